@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.21)
+project(modqcd VERSION 0.1.0 DESCRIPTION "Lattice QCD for modular supercomputers" LANGUAGES C CXX)
+
+option(MODQCD_TESTS "Build the tests" ON)
+option(MODQCD_WERROR "Treat compiler warnings as errors" OFF)
+option(MODQCD_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+set(MODQCD_ARCH native CACHE STRING "CPU to compile for, as for -march; empty for the compiler's default")
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(CompilerSettings)
+include(Dependencies)
+include(Layers)
+
+# Each layer uses only those before it.
+set(layers base comm fields kernels solvers hmc io tasks input api bench report app)
+
+foreach(layer IN LISTS layers)
+  if(EXISTS "${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt")
+    add_subdirectory(src/${layer})
+  endif()
+endforeach()
+
+if(MODQCD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

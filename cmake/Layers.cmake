@@ -1,0 +1,27 @@
+# modqcd_layer(<name> SOURCES ... [KOKKOS_SOURCES ...] [USES <layer>...] [LIBRARIES ...])
+#
+# Defines the static library modqcd_<name>. Only KOKKOS_SOURCES may include Kokkos: they alone go
+# through a GPU compiler, and they do not see LIBRARIES.
+function(modqcd_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;KOKKOS_SOURCES;USES;LIBRARIES")
+  set(target modqcd_${name})
+  list(TRANSFORM arg_USES PREPEND modqcd_)
+
+  add_library(${target} STATIC ${arg_SOURCES})
+  target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}/src"
+                                              "${PROJECT_SOURCE_DIR}/include")
+  target_link_libraries(${target} PUBLIC ${arg_USES} PRIVATE ${arg_LIBRARIES})
+  if(arg_KOKKOS_SOURCES)
+    modqcd_kokkos_sources(${target} ${arg_KOKKOS_SOURCES})
+  endif()
+endfunction()
+
+# Adds sources that include Kokkos to a target whose other sources keep the host compiler.
+function(modqcd_kokkos_sources target)
+  add_library(${target}_kokkos OBJECT ${ARGN})
+  target_include_directories(${target}_kokkos PRIVATE
+    "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/tests")
+  target_link_libraries(${target}_kokkos PRIVATE Kokkos::kokkos)
+  target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_kokkos>)
+  target_link_libraries(${target} PRIVATE $<LINK_ONLY:Kokkos::kokkos>)
+endfunction()

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+
+/// Each call writes one whole line at once, so that lines of different ranks and threads do not
+/// mix. The caller decides which rank speaks.
+namespace modqcd::log {
+
+/// To standard output.
+void info(std::string_view line);
+
+/// To standard error, after "modqcd: note: ", "modqcd: warning: " or "modqcd: error: ".
+void note(std::string_view line);
+void warning(std::string_view line);
+void error(std::string_view line);
+
+}  // namespace modqcd::log

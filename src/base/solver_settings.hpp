@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+namespace modqcd {
+
+/// How the solver stores a field. Half is 16-bit fixed point with single-precision arithmetic.
+enum class SolverPrecision { half, single, full };
+
+/// As users write them, in the order of SolverPrecision.
+inline constexpr std::array<std::string_view, 3> solver_precision_names{"half", "single", "double"};
+
+struct SolverSettings {
+  double tolerance = 1e-8;  ///< on the true residual
+  int max_iterations = 100000;
+  /// Of the iterations between reliable updates. By default half on GPUs and single on CPUs.
+  std::optional<SolverPrecision> precision{};
+  /// Right-hand sides solved together, 1 to 12; memory grows in proportion. CPUs round it up to a
+  /// multiple of 4. By default the smallest.
+  std::optional<int> batch{};
+
+  bool operator==(const SolverSettings&) const = default;
+};
+
+/// What one right-hand side took.
+struct SolveRecord {
+  double true_residual = 0;
+  int iterations = 0;
+  double seconds = 0;  ///< its share of the batch's time
+};
+
+}  // namespace modqcd

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace modqcd::comm {
+
+/// One message to and one from a neighbouring rank. Transfers pair up by their place in the list.
+struct NeighbourTransfer {
+  int send_to = 0;
+  std::span<const std::byte> outgoing;
+  int receive_from = 0;
+  std::span<std::byte> incoming;
+};
+
+/// Transfers under way. Their buffers must live until wait() returns.
+class PendingExchange {
+ public:
+  struct State;
+  explicit PendingExchange(std::unique_ptr<State> state);
+  PendingExchange(PendingExchange&&) noexcept;
+  PendingExchange& operator=(PendingExchange&&) noexcept;
+  ~PendingExchange();
+
+  /// Lets MPI make progress, and says whether all has arrived.
+  bool test();
+  void wait();
+
+ private:
+  std::unique_ptr<State> state_;
+};
+
+/// The ranks of one group. Copies are cheap and share the group. All but rank() and size() is
+/// collective, and gives every rank the same bits.
+class Communicator {
+ public:
+  struct State;
+  explicit Communicator(std::shared_ptr<State> state);
+
+  [[nodiscard]] int rank() const;
+  [[nodiscard]] int size() const;
+  [[nodiscard]] bool is_leader() const { return rank() == 0; }
+
+  void barrier() const;
+  void sum(std::span<double> values) const;
+  [[nodiscard]] double sum(double value) const;
+  [[nodiscard]] double max(double value) const;
+  [[nodiscard]] bool any(bool value) const;
+  void broadcast(std::span<std::byte> bytes, int root = 0) const;
+
+  [[nodiscard]] PendingExchange start_exchange(std::span<const NeighbourTransfer> transfers) const;
+
+ private:
+  std::shared_ptr<State> state_;
+};
+
+/// Whether the MPI library says that it can send from GPU memory.
+bool mpi_reports_device_support();
+
+}  // namespace modqcd::comm

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "base/decomposition.hpp"
+#include "comm/communicator.hpp"
+
+namespace modqcd {
+
+/// A lattice as one rank of a group sees it. Cheap to copy.
+struct Lattice {
+  comm::Communicator communicator;
+  Decomposition decomposition;
+
+  [[nodiscard]] const Coordinate& extents() const { return decomposition.lattice; }
+  [[nodiscard]] Box local_box() const { return decomposition.box(communicator.rank()); }
+  [[nodiscard]] bool is_split(int direction) const { return decomposition.grid[direction] > 1; }
+  [[nodiscard]] int neighbour_rank(int direction, int step) const {
+    return decomposition.neighbour(communicator.rank(), direction, step);
+  }
+};
+
+}  // namespace modqcd

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "base/quark_action.hpp"
+#include "base/solver_settings.hpp"
+#include "fields/field.hpp"
+
+namespace modqcd {
+
+/// Sums over the global time slices t = 0 … T-1, not yet counted from the source.
+struct WardSums {
+  std::vector<double> pp;
+  std::vector<double> pj5q;
+  std::vector<double> pa0;  ///< empty unless b and c are constant
+};
+
+/// What to solve for, and where the answers go. Every rank makes the calls in the same order.
+struct SolveRequest {
+  int columns = 12;
+  /// Fills every local site of the 4D source η of one column.
+  std::function<void(int column, const FermionField& source)> make_source;
+  /// Receives the 4D quark field q of one column, valid during the call.
+  std::function<void(int column, const FermionField& quark)> take_quark;
+  /// Optional: receives the slices ψ_s of the 5D solution in the same way.
+  std::function<void(int column, int slice, const FermionField& solution)> take_slice{};
+  bool wants_ward_sums = false;
+  /// Optional: asked a few times a second. If any rank says yes, all throw StoppedEarly.
+  std::function<bool()> should_stop{};
+};
+
+struct SolveReport {
+  std::vector<SolveRecord> columns;
+  WardSums ward;  ///< summed over the columns; the same on every rank
+};
+
+/// Solves the domain-wall equation on one gauge field. It holds all its working memory, so keep
+/// one at a time. All calls are collective.
+class PropagatorSolver {
+ public:
+  PropagatorSolver(const GaugeField& links, const QuarkAction& action,
+                   const SolverSettings& settings);
+  PropagatorSolver(PropagatorSolver&&) noexcept;
+  PropagatorSolver& operator=(PropagatorSolver&&) noexcept;
+  ~PropagatorSolver();
+
+  /// Throws SolveError for NaN, stagnation or the iteration limit, and can be used again after.
+  SolveReport solve(const SolveRequest& request);
+
+  /// The back end's memory that a solver takes on a rank with this many sites.
+  static std::size_t bytes_needed(SiteIndex local_sites, int ls, const SolverSettings& settings);
+
+ private:
+  class Implementation;
+  std::unique_ptr<Implementation> implementation_;
+};
+
+}  // namespace modqcd
