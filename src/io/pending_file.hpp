@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+
+namespace modqcd::io {
+
+/// A file that is written under a temporary name, so that a crash or a full disk leaves its
+/// destination as it was. It is removed unless committed.
+class PendingFile {
+ public:
+  /// Creates an empty, hidden file in `scratch_directory`, which must be on the destination's file
+  /// system and is by default the destination's own.
+  explicit PendingFile(std::filesystem::path destination,
+                       const std::filesystem::path& scratch_directory = {});
+  PendingFile(const PendingFile&) = delete;
+  PendingFile& operator=(const PendingFile&) = delete;
+  ~PendingFile();
+
+  [[nodiscard]] const std::filesystem::path& temporary_path() const { return temporary_; }
+
+  void append(std::span<const std::byte> bytes);
+
+  /// Puts the content on disk, and then gives it the destination's name.
+  void commit();
+
+ private:
+  [[noreturn]] void throw_system_error() const;
+
+  std::filesystem::path destination_;
+  std::filesystem::path temporary_;
+  int descriptor_ = -1;
+};
+
+}  // namespace modqcd::io
