@@ -1,5 +1,18 @@
 # What several layers share. A library that one layer uses is found in that layer's folder.
-find_package(Kokkos REQUIRED)
+
+# The Kokkos that scripts/lib/bootstrap.sh builds. As a hint it loses to Kokkos_ROOT, Kokkos_DIR and
+# CMAKE_PREFIX_PATH, but beats Debian's own, which has no threads.
+if(NOT "$ENV{XDG_CACHE_HOME}" STREQUAL "")
+  set(cached_kokkos "$ENV{XDG_CACHE_HOME}/modqcd/kokkos")
+else()
+  set(cached_kokkos "$ENV{HOME}/.cache/modqcd/kokkos")
+endif()
+find_package(Kokkos CONFIG HINTS "${cached_kokkos}")
+if(NOT Kokkos_FOUND)
+  message(FATAL_ERROR "Found no Kokkos. Name one with -DKokkos_ROOT=PREFIX, or run scripts/demo or "
+                      "scripts/test, which build one. See docs/install.md.")
+endif()
+
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI 3.1 REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
