@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace modqcd::comm {
@@ -46,11 +49,27 @@ class Communicator {
   void barrier() const;
   void sum(std::span<double> values) const;
   [[nodiscard]] double sum(double value) const;
+  /// NaN if any rank gives NaN.
   [[nodiscard]] double max(double value) const;
   [[nodiscard]] bool any(bool value) const;
+  [[nodiscard]] std::uint64_t bitwise_xor(std::uint64_t value) const;
+  /// Modulo 2^64.
+  [[nodiscard]] std::uint64_t wrapping_sum(std::uint64_t value) const;
   void broadcast(std::span<std::byte> bytes, int root = 0) const;
 
+  /// The root's text, which may be any bytes of any length.
+  [[nodiscard]] std::string broadcast_text(std::string text, int root = 0) const;
+  /// Every rank's text, by rank.
+  [[nodiscard]] std::vector<std::string> all_gather_text(const std::string& text) const;
+
+  /// Runs `step`, which must not communicate. If it throws on any rank, every rank throws an Error
+  /// with the message and status of the lowest such rank: an InputError for bad input.
+  void agree(const std::function<void()>& step) const;
+
   [[nodiscard]] PendingExchange start_exchange(std::span<const NeighbourTransfer> transfers) const;
+
+  /// For this layer's own use; see mpi_handles.hpp.
+  [[nodiscard]] const State& state() const { return *state_; }
 
  private:
   std::shared_ptr<State> state_;

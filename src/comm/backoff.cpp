@@ -1,0 +1,35 @@
+#include "comm/backoff.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <thread>
+
+namespace modqcd::comm {
+namespace {
+
+// All in seconds.
+constexpr double spin_on_own_core = 2e-3;
+constexpr double spin_on_shared_core = 2e-5;
+constexpr double shortest_sleep = 1e-5;
+constexpr double longest_sleep = 4e-3;
+
+constexpr double sleep_fraction = 1.0 / 32;
+
+std::atomic<bool> cores_oversubscribed{false};
+
+}  // namespace
+
+void Backoff::pause() const {
+  const bool shares_core = thread_ == Thread::background || cores_oversubscribed;
+  const double waited = waited_.seconds();
+  if (waited < (shares_core ? spin_on_shared_core : spin_on_own_core)) return;
+  std::this_thread::sleep_for(std::chrono::duration<double>(
+      std::clamp(waited * sleep_fraction, shortest_sleep, longest_sleep)));
+}
+
+void set_cores_oversubscribed(bool oversubscribed) {
+  cores_oversubscribed = oversubscribed;
+}
+
+}  // namespace modqcd::comm

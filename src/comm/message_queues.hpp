@@ -1,0 +1,68 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <deque>
+#include <optional>
+#include <string>
+
+namespace modqcd::comm {
+
+/// Messages on their way out, which it keeps until MPI has done with them.
+class SendQueue {
+ public:
+  SendQueue() = default;
+  SendQueue(const SendQueue&) = delete;
+  SendQueue& operator=(const SendQueue&) = delete;
+  ~SendQueue();
+
+  void post(std::string message, int rank, int tag, MPI_Comm communicator);
+
+  /// The oldest message's buffer, for reuse, if that message has gone.
+  std::optional<std::string> reclaim();
+
+  /// Forgets the messages that have gone, and says whether that is all of them.
+  bool flush();
+
+  [[nodiscard]] std::size_t size() const { return pending_.size(); }
+
+  /// A buffer that MPI is using.
+  struct Pending {
+    std::string bytes;
+    int rank = 0;
+    MPI_Request request = MPI_REQUEST_NULL;
+  };
+
+ private:
+  std::deque<Pending> pending_;
+};
+
+/// Messages of any size with one tag, from any rank. Each rank's come in the order of sending.
+class ReceiveQueue {
+ public:
+  struct Message {
+    int rank = 0;
+    std::string bytes;
+  };
+
+  ReceiveQueue(MPI_Comm communicator, int tag) : communicator_(communicator), tag_(tag) {}
+  ReceiveQueue(const ReceiveQueue&) = delete;
+  ReceiveQueue& operator=(const ReceiveQueue&) = delete;
+  ~ReceiveQueue();
+
+  /// Never blocks.
+  std::optional<Message> poll();
+
+  /// Gives a message's buffer back, to spare the next one an allocation.
+  void recycle(std::string buffer) { spare_ = std::move(buffer); }
+
+ private:
+  bool start_next();
+
+  MPI_Comm communicator_;
+  int tag_;
+  std::deque<SendQueue::Pending> pending_;
+  std::string spare_;
+};
+
+}  // namespace modqcd::comm

@@ -1,0 +1,53 @@
+#include "comm/runtime.hpp"
+
+#include <sched.h>
+
+#include <optional>
+
+#include "comm/backoff.hpp"
+#include "comm/failure.hpp"
+#include "comm/mpi_handles.hpp"
+#include "comm/shutdown.hpp"
+
+namespace modqcd::comm {
+
+int run_parallel(const std::function<ExitStatus(const Communicator& world)>& program) {
+  int thread_level = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &thread_level);
+  const Communicator world = duplicate(MPI_COMM_WORLD);
+  adapt_waiting_to_cores(world);
+  Shutdown shutdown(world);
+
+  std::optional<Failure> failure;
+  ExitStatus status = ExitStatus::done;
+  try {
+    status = program(world);
+  } catch (const std::exception& error) {
+    failure = Failure::from(error);
+  }
+  return static_cast<int>(failure ? shutdown.fail(*failure) : shutdown.finish(status));
+}
+
+Communicator this_rank_alone() {
+  return duplicate(MPI_COMM_SELF);
+}
+
+Communicator ranks_on_this_node(const Communicator& ranks) {
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(native(ranks), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  return adopt(node);
+}
+
+void adapt_waiting_to_cores(const Communicator& world) {
+  const Communicator node = ranks_on_this_node(world);
+  cpu_set_t cores;
+  CPU_ZERO(&cores);
+  sched_getaffinity(0, sizeof cores, &cores);
+  Requests requests;
+  MPI_Iallreduce(MPI_IN_PLACE, &cores, sizeof cores, MPI_BYTE, MPI_BOR, native(node),
+                 requests.add());
+  requests.wait();
+  set_cores_oversubscribed(node.size() > CPU_COUNT(&cores));
+}
+
+}  // namespace modqcd::comm

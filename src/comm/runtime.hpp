@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+
+#include "base/errors.hpp"
+#include "comm/communicator.hpp"
+
+namespace modqcd::comm {
+
+/// Starts MPI, with or without a launcher, runs `program` on every rank, ends MPI and returns the
+/// exit status. Call it once, from main. The status that a rank returns is that rank's own.
+///
+/// If `program` throws on any rank, one message is printed and the whole job ends within seconds,
+/// with the exception's status. Where all ranks throw, as after Communicator::agree on `world`,
+/// they end quietly; otherwise through MPI_Abort.
+int run_parallel(const std::function<ExitStatus(const Communicator& world)>& program);
+
+/// This rank alone. MPI must be running.
+Communicator this_rank_alone();
+
+/// The ranks of `ranks` that share this rank's node. Collective.
+Communicator ranks_on_this_node(const Communicator& ranks);
+
+/// Makes waits sleep early if this node has more of `world`'s ranks than cores. Collective;
+/// run_parallel calls it.
+void adapt_waiting_to_cores(const Communicator& world);
+
+}  // namespace modqcd::comm

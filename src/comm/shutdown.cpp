@@ -1,0 +1,127 @@
+#include "comm/shutdown.hpp"
+
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+
+#include "base/log.hpp"
+#include "base/stopwatch.hpp"
+#include "comm/backoff.hpp"
+#include "comm/mpi_handles.hpp"
+
+namespace modqcd::comm {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int report_tag = 0;
+constexpr auto listening_interval = 10ms;
+constexpr auto finalize_limit = 3s;
+
+/// How long the others get to fail by themselves, after the first failure.
+constexpr double grace_seconds = 1;
+/// How long a failed rank waits to be aborted, before it concludes that nobody listens.
+constexpr double unheard_seconds = 5;
+
+void print(const Failure& failure) {
+  if (failure.status == ExitStatus::stopped_early) {
+    log::note(failure.message);
+  } else {
+    log::error(failure.message);
+  }
+}
+
+[[noreturn]] void abort_job(ExitStatus status) {
+  std::fflush(nullptr);
+  MPI_Abort(MPI_COMM_WORLD, static_cast<int>(status));
+  std::_Exit(static_cast<int>(status));
+}
+
+/// A failure may leave messages half sent, and MPI_Finalize may wait for those for ever.
+void exit_if_still_running_later(ExitStatus status) {
+  std::thread([status] {
+    std::this_thread::sleep_for(finalize_limit);
+    std::fflush(nullptr);
+    std::_Exit(static_cast<int>(status));
+  }).detach();
+}
+
+}  // namespace
+
+Shutdown::Shutdown(const Communicator& world)
+    : world_(duplicate(native(world))), reports_(native(world_), report_tag) {
+  if (world_.is_leader() && world_.size() > 1 && mpi_allows_threads()) {
+    listening_ = true;
+    listener_ = std::thread([this] { listen(); });
+  }
+}
+
+Shutdown::~Shutdown() {
+  stop_listening();
+}
+
+ExitStatus Shutdown::finish(ExitStatus status) {
+  world_.barrier();
+  return end_together(status, false);
+}
+
+ExitStatus Shutdown::fail(const Failure& failure) {
+  own_report_.post(failure.encode(), 0, report_tag, native(world_));
+  if (world_.size() > 1) {
+    Requests all_arrived;
+    MPI_Ibarrier(native(world_), all_arrived.add());
+    const Stopwatch waited;
+    wait_until([&] { return all_arrived.test() || waited.seconds() > unheard_seconds; });
+    if (!all_arrived.test()) {
+      print(failure);
+      std::this_thread::sleep_for(100ms);  // for the launcher to pass the message on
+      abort_job(failure.status);
+    }
+  }
+  return end_together(failure.status, true);
+}
+
+void Shutdown::listen() {
+  Stopwatch since_failure;
+  while (listening_) {
+    if (!first_failure_) {
+      take_reports();
+      since_failure = {};
+    } else if (since_failure.seconds() > grace_seconds) {
+      abort_job(first_failure_->status);
+    }
+    std::this_thread::sleep_for(listening_interval);
+  }
+}
+
+void Shutdown::stop_listening() {
+  listening_ = false;
+  if (listener_.joinable()) listener_.join();
+}
+
+void Shutdown::take_reports() {
+  while (const auto report = reports_.poll()) {
+    ++report_count_;
+    if (first_failure_) continue;
+    first_failure_ = Failure::decode(report->bytes);
+    print(*first_failure_);
+  }
+}
+
+ExitStatus Shutdown::end_together(ExitStatus status, bool failed_here) {
+  stop_listening();
+  const auto failures = static_cast<int>(world_.wrapping_sum(failed_here ? 1 : 0));
+  if (failures > 0) {
+    wait_until([&] {
+      if (world_.is_leader()) take_reports();
+      return own_report_.flush() && (!world_.is_leader() || report_count_ == failures);
+    });
+    if (first_failure_) status = first_failure_->status;
+    world_.broadcast(std::as_writable_bytes(std::span(&status, 1)));
+    exit_if_still_running_later(status);
+  }
+  MPI_Finalize();
+  return status;
+}
+
+}  // namespace modqcd::comm

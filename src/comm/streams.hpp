@@ -1,0 +1,116 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/site_records.hpp"
+#include "comm/distribution.hpp"
+#include "comm/field_description.hpp"
+#include "comm/groups.hpp"
+
+namespace modqcd::comm {
+
+struct StreamOptions {
+  /// How many fields this group may have sent that are not yet received.
+  int fields_in_flight = 2;
+  /// The most payload in a packet, unless one record is larger.
+  std::size_t packet_bytes = std::size_t{1} << 19;
+  /// A wait this long says whom it awaits, and again each time that it has doubled.
+  double report_after_seconds = 600;
+  /// A wait this long is an error.
+  std::optional<double> deadline_seconds{};
+};
+
+enum class TransferMode : std::uint8_t {
+  parallel,  ///< each rank sends straight to the ranks that need its sites
+  serial     ///< the whole field passes through the leaders of both groups
+};
+
+struct SendOptions {
+  TransferMode mode = TransferMode::parallel;
+  /// float32 halves the traffic of a float64 field. By default that of the records.
+  std::optional<Element> wire_element{};
+};
+
+/// A field that a group has sent to this one, and that waits to be received.
+struct Offer {
+  GroupIndex from = 0;
+  std::uint64_t sequence = 0;  ///< counts the fields from that group to this one
+  FieldDescription field;      ///< its type is that on the wire
+  Distribution distribution;   ///< over the sender's ranks
+  TransferMode mode = TransferMode::parallel;
+};
+
+/// Which offers a receiver will take.
+struct OfferFilter {
+  /// Empty for all other groups.
+  std::vector<GroupIndex> from{};
+  /// Empty for any field. Only the leader calls it, on the oldest offer first.
+  std::function<bool(const Offer&)> accepts{};
+};
+
+/// One rank's records, and whatever keeps them alive and unchanged until the last has been sent.
+struct SharedRecords {
+  std::span<const std::byte> bytes;
+  std::shared_ptr<const void> owner;
+};
+
+SharedRecords share(SiteRecords records);
+SharedRecords share(const std::shared_ptr<const SiteRecords>& records);
+
+/// Moves fields between groups, as docs/protocol.md describes. A group may send to itself. Every
+/// call is collective over the own group, with the same arguments, unless it says otherwise.
+class Streams {
+ public:
+  /// Collective over the world.
+  explicit Streams(const Groups& groups, const StreamOptions& options = {});
+  Streams(Streams&&) noexcept;
+  Streams& operator=(Streams&&) noexcept;
+  /// Never waits, so that a failure can unwind. Call finish() first.
+  ~Streams();
+
+  /// Offers a field to each group of `to` and returns; a thread delivers it when they ask. Waits
+  /// first while `fields_in_flight` earlier fields are undelivered.
+  void send(const std::vector<GroupIndex>& to, const FieldDescription& field,
+            const Distribution& distribution, SharedRecords records,
+            const SendOptions& options = {});
+
+  /// Whether send() would return without waiting for a receiver.
+  [[nodiscard]] bool can_send();
+  /// Waits until all that was sent has been delivered.
+  void flush();
+  /// Tells a group that no more fields will come from this one.
+  void end_stream(GroupIndex to);
+
+  /// Not collective, leader only, never waits: the offers that have arrived, oldest first.
+  [[nodiscard]] std::vector<Offer> pending_offers();
+
+  /// The oldest offer that passes the filter, if one has arrived. It stays pending.
+  [[nodiscard]] std::optional<Offer> probe(const OfferFilter& filter = {});
+  /// The same, but waits. Nothing means that all the filter's groups have ended their streams.
+  [[nodiscard]] std::optional<Offer> wait_for_offer(const OfferFilter& filter = {});
+
+  /// Fetches an offered field and checks it. `type` and the lattice of `distribution` must be those
+  /// of the offer, but for the precision. All ranks throw if any finds fault.
+  [[nodiscard]] SiteRecords receive(const Offer& offer, const RecordType& type,
+                                    const Distribution& distribution);
+  void receive_into(const Offer& offer, const RecordType& type, const Distribution& distribution,
+                    std::span<std::byte> records);
+  /// Lets the sender go on without the field being moved.
+  void decline(const Offer& offer);
+
+  /// Ends all streams from this group, and waits until all groups have done so and nothing is in
+  /// flight. Declines the fields that were never received, and returns their offers.
+  std::vector<Offer> finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace modqcd::comm
