@@ -20,7 +20,8 @@ class Field {
   [[nodiscard]] int halo_depth() const;
   [[nodiscard]] Storage& storage() const { return *storage_; }
 
-  /// Fills the halo, corners included, from the neighbouring ranks. Collective.
+  /// Fills the halo, corners included, from the neighbouring ranks. Nothing else keeps it current:
+  /// whoever reads it calls this first. Collective.
   void exchange_halo() const;
 
  private:

@@ -1,0 +1,43 @@
+#include "fields/runtime.hpp"
+
+#include "base/errors.hpp"
+#include "fields/field_view.hpp"
+#include "fields/kokkos_compat.hpp"
+
+namespace modqcd {
+
+Runtime::Runtime(const RuntimeSettings& settings) {
+  if (runs_on_gpu) {
+    const int devices = compat::visible_devices();
+    if (devices < 1) {
+      throw Error("this executable was built for " + back_end().name +
+                  ", but no GPU is visible to it; ask for one, or use a CPU build on this node");
+    }
+    device_ = settings.device_slot % devices;
+  }
+  compat::initialize(settings.threads, device_);
+  host_threads_ = Kokkos::DefaultHostExecutionSpace().concurrency();
+}
+
+Runtime::~Runtime() {
+  Kokkos::finalize();
+}
+
+std::string Runtime::description() const {
+  if (device_) return back_end().name + ", GPU " + std::to_string(*device_);
+  return back_end().name + ", " + std::to_string(host_threads_) +
+         (host_threads_ == 1 ? " thread" : " threads");
+}
+
+BackEnd back_end() {
+  const std::string version = std::to_string(KOKKOS_VERSION / 10000) + "." +
+                              std::to_string(KOKKOS_VERSION / 100 % 100) + "." +
+                              std::to_string(KOKKOS_VERSION % 100);
+  return {ExecutionSpace::name(), version, runs_on_gpu};
+}
+
+void wait_for_kernels() {
+  Kokkos::fence();
+}
+
+}  // namespace modqcd
