@@ -1,0 +1,42 @@
+#include "io/hdf5.hpp"
+
+#include <string>
+
+namespace modqcd::io::hdf5 {
+namespace {
+
+std::recursive_mutex library_mutex;
+
+herr_t keep_innermost(unsigned depth, const H5E_error2_t* entry, void* cause) {
+  if (depth == 0 && entry->desc != nullptr) *static_cast<std::string*>(cause) = entry->desc;
+  return 0;
+}
+
+}  // namespace
+
+void throw_failure() {
+  std::string cause = "an HDF5 call failed";
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &cause);
+  throw Failure(cause);
+}
+
+Access::Access() : lock_(library_mutex) {
+  H5Eget_auto2(H5E_DEFAULT, &printer_, &printer_data_);
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+Access::~Access() {
+  H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_);
+}
+
+Handle open_for_reading(const std::filesystem::path& path) {
+  const Handle settings(H5Pcreate(H5P_FILE_ACCESS));
+#if H5_VERSION_GE(1, 12, 1) || (H5_VERS_MINOR == 10 && H5_VERSION_GE(1, 10, 7))
+  // Parallel file systems often refuse locks, and our files never change once they have a name.
+  checked(
+      H5Pset_file_locking(*settings, /*use_file_locking=*/false, /*ignore_when_disabled=*/true));
+#endif
+  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, *settings));
+}
+
+}  // namespace modqcd::io::hdf5

@@ -1,0 +1,182 @@
+#include "io/hdf5_datasets.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+#include <optional>
+#include <type_traits>
+
+namespace modqcd::io::hdf5 {
+namespace {
+
+using Complex = std::complex<double>;
+
+template <class T>
+constexpr bool is_text = std::is_same_v<T, std::string>;
+
+template <class T>
+Handle type_of() {
+  if constexpr (is_text<T>) {
+    Handle type(H5Tcopy(H5T_C_S1));
+    checked(H5Tset_size(*type, H5T_VARIABLE));
+    checked(H5Tset_cset(*type, H5T_CSET_UTF8));
+    return type;
+  } else if constexpr (std::is_same_v<T, Complex>) {
+    Handle type(H5Tcreate(H5T_COMPOUND, sizeof(Complex)));
+    checked(H5Tinsert(*type, "r", 0, H5T_NATIVE_DOUBLE));
+    checked(H5Tinsert(*type, "i", sizeof(double), H5T_NATIVE_DOUBLE));
+    return type;
+  } else {
+    return Handle(H5Tcopy(std::is_same_v<T, double> ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT64));
+  }
+}
+
+/// With no axes, this is a scalar.
+Handle space_of(const std::vector<std::size_t>& shape) {
+  const std::vector<hsize_t> extents(shape.begin(), shape.end());
+  return Handle(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
+}
+
+std::vector<std::size_t> shape_of(const Handle& space) {
+  std::vector<hsize_t> extents(checked(H5Sget_simple_extent_ndims(*space)));
+  checked(H5Sget_simple_extent_dims(*space, extents.data(), nullptr));
+  return {extents.begin(), extents.end()};
+}
+
+// Datasets and attributes are read and written alike, but by different calls.
+
+template <class T, class Write>
+void write_values(const std::vector<T>& values, const Write& write) {
+  if (values.empty()) return;
+  if constexpr (is_text<T>) {
+    std::vector<const char*> pointers(values.size());
+    std::ranges::transform(values, pointers.begin(), [](const T& text) { return text.c_str(); });
+    checked(write(pointers.data()));
+  } else {
+    checked(write(values.data()));
+  }
+}
+
+template <class T, class Read>
+std::vector<T> read_values(const Handle& space, const Read& read) {
+  std::vector<T> values(checked(H5Sget_simple_extent_npoints(*space)));
+  if (values.empty()) return values;
+  const Handle type = type_of<T>();
+  if constexpr (is_text<T>) {
+    std::vector<char*> pointers(values.size());
+    checked(read(*type, pointers.data()));
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (pointers[i] != nullptr) values[i] = pointers[i];
+      H5free_memory(pointers[i]);
+    }
+  } else {
+    checked(read(*type, values.data()));
+  }
+  return values;
+}
+
+template <class T>
+void write_attribute(const Handle& object, const std::string& name, const T& value) {
+  const Handle type = type_of<T>();
+  const Handle attribute(
+      H5Acreate2(*object, name.c_str(), *type, *space_of({}), H5P_DEFAULT, H5P_DEFAULT));
+  write_values(std::vector{value},
+               [&](const void* data) { return H5Awrite(*attribute, *type, data); });
+}
+
+/// Nothing for the kinds of attribute that a Dataset cannot have.
+std::optional<Dataset::Attribute> read_attribute(const Handle& object, const std::string& name) {
+  const Handle attribute(H5Aopen(*object, name.c_str(), H5P_DEFAULT));
+  const Handle space(H5Aget_space(*attribute));
+  if (H5Sget_simple_extent_type(*space) != H5S_SCALAR) return {};
+  const auto read = [&](hid_t type, void* data) { return H5Aread(*attribute, type, data); };
+  switch (H5Tget_class(*Handle(H5Aget_type(*attribute)))) {
+    case H5T_FLOAT:
+      return read_values<double>(space, read).front();
+    case H5T_INTEGER:
+      return read_values<std::int64_t>(space, read).front();
+    case H5T_STRING:
+      return read_values<std::string>(space, read).front();
+    default:
+      return {};
+  }
+}
+
+/// A callback for HDF5's iterators, whose third parameter differs between them and by version.
+template <class Info>
+herr_t collect_name(hid_t /*parent*/, const char* name, const Info* /*info*/, void* names) {
+  static_cast<std::vector<std::string>*>(names)->emplace_back(name);
+  return 0;
+}
+
+template <class T>
+Handle create_dataset(const Handle& file, const std::string& path,
+                      const std::vector<std::size_t>& shape, const std::vector<T>& values) {
+  if (values.size() != std::reduce(shape.begin(), shape.end(), std::size_t{1}, std::multiplies())) {
+    throw Failure("the shape of " + path + " does not fit its " + std::to_string(values.size()) +
+                  " values");
+  }
+  const Handle link_settings(H5Pcreate(H5P_LINK_CREATE));
+  checked(H5Pset_create_intermediate_group(*link_settings, 1));
+  checked(H5Pset_char_encoding(*link_settings, H5T_CSET_UTF8));
+  const Handle type = type_of<T>();
+  Handle dataset(H5Dcreate2(*file, path.c_str(), *type, *space_of(shape), *link_settings,
+                            H5P_DEFAULT, H5P_DEFAULT));
+  write_values(values, [&](const void* data) {
+    return H5Dwrite(*dataset, *type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data);
+  });
+  return dataset;
+}
+
+Dataset::Values read_dataset_values(const Handle& dataset, const std::string& path) {
+  const Handle space(H5Dget_space(*dataset));
+  const auto read = [&](hid_t type, void* data) {
+    return H5Dread(*dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data);
+  };
+  switch (H5Tget_class(*Handle(H5Dget_type(*dataset)))) {
+    case H5T_FLOAT:
+      return read_values<double>(space, read);
+    case H5T_COMPOUND:
+      return read_values<Complex>(space, read);
+    case H5T_INTEGER:
+      return read_values<std::int64_t>(space, read);
+    case H5T_STRING:
+      return read_values<std::string>(space, read);
+    default:
+      throw Failure(path + " holds neither numbers nor text");
+  }
+}
+
+}  // namespace
+
+void write_dataset(const Handle& file, const std::string& path, const Dataset& dataset) {
+  const Handle created = std::visit(
+      [&](const auto& values) { return create_dataset(file, path, dataset.shape, values); },
+      dataset.values);
+  for (const auto& attribute : dataset.attributes) {
+    std::visit([&](const auto& value) { write_attribute(created, attribute.first, value); },
+               attribute.second);
+  }
+}
+
+Dataset read_dataset(const Handle& file, const std::string& path) {
+  const Handle opened(H5Dopen2(*file, path.c_str(), H5P_DEFAULT));
+  Dataset dataset{shape_of(Handle(H5Dget_space(*opened))), read_dataset_values(opened, path)};
+  std::vector<std::string> names;
+  checked(H5Aiterate2(*opened, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, collect_name, &names));
+  for (const auto& name : names) {
+    if (auto value = read_attribute(opened, name)) dataset.attributes[name] = std::move(*value);
+  }
+  return dataset;
+}
+
+std::vector<std::string> dataset_paths(const Handle& file) {
+  std::vector<std::string> paths;
+  checked(H5Lvisit(*file, H5_INDEX_NAME, H5_ITER_INC, collect_name, &paths));
+  std::erase_if(paths, [&](const std::string& path) {
+    return H5Iget_type(*Handle(H5Oopen(*file, path.c_str(), H5P_DEFAULT))) != H5I_DATASET;
+  });
+  return paths;
+}
+
+}  // namespace modqcd::io::hdf5

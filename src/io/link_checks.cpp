@@ -1,0 +1,168 @@
+#include "io/link_checks.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "io/link_encoding.hpp"
+#include "io/su3.hpp"
+
+namespace modqcd::io {
+namespace {
+
+std::string describe_fault(std::span<const double> link, bool crosses_time_boundary) {
+  if (!std::ranges::all_of(link, [](double x) { return std::isfinite(x); })) {
+    return "holds a NaN or an infinity";
+  }
+  if (crosses_time_boundary && std::ranges::all_of(link, [](double x) { return x == 0; })) {
+    return "is zero: the field has open boundaries, which are not supported";
+  }
+  return fmt::format(
+      "is not unitary with determinant 1: it is off by {:.1e}, and {:.0e} is allowed",
+      std::sqrt(squared_su3_defect(link.data())), su3_tolerance);
+}
+
+/// (re, im) in one vector register.
+using Complex = double __attribute__((vector_size(2 * sizeof(double))));
+using Matrix = std::array<Complex, 9>;
+
+Matrix product(const double* a, const double* b) {
+  Matrix right;
+  std::memcpy(&right, b, sizeof right);
+  Matrix result;
+#pragma GCC unroll 9
+  for (int element = 0; element < 9; ++element) {
+    const int row = element / 3, column = element % 3;
+    Complex by_real{}, by_imaginary{};
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; ++k) {
+      by_real += a[row * row_reals + 2 * k] * right[3 * k + column];
+      by_imaginary += a[row * row_reals + 2 * k + 1] * right[3 * k + column];
+    }
+    result[element] = by_real + Complex{-1, 1} * Complex{by_imaginary[1], by_imaginary[0]};
+  }
+  return result;
+}
+
+/// Re tr(a b†)
+double real_overlap(const Matrix& a, const Matrix& b) {
+  Complex sum{};
+#pragma GCC unroll 9
+  for (int element = 0; element < 9; ++element) sum += a[element] * b[element];
+  return sum[0] + sum[1];
+}
+
+/// A rank's links, and those of the sites just beyond its box in each forward direction.
+class LinksWithFaces {
+ public:
+  /// Collective.
+  LinksWithFaces(const SiteRecords& links, const Lattice& lattice)
+      : links_(links.as<double>()), extents_(links.box().extents) {
+    for (int mu = 0; mu < dimensions; ++mu) {
+      if (lattice.is_split(mu)) faces_[mu] = exchange_face(lattice, mu);
+    }
+  }
+
+  [[nodiscard]] const double* at(const Coordinate& x) const {
+    return &links_[canonical_index(x, extents_) * site_link_reals];
+  }
+
+  [[nodiscard]] const double* beyond(Coordinate x, int mu) const {
+    if (++x[mu] < extents_[mu]) return at(x);
+    x[mu] = 0;
+    if (faces_[mu].empty()) return at(x);
+    return &faces_[mu][canonical_index(x, face_extents(mu)) * site_link_reals];
+  }
+
+ private:
+  [[nodiscard]] Coordinate face_extents(int mu) const {
+    Coordinate face = extents_;
+    face[mu] = std::min(face[mu], 1);
+    return face;
+  }
+
+  /// The nearest rank that has sites. A rank that has none trades nothing, with itself.
+  [[nodiscard]] int partner(const Lattice& lattice, int mu, int step) const {
+    int rank = lattice.communicator.rank();
+    if (links_.empty()) return rank;
+    do {
+      rank = lattice.decomposition.neighbour(rank, mu, step);
+    } while (lattice.decomposition.box(rank).sites() == 0);
+    return rank;
+  }
+
+  [[nodiscard]] std::vector<double> exchange_face(const Lattice& lattice, int mu) const {
+    const Coordinate face = face_extents(mu);
+    std::vector<double> outgoing(volume(face) * site_link_reals), incoming(outgoing.size());
+    for (SiteIndex site = 0; site < volume(face); ++site) {
+      std::copy_n(at(canonical_coordinate(site, face)), site_link_reals,
+                  &outgoing[site * site_link_reals]);
+    }
+    const comm::NeighbourTransfer transfer{
+        partner(lattice, mu, -1), std::as_bytes(std::span(outgoing)), partner(lattice, mu, +1),
+        std::as_writable_bytes(std::span(incoming))};
+    lattice.communicator.start_exchange({&transfer, 1}).wait();
+    return incoming;
+  }
+
+  std::span<const double> links_;
+  Coordinate extents_;
+  std::array<std::vector<double>, dimensions> faces_;  ///< empty where the lattice is not split
+};
+
+/// Adds Re tr of the six plaquettes and of the four links that start at x.
+void add_site(const LinksWithFaces& links, const Coordinate& x, LinkAverages& sums) {
+  const double* here = links.at(x);
+  std::array<const double*, dimensions> next{};
+  for (int mu = 0; mu < dimensions; ++mu) {
+    next[mu] = links.beyond(x, mu);
+    const double* u_mu = here + mu * link_reals;
+    sums.link_trace += u_mu[0] + u_mu[8] + u_mu[16];
+    for (int nu = 0; nu < mu; ++nu) {
+      sums.plaquette += real_overlap(product(u_mu, next[mu] + nu * link_reals),
+                                     product(here + nu * link_reals, next[nu] + mu * link_reals));
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> find_bad_link(std::span<const double> links, SiteIndex first_site,
+                                         const Coordinate& lattice) {
+  for (SiteIndex index = 0; index * link_reals < links.size(); ++index) {
+    const auto link = links.subspan(index * link_reals, link_reals);
+    if (is_su3(link.data())) continue;
+
+    const auto direction = index % dimensions;
+    const Coordinate x = canonical_coordinate(first_site + index / dimensions, lattice);
+    const bool crosses = direction == time_direction && x[direction] == lattice[direction] - 1;
+    return fmt::format("the {} link of site ({}) {}", "xyzt"[direction], to_string(x, ", "),
+                       describe_fault(link, crosses));
+  }
+  return {};
+}
+
+LinkAverages link_averages(const SiteRecords& links, const Lattice& lattice) {
+  const LinksWithFaces extended(links, lattice);
+  const Coordinate& extents = links.box().extents;
+  std::array<double, 2> totals{};
+  for (int t = 0; t < extents[3]; ++t) {
+    for (int z = 0; z < extents[2]; ++z) {
+      LinkAverages plane;  // partial sums keep the rounding error small
+      for (int y = 0; y < extents[1]; ++y) {
+        for (int x = 0; x < extents[0]; ++x) add_site(extended, {x, y, z, t}, plane);
+      }
+      totals[0] += plane.plaquette;
+      totals[1] += plane.link_trace;
+    }
+  }
+  lattice.communicator.sum(totals);
+  const auto sites = static_cast<double>(volume(lattice.extents()));
+  return {totals[0] / (3 * 6 * sites), totals[1] / (3 * dimensions * sites)};
+}
+
+}  // namespace modqcd::io

@@ -1,0 +1,69 @@
+#include "io/pending_file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <random>
+#include <system_error>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/errors.hpp"
+
+namespace modqcd::io {
+namespace {
+
+std::filesystem::path directory_of(const std::filesystem::path& file) {
+  return file.has_parent_path() ? file.parent_path() : ".";
+}
+
+/// Makes a rename last through a power cut, on the file systems that offer this.
+void sync_directory(const std::filesystem::path& directory) {
+  const int descriptor = open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  fsync(descriptor);
+  close(descriptor);
+}
+
+}  // namespace
+
+PendingFile::PendingFile(std::filesystem::path destination,
+                         const std::filesystem::path& scratch_directory)
+    : destination_(std::move(destination)) {
+  // A process number would not be unique among the nodes that share a directory.
+  std::random_device random;
+  temporary_ = (scratch_directory.empty() ? directory_of(destination_) : scratch_directory) /
+               fmt::format(".modqcd-{:08x}{:08x}.partial", random(), random());
+  descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) throw_system_error();
+}
+
+PendingFile::~PendingFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+  if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void PendingFile::append(std::span<const std::byte> bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) throw_system_error();
+    if (written > 0) bytes = bytes.subspan(written);
+  }
+}
+
+void PendingFile::commit() {
+  // A network file system may report a full disk as late as this.
+  if (fsync(descriptor_) != 0 || close(std::exchange(descriptor_, -1)) != 0) throw_system_error();
+  if (rename(temporary_.c_str(), destination_.c_str()) != 0) throw_system_error();
+  temporary_.clear();
+  sync_directory(directory_of(destination_));
+}
+
+void PendingFile::throw_system_error() const {
+  const std::string cause = std::generic_category().message(errno);
+  throw Error(fmt::format("cannot write {}: {}", destination_.string(), cause));
+}
+
+}  // namespace modqcd::io
