@@ -12,6 +12,13 @@ if(NOT Kokkos_FOUND)
   message(FATAL_ERROR "Found no Kokkos. Name one with -DKokkos_ROOT=PREFIX, or run scripts/demo or "
                       "scripts/test, which build one. See docs/install.md.")
 endif()
+set(MODQCD_REQUIRE_BACKEND "" CACHE STRING "Refuse a Kokkos without this back end, such as CUDA")
+if(MODQCD_REQUIRE_BACKEND AND NOT MODQCD_REQUIRE_BACKEND IN_LIST Kokkos_DEVICES)
+  set(found "${Kokkos_DIR}")
+  unset(Kokkos_DIR CACHE)
+  message(FATAL_ERROR "The Kokkos in ${found} has no ${MODQCD_REQUIRE_BACKEND} back end. "
+                      "Name another with -DKokkos_ROOT=PREFIX.")
+endif()
 
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI 3.1 REQUIRED COMPONENTS CXX)

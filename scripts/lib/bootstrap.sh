@@ -86,7 +86,8 @@ distribution_archive() {
 # with private lists, so this needs no root and leaves the machine's settings alone.
 download_trilinos() {
   local archive
-  command -v apt-get >/dev/null && archive=$(distribution_archive) && [[ -n $archive ]] ||
+  archive=$(distribution_archive 2>/dev/null) || true
+  [[ -n $archive ]] ||
     fail "found no Kokkos, and no Debian archive to build one from; set Kokkos_ROOT (docs/install.md)"
   mkdir -p apt/lists/partial
   echo "deb-src $archive main" >apt/sources.list
