@@ -2,7 +2,7 @@
 # Installs what is missing and builds the project. Sourced by scripts/demo, scripts/test and .ci/run.
 
 project_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
-build_directory=${MODQCD_BUILD_DIR:-$project_root/build}
+build_directory=$(realpath -m "${MODQCD_BUILD_DIR:-$project_root/build}")
 # cmake/Dependencies.cmake looks for Kokkos in the same place.
 cache_directory=${XDG_CACHE_HOME:-$HOME/.cache}/modqcd
 
@@ -63,10 +63,9 @@ environment_names_kokkos() {
   return 1
 }
 
-build_directory_has_kokkos() {
-  local found
-  found=$(sed -n 's/^Kokkos_DIR:[A-Z]*=//p' "$build_directory/CMakeCache.txt" 2>/dev/null) &&
-    [[ -f $found/KokkosConfig.cmake ]]
+# Prints a variable of the build directory's CMake cache, if there is one.
+cached_setting() {
+  sed -n "s/^$1:[A-Z]*=//p" "$build_directory/CMakeCache.txt" 2>/dev/null || true
 }
 
 # Prints "URI SUITE" of the archive that this machine takes its distribution from.
@@ -128,7 +127,7 @@ configure_project() {
   install_packages "${build_packages[@]}"
   if environment_names_kokkos; then
     options+=(-U Kokkos_DIR) # forget the Kokkos of an earlier run
-  elif ! build_directory_has_kokkos && [[ ! -d $cache_directory/kokkos ]]; then
+  elif [[ ! -d $(cached_setting Kokkos_DIR) && ! -d $cache_directory/kokkos ]]; then
     build_kokkos
   fi
   if [[ ! -f $build_directory/CMakeCache.txt ]] && command -v ninja >/dev/null; then
