@@ -1,0 +1,10 @@
+add_executable(gauge_file_test gauge_file_test.cpp plain_gauge.cpp)
+target_link_libraries(gauge_file_test PRIVATE modqcd_io modqcd_parallel_test)
+target_compile_definitions(gauge_file_test PRIVATE MODQCD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+foreach(ranks IN ITEMS 1 3 4)
+  modqcd_test(io.gauge_file.${ranks} RANKS ${ranks} COMMAND $<TARGET_FILE:gauge_file_test>)
+endforeach()
+
+add_executable(result_file_test result_file_test.cpp)
+target_link_libraries(result_file_test PRIVATE modqcd_io modqcd_hdf5 GTest::gmock_main)
+modqcd_test(io.result_file COMMAND result_file_test)
