@@ -1,0 +1,94 @@
+#include "tasks/quark.hpp"
+
+#include <fmt/core.h>
+
+#include "tasks/spelling.hpp"
+
+namespace modqcd {
+namespace {
+
+constexpr int largest_ls = 256;
+constexpr int largest_batch = 12;
+
+std::vector<double> read_per_slice(const Parameter& value, int ls) {
+  if (!value.is_list()) return std::vector(ls, value.real());
+  std::vector<double> values;
+  for (const Parameter& item : value.items(ls)) values.push_back(item.real());
+  return values;
+}
+
+QuarkAction read_action(const Parameter& table) {
+  const int ls = table.at("ls").integer(2, largest_ls);
+  if (ls % 2 != 0) table.at("ls").refuse(fmt::format("must be even, not {}", ls));
+  QuarkAction action =
+      QuarkAction::moebius(table.at("mass").real(), table.at("m5").real(), ls, 1, 0);
+
+  const Parameter* b = table.find("b");
+  const Parameter* c = table.find("c");
+  if (b != nullptr && c != nullptr) {
+    action.b = read_per_slice(*b, ls);
+    action.c = read_per_slice(*c, ls);
+  } else if (b != nullptr || c != nullptr) {
+    (b != nullptr ? b : c)->refuse("stands alone; give both b and c, or neither for Shamir");
+  }
+
+  if (const Parameter* boundary = table.find("boundary")) {
+    for (int mu = 0; mu < dimensions; ++mu) {
+      const Parameter& sign = boundary->items(dimensions)[mu];
+      if (std::abs(sign.real()) != 1) sign.refuse("must be 1 or -1, not " + sign.canonical());
+      action.boundary[mu] = sign.real();
+    }
+  }
+  return action;
+}
+
+/// Changes what the table gives.
+void read_solver(const Parameter& table, SolverTable& solver) {
+  table.allow_only({"tolerance", "max_iterations", "on_failure", "precision", "batch"});
+  SolverSettings& settings = solver.settings;
+  if (const Parameter* policy = table.find("on_failure")) {
+    solver.skips_failures = policy->choice({"stop", "skip"}) == 1;
+  }
+  if (const Parameter* tolerance = table.find("tolerance")) {
+    settings.tolerance = tolerance->positive_real();
+    if (settings.tolerance >= 1) tolerance->refuse("must be less than 1");
+  }
+  if (const Parameter* limit = table.find("max_iterations")) {
+    settings.max_iterations = limit->integer(1);
+  }
+  if (const Parameter* precision = table.find("precision")) {
+    settings.precision = static_cast<SolverPrecision>(
+        precision->choice({solver_precision_names.begin(), solver_precision_names.end()}));
+  }
+  if (const Parameter* batch = table.find("batch")) {
+    settings.batch = batch->integer(1, largest_batch);
+  }
+}
+
+}  // namespace
+
+SolverTable read_common_solver(const Parameter& job) {
+  SolverTable solver;
+  if (const Parameter* table = job.find("solver")) read_solver(*table, solver);
+  return solver;
+}
+
+Quark read_quark(const Parameter& table, const Parameter& job) {
+  table.allow_only({"mass", "m5", "ls", "b", "c", "boundary", "solver"});
+  Quark quark{table.key(), read_action(table), read_common_solver(job)};
+  if (const Parameter* own = table.find("solver")) read_solver(*own, quark.solver);
+  return quark;
+}
+
+const Parameter& table_named_by(const Parameter& name, const Parameter& job,
+                                std::string_view section) {
+  Names known;
+  if (const Parameter* tables = job.find(section)) {
+    if (const Parameter* table = tables->find(name.text())) return *table;
+    for (const Parameter& table : tables->entries()) known.push_back(table.key());
+  }
+  name.refuse(fmt::format("names '{0}', but there is no [{1}.{0}]; {2}", name.text(), section,
+                          suggest(name.text(), known)));
+}
+
+}  // namespace modqcd

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "base/quark_action.hpp"
+#include "base/solver_settings.hpp"
+#include "tasks/parameter.hpp"
+
+namespace modqcd {
+
+struct SolverTable {
+  SolverSettings settings;
+  bool skips_failures = false;
+};
+
+struct Quark {
+  std::string name;
+  QuarkAction action;
+  SolverTable solver;
+};
+
+/// The job's [solver] table, if it has one.
+SolverTable read_common_solver(const Parameter& job);
+
+/// Reads one [quark.*] table, with the defaults of the job's [solver].
+Quark read_quark(const Parameter& table, const Parameter& job);
+
+/// The table of the job's `section` that a parameter names, as in `quark = "light"`.
+const Parameter& table_named_by(const Parameter& name, const Parameter& job,
+                                std::string_view section);
+
+}  // namespace modqcd

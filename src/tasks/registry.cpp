@@ -1,0 +1,34 @@
+#include "tasks/registry.hpp"
+
+#include <utility>
+
+#include "base/errors.hpp"
+
+namespace modqcd {
+
+void TaskRegistry::add(TaskKind kind) {
+  for (const TaskKind& other : kinds_) {
+    if (other.section == kind.section && other.type == kind.type) {
+      throw Error("two kinds of task are registered as '" + kind.type + "'");
+    }
+  }
+  kinds_.push_back(std::move(kind));
+}
+
+std::unique_ptr<Task> TaskRegistry::make(TaskKind::Section section, const Parameter& table,
+                                         TaskSetup& setup) const {
+  std::vector<const TaskKind*> candidates;
+  Names types;
+  for (const TaskKind& kind : kinds_) {
+    if (kind.section != section) continue;
+    candidates.push_back(&kind);
+    types.push_back(kind.type);
+  }
+  const TaskKind& kind = *candidates[table.at("type").choice(types)];
+  Names keys = kind.keys;
+  keys.emplace_back("type");
+  table.allow_only(keys);
+  return kind.make(table, setup);
+}
+
+}  // namespace modqcd

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/geometry.hpp"
+#include "tasks/parameter.hpp"
+#include "tasks/task.hpp"
+#include "tasks/task_graph.hpp"
+
+namespace modqcd {
+
+/// What a kind of task sees while it reads its table.
+struct TaskSetup {
+  const Parameter& job;  ///< the whole of it
+  Coordinate lattice;
+  /// It may add the tasks that it builds on, if they are not there yet.
+  TaskGraph& tasks;
+  std::vector<std::string>& notes;
+};
+
+/// What `type = "..."` can name in the [source.*] or [measure.*] tables of a job.
+struct TaskKind {
+  enum class Section { source, measure };
+
+  Section section = Section::measure;
+  std::string type;
+  Names keys;  ///< all that its table may hold beside `type`
+  std::function<std::unique_ptr<Task>(const Parameter& table, TaskSetup& setup)> make;
+};
+
+/// A TaskKind::make for a task whose constructor reads the table.
+template <class T>
+std::unique_ptr<Task> make_task(const Parameter& table, TaskSetup& setup) {
+  return std::make_unique<T>(table, setup);
+}
+
+class TaskRegistry {
+ public:
+  void add(TaskKind kind);
+
+  /// Checks a table against the kind that it names, and makes its task.
+  [[nodiscard]] std::unique_ptr<Task> make(TaskKind::Section section, const Parameter& table,
+                                           TaskSetup& setup) const;
+
+ private:
+  std::vector<TaskKind> kinds_;
+};
+
+}  // namespace modqcd

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/dataset.hpp"
+
+namespace modqcd {
+
+/// What one step adds to its configuration's result file, by path.
+struct StepResults {
+  Datasets rows;    ///< joined with those of other steps along their first axis
+  Datasets labels;  ///< the same from every step that gives them
+};
+
+/// Adds a step's results to those of the steps before it. Throws an Error if they do not fit.
+void append_results(const StepResults& step, Datasets& file);
+
+}  // namespace modqcd

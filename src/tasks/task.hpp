@@ -1,0 +1,72 @@
+#pragma once
+
+#include <any>
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/geometry.hpp"
+#include "base/site_records.hpp"
+#include "comm/field_description.hpp"
+#include "tasks/role.hpp"
+
+namespace modqcd {
+
+struct Lattice;
+class TaskContext;
+
+/// What tasks can hand to each other. A type without `pack` cannot leave the group that made it.
+struct ObjectType {
+  std::string name;
+  comm::RecordType record{};
+  std::function<SiteRecords(const std::any& object)> pack{};
+  /// Collective.
+  std::function<std::any(const Lattice& lattice, const SiteRecords& records)> unpack{};
+};
+
+/// One output of one step of a task, on the configuration at hand.
+struct ObjectName {
+  std::string task;
+  int index = 0;
+  int output = 0;
+};
+
+/// All that the planner knows of a task, beside its inputs.
+struct TaskDeclaration {
+  /// Without a role, a step is cheap and is repeated wherever its output is needed.
+  std::optional<Role> role{};
+  /// Steps on each configuration: one for each source position, say.
+  int steps = 1;
+  std::vector<ObjectType> outputs{};
+  /// Whether the outputs serve a whole configuration, as links do. They are then copied to every
+  /// group that needs them. Otherwise the steps that read one output meet in one group per role.
+  bool shares_outputs = false;
+  /// Whether its steps run for the sake of their results, or only if others need their outputs.
+  bool is_measurement = false;
+  /// Whether the job goes on after a step throws a SolveError or an InputError on all its ranks.
+  bool may_be_skipped = false;
+  /// The memory that a step needs on one rank, beside its inputs and outputs.
+  std::function<std::size_t(SiteIndex local_sites)> working_bytes{};
+  /// Such as "propagators": each step then gets a progress line that says how many are left.
+  std::string counted_as{};
+};
+
+/// One named piece of a job, done in independent steps on each configuration. Every rank of every
+/// group holds the same tasks; the scheduler decides which group runs which step.
+class Task {
+ public:
+  Task() = default;
+  Task(const Task&) = delete;
+  Task& operator=(const Task&) = delete;
+  virtual ~Task() = default;
+
+  [[nodiscard]] virtual TaskDeclaration declare() const = 0;
+  [[nodiscard]] virtual std::vector<ObjectName> inputs(int index) const = 0;
+
+  /// Does one step. It must leave its inputs as they are. Collective.
+  virtual void run(int index, TaskContext& context) const = 0;
+};
+
+}  // namespace modqcd
