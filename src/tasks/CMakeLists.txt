@@ -1,0 +1,15 @@
+# Planning and scheduling, which need neither MPI nor Kokkos.
+modqcd_layer(planning
+  SOURCES dataflow.cpp parameter.cpp plan.cpp quark.cpp registry.cpp role_table.cpp scheduler.cpp
+          spelling.cpp step_results.cpp task_graph.cpp
+  USES base
+  LIBRARIES fmt::fmt)
+
+modqcd_layer(tasks
+  SOURCES coordinator.cpp field_objects.cpp layout.cpp messages.cpp progress.cpp
+          result_directory.cpp run_job.cpp worker.cpp
+          kinds/built_in.cpp kinds/correlator.cpp kinds/gauge.cpp kinds/meson.cpp
+          kinds/point_source.cpp kinds/propagator.cpp kinds/source.cpp kinds/ward.cpp
+  USES planning comm fields kernels solvers io
+  LIBRARIES fmt::fmt Threads::Threads)
+target_compile_definitions(modqcd_tasks PUBLIC MODQCD_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,34 @@
+#include "tasks/field_objects.hpp"
+
+#include <string>
+#include <utility>
+
+#include "fields/field_records.hpp"
+
+namespace modqcd {
+namespace {
+
+template <class FieldType>
+ObjectType field_object(std::string name, const comm::RecordType& record) {
+  return {
+      std::move(name), record,
+      [](const std::any& object) { return to_records(std::any_cast<const FieldType&>(object)); },
+      [](const Lattice& lattice, const SiteRecords& records) {
+        const FieldType field(lattice);
+        copy_from_records(field, records);
+        if (field.halo_depth() > 0) field.exchange_halo();
+        return std::any(field);
+      }};
+}
+
+}  // namespace
+
+ObjectType gauge_object() {
+  return field_object<GaugeField>("gauge field", comm::RecordType::gauge());
+}
+
+ObjectType propagator_object() {
+  return field_object<PropagatorField>("propagator", comm::RecordType::propagator());
+}
+
+}  // namespace modqcd

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "tasks/registry.hpp"
+
+namespace modqcd {
+
+TaskKind point_source_kind();
+TaskKind meson_kind();
+TaskKind ward_kind();
+
+/// All the kinds that come with the program.
+TaskRegistry built_in_tasks();
+
+}  // namespace modqcd

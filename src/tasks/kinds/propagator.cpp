@@ -1,0 +1,123 @@
+#include "tasks/kinds/propagator.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "kernels/columns.hpp"
+#include "solvers/propagator_solver.hpp"
+#include "tasks/field_objects.hpp"
+#include "tasks/kinds/gauge.hpp"
+#include "tasks/task_context.hpp"
+
+namespace modqcd {
+namespace {
+
+enum Input { links_input, source_input };
+enum Output { field_output, ward_output };
+
+class PropagatorTask : public Task {
+ public:
+  PropagatorTask(Quark quark, std::string source, int count)
+      : quark_(std::move(quark)), source_(std::move(source)), count_(count) {}
+
+  [[nodiscard]] TaskDeclaration declare() const override {
+    return {.role = Role::solve,
+            .steps = count_,
+            .outputs = {propagator_object(), ObjectType{"Ward sums"}},
+            .may_be_skipped = quark_.solver.skips_failures,
+            .working_bytes =
+                [this](SiteIndex sites) {
+                  return PropagatorSolver::bytes_needed(sites, quark_.action.ls(),
+                                                        quark_.solver.settings);
+                },
+            .counted_as = "propagators"};
+  }
+
+  [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {
+    return {gauge_links(), {source_task_name(source_), index}};
+  }
+
+  void run(int index, TaskContext& context) const override {
+    std::optional<PropagatorField> propagator;
+    if (context.is_wanted(field_output)) propagator.emplace(context.lattice());
+
+    SolveRequest request;
+    request.make_source = context.input<QuarkSource>(source_input).fill;
+    request.take_quark = [&](int column, const FermionField& quark) {
+      if (propagator) store_column(*propagator, column, quark);
+    };
+    request.wants_ward_sums = context.is_wanted(ward_output);
+    request.should_stop = [&] { return context.should_stop(); };
+    SolveReport report = solve(request, index, context);
+
+    record(report.columns, index, context);
+    if (propagator) context.set_output(field_output, *propagator);
+    context.set_output(ward_output, std::move(report.ward));
+  }
+
+ private:
+  [[nodiscard]] std::string title(int index) const {
+    return fmt::format("{} from {}[{}]", quark_.name, source_, index);
+  }
+
+  SolveReport solve(const SolveRequest& request, int index, const TaskContext& context) const {
+    try {
+      return PropagatorSolver(context.input<GaugeField>(links_input), quark_.action,
+                              quark_.solver.settings)
+          .solve(request);
+    } catch (const SolveError& error) {
+      throw SolveError(fmt::format("{}: the solve for {} failed: {}", context.configuration().name,
+                                   title(index), error.what()));
+    }
+  }
+
+  void record(const std::vector<SolveRecord>& columns, int index, TaskContext& context) const {
+    std::vector<double> residuals;
+    std::vector<std::int64_t> iterations;
+    std::vector<double> seconds;
+    for (const SolveRecord& column : columns) {
+      residuals.push_back(column.true_residual);
+      iterations.push_back(column.iterations);
+      seconds.push_back(column.seconds);
+    }
+    context.report_progress(fmt::format("{}, {} iterations, residual {:.1e}", title(index),
+                                        *std::max_element(iterations.begin(), iterations.end()),
+                                        *std::max_element(residuals.begin(), residuals.end())));
+    const std::size_t rows = columns.size();
+    context.append_rows("solves/quark", {{rows}, std::vector(rows, quark_.name)});
+    context.append_rows("solves/source", {{rows}, std::vector(rows, source_)});
+    context.append_rows("solves/index", {{rows}, std::vector<std::int64_t>(rows, index)});
+    context.append_rows("solves/true_residual", {{rows}, residuals});
+    context.append_rows("solves/iterations", {{rows}, iterations});
+    context.append_rows("solves/seconds", {{rows}, seconds});
+  }
+
+  Quark quark_;
+  std::string source_;
+  int count_;
+};
+
+}  // namespace
+
+Propagators::Propagators(const Parameter& quark, const Parameter& source, TaskSetup& setup)
+    : quark_(read_quark(table_named_by(quark, setup.job, "quark"), setup.job)),
+      source_(find_source(source, setup)),
+      task_(fmt::format("propagator/{}/{}", quark.text(), source.text())) {
+  if (!setup.tasks.find(task_)) {
+    setup.tasks.add(task_,
+                    std::make_unique<PropagatorTask>(quark_, source.text(), source_.count()));
+  }
+}
+
+ObjectName Propagators::field(int index) const {
+  return {task_, index, field_output};
+}
+
+ObjectName Propagators::ward_sums(int index) const {
+  return {task_, index, ward_output};
+}
+
+}  // namespace modqcd

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "tasks/kinds/source.hpp"
+#include "tasks/quark.hpp"
+#include "tasks/registry.hpp"
+
+namespace modqcd {
+
+/// The solves of one quark on each step of one source.
+class Propagators {
+ public:
+  /// From the parameters that name the two. However many measurements ask for the same pair, it is
+  /// solved once.
+  Propagators(const Parameter& quark, const Parameter& source, TaskSetup& setup);
+
+  [[nodiscard]] const Quark& quark() const { return quark_; }
+  [[nodiscard]] const SourceTask& source() const { return source_; }
+
+  /// A PropagatorField.
+  [[nodiscard]] ObjectName field(int index) const;
+  /// The WardSums of that solve. Only a task of the solver's role can read them.
+  [[nodiscard]] ObjectName ward_sums(int index) const;
+
+ private:
+  Quark quark_;
+  const SourceTask& source_;
+  std::string task_;
+};
+
+}  // namespace modqcd

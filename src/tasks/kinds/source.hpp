@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "fields/field.hpp"
+#include "tasks/ensemble.hpp"
+#include "tasks/registry.hpp"
+#include "tasks/task.hpp"
+
+namespace modqcd {
+
+/// A source as the solver takes it: one column at a time, so that it costs no memory.
+struct QuarkSource {
+  /// Sets every local site. Collective.
+  std::function<void(int column, const FermionField& source)> fill;
+};
+
+/// The task of a [source.*] table. Each of its steps makes one QuarkSource.
+class SourceTask : public Task {
+ public:
+  [[nodiscard]] virtual int count() const = 0;
+
+  /// The point from which correlators count positions and times.
+  [[nodiscard]] virtual Coordinate origin(const Configuration& configuration, int index) const = 0;
+
+  [[nodiscard]] TaskDeclaration declare() const override;
+
+  /// Records /<task>/positions for a measurement on this source, and returns the origin.
+  Coordinate record_origin(int index, TaskContext& context) const;
+};
+
+/// The task's name for [source.<name>].
+std::string source_task_name(const std::string& name);
+
+/// The source that a parameter names, as in `source = "point"`.
+const SourceTask& find_source(const Parameter& name, const TaskSetup& setup);
+
+}  // namespace modqcd

@@ -1,0 +1,54 @@
+#include <algorithm>
+#include <utility>
+
+#include "solvers/propagator_solver.hpp"
+#include "tasks/kinds/built_in.hpp"
+#include "tasks/kinds/correlator.hpp"
+#include "tasks/kinds/propagator.hpp"
+#include "tasks/task_context.hpp"
+
+namespace modqcd {
+namespace {
+
+/// The sums need the 5D solution, so the solver forms them, and this task runs beside it.
+class WardTask : public Task {
+ public:
+  WardTask(const Parameter& table, TaskSetup& setup)
+      : propagators_(table.at("quark"), table.at("source"), setup) {
+    if (!propagators_.quark().action.has_constant_coefficients()) {
+      setup.notes.push_back(
+          table.describe("leaves out pa0, which exists only for constant b and c"));
+    }
+  }
+
+  [[nodiscard]] TaskDeclaration declare() const override {
+    return {.role = Role::solve, .steps = propagators_.source().count(), .is_measurement = true};
+  }
+
+  [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {
+    return {propagators_.ward_sums(index)};
+  }
+
+  void run(int index, TaskContext& context) const override {
+    const int source_time = propagators_.source().record_origin(index, context)[time_direction];
+    const auto record = [&](const std::string& name, std::vector<double> slices) {
+      std::rotate(slices.begin(), slices.begin() + source_time, slices.end());
+      context.record(name, {{slices.size()}, slices, correlator_attributes()});
+    };
+    const auto& sums = context.input<WardSums>(0);
+    record("pp", sums.pp);
+    record("pj5q", sums.pj5q);
+    if (!sums.pa0.empty()) record("pa0", sums.pa0);
+  }
+
+ private:
+  Propagators propagators_;
+};
+
+}  // namespace
+
+TaskKind ward_kind() {
+  return {TaskKind::Section::measure, "ward", {"source", "quark"}, make_task<WardTask>};
+}
+
+}  // namespace modqcd

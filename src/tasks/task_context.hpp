@@ -1,0 +1,83 @@
+#pragma once
+
+#include <any>
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/dataset.hpp"
+#include "base/errors.hpp"
+#include "fields/lattice.hpp"
+#include "tasks/ensemble.hpp"
+#include "tasks/step_results.hpp"
+
+namespace modqcd {
+
+/// What a step is given, and what it leaves behind. Results are taken from the group's leader.
+class TaskContext {
+ public:
+  struct Given {
+    std::string task;
+    const Lattice& lattice;
+    const Configuration& configuration;
+    std::vector<const std::any*> inputs{};
+    std::vector<bool> wanted_outputs{};
+    std::function<bool()> should_stop{};
+  };
+
+  struct Left {
+    std::vector<std::any> outputs;
+    StepResults results;
+    std::string progress;
+  };
+
+  TaskContext(Given given, Left& left) : given_(std::move(given)), left_(left) {
+    left_.outputs.resize(given_.wanted_outputs.size());
+  }
+
+  [[nodiscard]] const Lattice& lattice() const { return given_.lattice; }
+  [[nodiscard]] const Configuration& configuration() const { return given_.configuration; }
+
+  /// In the order of Task::inputs.
+  template <class T>
+  [[nodiscard]] const T& input(int which) const {
+    const T* object = std::any_cast<T>(given_.inputs.at(which));
+    if (object == nullptr) {
+      throw Error("input " + std::to_string(which) + " of '" + given_.task + "' has another type");
+    }
+    return *object;
+  }
+
+  /// An output that no step reads need not be made.
+  [[nodiscard]] bool is_wanted(int output) const { return given_.wanted_outputs.at(output); }
+  void set_output(int which, std::any object) { left_.outputs.at(which) = std::move(object); }
+
+  /// This step's row of /<task>/<name>, whose first axis counts the steps.
+  void record(const std::string& name, Dataset row) {
+    row.shape.insert(row.shape.begin(), 1);
+    append_rows(given_.task + "/" + name, std::move(row));
+  }
+
+  /// All of /<task>/<name>.
+  void record_whole(const std::string& name, Dataset dataset) {
+    left_.results.labels[given_.task + "/" + name] = std::move(dataset);
+  }
+
+  /// Adds rows to a dataset that several tasks may fill, such as "solves/iterations".
+  void append_rows(const std::string& path, Dataset rows) {
+    left_.results.rows[path] = std::move(rows);
+  }
+
+  /// A long step asks now and then. If any rank hears yes, all of them throw StoppedEarly.
+  [[nodiscard]] bool should_stop() const { return given_.should_stop(); }
+
+  /// For the progress line of this step.
+  void report_progress(std::string text) { left_.progress = std::move(text); }
+
+ private:
+  Given given_;
+  Left& left_;
+};
+
+}  // namespace modqcd
