@@ -1,0 +1,12 @@
+#pragma once
+
+#include "tasks/ensemble.hpp"
+#include "tasks/parameter.hpp"
+
+namespace modqcd::input {
+
+/// Finds the files of a [gauge] table, and reads the lattice from their headers. If the job skips
+/// failures, a file that is missing or unreadable is left to fail when its turn comes.
+Ensemble read_ensemble(const Parameter& table, bool skips_failures);
+
+}  // namespace modqcd::input

@@ -1,0 +1,130 @@
+#include "input/job_file.hpp"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <set>
+#include <span>
+
+#include "base/errors.hpp"
+#include "input/gauge_table.hpp"
+#include "input/toml_reader.hpp"
+#include "tasks/kinds/gauge.hpp"
+#include "tasks/kinds/source.hpp"
+#include "tasks/quark.hpp"
+
+namespace modqcd::input {
+namespace {
+
+constexpr std::size_t largest_job_mib = 16;
+
+std::string read_text(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  std::string block(1 << 16, '\0');
+  while (file.read(block.data(), std::ssize(block)).gcount() > 0) {
+    text.append(block, 0, file.gcount());
+    if (text.size() > largest_job_mib << 20) {
+      throw InputError(
+          fmt::format("{}: a job may have at most {} MiB", path.string(), largest_job_mib));
+    }
+  }
+  if (!file.eof()) {
+    throw InputError(
+        fmt::format("cannot read the job '{}': {}", path.string(), std::strerror(errno)));
+  }
+  return text;
+}
+
+/// The [section.<name>] tables. Their names become paths in result files.
+std::span<const Parameter> named_tables(const Parameter& root, std::string_view section) {
+  const Parameter* tables = root.find(section);
+  if (tables == nullptr) return {};
+  for (const Parameter& table : tables->entries()) {
+    const std::string& name = table.key();
+    if (!table.is_table()) {
+      table.refuse(fmt::format("must stand in a table with a name, such as [{}.first]", section));
+    }
+    if (name.empty() || name == "." || name.find_first_of({'/', '\0'}) != std::string::npos) {
+      table.refuse("needs another name: one without '/', and neither empty nor '.'");
+    }
+  }
+  return tables->entries();
+}
+
+RoleTable read_roles(const Parameter& root) {
+  RoleTable roles;
+  const Parameter* table = root.find("groups");
+  if (table == nullptr) return roles;
+  Names keys;
+  for (const Role role : all_roles) keys.push_back(name_of(role));
+  table->allow_only(keys);
+  for (const Role role : all_roles) {
+    const Parameter* colours = table->find(name_of(role));
+    if (colours == nullptr) continue;
+    roles[role].emplace();
+    for (const Parameter& colour : colours->items()) roles[role]->push_back(colour.integer(0));
+  }
+  return roles;
+}
+
+std::filesystem::path read_directory(const Parameter& root) {
+  const Parameter& output = root.at("output");
+  output.allow_only({"directory"});
+  const Parameter& directory = output.at("directory");
+  if (directory.text().empty()) directory.refuse("must not be empty");
+  return directory.text();
+}
+
+void add_tasks(const Parameter& root, const TaskRegistry& registry, Job& job) {
+  TaskSetup setup{root, job.ensemble.lattice, job.tasks, job.notes};
+  // A quark becomes a task only when a measurement asks for its propagators.
+  for (const Parameter& table : named_tables(root, "quark")) read_quark(table, root);
+  for (const Parameter& table : named_tables(root, "source")) {
+    job.tasks.add(source_task_name(table.key()),
+                  registry.make(TaskKind::Section::source, table, setup));
+  }
+  const std::set<std::string> reserved{"gauge", "job", "solves"};
+  for (const Parameter& table : named_tables(root, "measure")) {
+    if (reserved.contains(table.key())) {
+      table.refuse(
+          fmt::format("needs another name: every result file has its own /{}", table.key()));
+    }
+    job.tasks.add(table.key(), registry.make(TaskKind::Section::measure, table, setup));
+  }
+  if (named_tables(root, "measure").empty()) {
+    job.notes.emplace_back("the job has no [measure.*] table, so it only checks the gauge fields");
+  }
+}
+
+}  // namespace
+
+Job lower_job(const Parameter& root, const TaskRegistry& registry) {
+  root.allow_only({"gauge", "quark", "solver", "source", "measure", "output", "groups"});
+  const bool skips_failures = read_common_solver(root).skips_failures;
+  Job job;
+  job.roles = read_roles(root);
+  job.ensemble = read_ensemble(root.at("gauge"), skips_failures);
+  add_gauge_task(job.tasks, skips_failures);
+  add_tasks(root, registry, job);
+  job.directory = read_directory(root);
+  for (const Parameter* unread : root.unread()) unread->refuse("has no effect here");
+  job.plan = make_plan(job.tasks);
+  job.canonical = root.canonical();
+  return job;
+}
+
+Job read_job(const std::filesystem::path& path, const std::vector<std::string>& overrides,
+             const TaskRegistry& registry) {
+  const std::string text = read_text(path);
+  Parameter root = parse_toml(text, path);
+  for (const std::string& assignment : overrides) apply_override(root, assignment);
+  Job job = lower_job(root, registry);
+  job.text = text;
+  job.overrides = overrides;
+  return job;
+}
+
+}  // namespace modqcd::input

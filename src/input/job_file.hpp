@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "tasks/job.hpp"
+#include "tasks/parameter.hpp"
+#include "tasks/registry.hpp"
+
+/// From what users write to tasks. Needs no MPI. Every refusal is an InputError.
+namespace modqcd::input {
+
+/// Reads a TOML job, applies each KEY=VALUE of `overrides`, and lowers it.
+Job read_job(const std::filesystem::path& path, const std::vector<std::string>& overrides,
+             const TaskRegistry& registry);
+
+/// Checks a job's tables, makes their tasks and plans them.
+Job lower_job(const Parameter& root, const TaskRegistry& registry);
+
+}  // namespace modqcd::input

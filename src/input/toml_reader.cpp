@@ -1,0 +1,135 @@
+#include "input/toml_reader.hpp"
+
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <sstream>
+#include <utility>
+#include <vector>
+
+#include "base/errors.hpp"
+
+namespace modqcd::input {
+namespace {
+
+/// Far above any real job, and far below what would exhaust the stack.
+constexpr int deepest_nesting = 32;
+
+using OriginOf = std::function<std::string(const toml::source_region&)>;
+
+std::string path_below(const std::string& path, std::string_view key) {
+  return path.empty() ? std::string(key) : fmt::format("{}.{}", path, key);
+}
+
+std::optional<toml::table> try_to_parse(const std::string& text) {
+  try {
+    return toml::parse(text);
+  } catch (const toml::parse_error&) {
+    return {};
+  }
+}
+
+/// toml++ sorts the keys of a table by name.
+auto in_written_order(const toml::table& table) {
+  std::vector<std::pair<const toml::key*, const toml::node*>> entries;
+  for (const auto& [key, node] : table) entries.emplace_back(&key, &node);
+  std::stable_sort(entries.begin(), entries.end(), [](const auto& a, const auto& b) {
+    return a.first->source().begin < b.first->source().begin;
+  });
+  return entries;
+}
+
+Parameter::Value convert(const toml::node& node, const Parameter::Place& place,
+                         const OriginOf& origin_of, int depth = 0) {
+  if (depth > deepest_nesting) {
+    throw InputError(fmt::format("{}: nested more than {} deep", place.origin, deepest_nesting));
+  }
+  if (const auto* table = node.as_table()) {
+    Parameter::Table converted;
+    for (const auto& [key, entry] : in_written_order(*table)) {
+      const Parameter::Place below{std::string(key->str()), path_below(place.path, key->str()),
+                                   origin_of(key->source())};
+      converted.entries.emplace_back(below, convert(*entry, below, origin_of, depth + 1));
+    }
+    return converted;
+  }
+  if (const auto* array = node.as_array()) {
+    Parameter::List converted;
+    for (const toml::node& item : *array) {
+      const Parameter::Place below{"", fmt::format("{}[{}]", place.path, converted.items.size()),
+                                   origin_of(item.source())};
+      converted.items.emplace_back(below, convert(item, below, origin_of, depth + 1));
+    }
+    return converted;
+  }
+  if (const auto* value = node.as_boolean()) return value->get();
+  if (const auto* value = node.as_integer()) return value->get();
+  if (const auto* value = node.as_floating_point()) return value->get();
+  if (const auto* value = node.as_string()) return value->get();
+  std::ostringstream date_or_time;
+  node.visit([&](const auto& value) { date_or_time << value; });
+  return date_or_time.str();
+}
+
+/// The parts of a dotted key; none if it is not one.
+std::vector<std::string> split_key(const std::string& dotted) {
+  std::vector<std::string> keys;
+  const auto parsed = try_to_parse(dotted + " = 0");
+  const toml::table* table = parsed ? &*parsed : nullptr;
+  while (table != nullptr && table->size() == 1) {
+    const auto entry = table->cbegin();
+    keys.emplace_back(entry->first.str());
+    table = entry->second.as_table();
+  }
+  return keys;
+}
+
+}  // namespace
+
+Parameter parse_toml(const std::string& text, const std::string& name) {
+  const OriginOf origin_of = [&](const toml::source_region& source) {
+    return fmt::format("{}, line {}", name, source.begin.line);
+  };
+  try {
+    const Parameter::Place root{"", "", name};
+    return {root, convert(toml::parse(text), root, origin_of)};
+  } catch (const toml::parse_error& error) {
+    throw InputError(fmt::format("{}: {}", origin_of(error.source()), error.description()));
+  }
+}
+
+void apply_override(Parameter& job, const std::string& assignment) {
+  const std::string origin = "--set " + assignment;
+  const std::size_t equals = assignment.find('=');
+  const std::vector<std::string> keys = split_key(assignment.substr(0, equals));
+  if (equals == std::string::npos || keys.empty() || keys.size() > deepest_nesting) {
+    throw InputError(origin + ": expected KEY=VALUE, as in --set solver.tolerance=1e-10");
+  }
+
+  Parameter* table = &job;
+  const auto place_of = [&](const std::string& key) {
+    return Parameter::Place{key, path_below(table->path(), key), origin};
+  };
+  for (std::size_t level = 0; level + 1 < keys.size(); ++level) {
+    Parameter* below = table->find_to_change(keys[level]);
+    if (below != nullptr && !below->is_table()) {
+      throw InputError(fmt::format("{}: {} is not a table", origin, below->path()));
+    }
+    table = below != nullptr ? below : &table->set({place_of(keys[level]), Parameter::Table{}});
+  }
+
+  const std::string typed = assignment.substr(equals + 1);
+  const Parameter::Place place = place_of(keys.back());
+  const auto parsed = try_to_parse("value = " + typed);
+  if (parsed && parsed->size() == 1) {
+    const OriginOf origin_of = [&](const toml::source_region&) { return std::string(origin); };
+    table->set({place, convert(*parsed->get("value"), place, origin_of), typed});
+  } else {
+    table->set({place, typed});
+  }
+}
+
+}  // namespace modqcd::input

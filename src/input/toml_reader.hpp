@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "tasks/parameter.hpp"
+
+namespace modqcd::input {
+
+/// `name` stands for the text in messages.
+Parameter parse_toml(const std::string& text, const std::string& name);
+
+/// Applies one `--set KEY=VALUE`. The value is TOML, or else a plain string.
+void apply_override(Parameter& job, const std::string& assignment);
+
+}  // namespace modqcd::input
