@@ -1,0 +1,11 @@
+find_package(CLI11 REQUIRED)
+
+modqcd_layer(app
+  SOURCES command_line.cpp ranks.cpp run_command.cpp
+  USES input tasks
+  LIBRARIES CLI11::CLI11)
+# CLI11 is all in headers, and parsing a command line is not worth the time to optimise it.
+target_compile_options(modqcd_app PRIVATE -O0)
+
+add_executable(modqcd main.cpp)
+target_link_libraries(modqcd PRIVATE modqcd_app)

@@ -1,0 +1,120 @@
+#include "app/command_line.hpp"
+
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <charconv>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "app/command.hpp"
+#include "app/ranks.hpp"
+#include "base/log.hpp"
+#include "comm/failure.hpp"
+#include "tasks/spelling.hpp"
+
+namespace modqcd::app {
+namespace {
+
+bool any(const CLI::App* /*command*/) {
+  return true;
+}
+
+std::set<std::string> long_flags(const CLI::App& command) {
+  std::set<std::string> flags;
+  for (const CLI::Option* option : command.get_options()) {
+    for (const std::string& name : option->get_lnames()) flags.insert("--" + name);
+  }
+  return flags;
+}
+
+bool has_flag(const CLI::App& command, const std::string& flag) {
+  const auto below = command.get_subcommands(any);
+  return long_flags(command).contains(flag) ||
+         std::any_of(below.begin(), below.end(),
+                     [&](const CLI::App* subcommand) { return has_flag(*subcommand, flag); });
+}
+
+/// CLI11 wants them last first, and reads Chroma's "-geom" as four short flags.
+std::vector<std::string> prepare_arguments(std::span<const char* const> typed,
+                                           const CLI::App& parser) {
+  std::vector<std::string> arguments(typed.rbegin(), typed.rend());
+  for (std::string& argument : arguments) {
+    if (has_flag(parser, "-" + argument.substr(0, argument.find('=')))) argument.insert(0, "-");
+  }
+  return arguments;
+}
+
+/// An unknown word comes first, since it is the usual cause of whatever else went wrong.
+std::string explain(const CLI::ParseError& error, const CLI::App& parser) {
+  const CLI::App* command = &parser;
+  std::string name = parser.get_name();
+  while (!command->get_subcommands().empty()) {
+    command = command->get_subcommands().front();
+    name += " " + command->get_name();
+  }
+  std::set<std::string> words = long_flags(*command);
+  const std::vector<std::string> unknown = parser.remaining(true);
+  std::string problem = error.what();
+  if (!unknown.empty()) {
+    const std::string& word = unknown.front();
+    if (!word.starts_with('-')) words.clear();
+    for (const CLI::App* subcommand : command->get_subcommands(any)) {
+      words.insert(subcommand->get_name());
+    }
+    problem = (word.starts_with('-') ? "unknown option '" : "unexpected argument '") + word + "'";
+    if (const auto nearest = nearest_word(word, {words.begin(), words.end()})) {
+      return problem + "; did you mean '" + std::string(*nearest) + "'?";
+    }
+  }
+  return problem + "; see '" + name + " --help'";
+}
+
+ExitStatus parse_and_act(std::span<const char* const> typed, const TaskRegistry& tasks) {
+  CLI::App parser("Lattice QCD for modular supercomputers", "modqcd");
+  parser.set_version_flag("--version", "modqcd " MODQCD_VERSION);
+  parser.require_subcommand(1);
+  Action action;
+  const Commands commands{parser, action, tasks};
+  add_run_command(commands);
+
+  try {
+    parser.parse(prepare_arguments(typed, parser));
+  } catch (const CLI::Success& help_or_version) {
+    parser.exit(help_or_version);
+    return ExitStatus::done;
+  } catch (const CLI::ParseError& error) {
+    return refuse_on_all_ranks(explain(error, parser));
+  }
+  return action();
+}
+
+}  // namespace
+
+CLI::Validator integer_from(int lowest) {
+  const auto check = [lowest](std::string& text) {
+    int value = 0;
+    const char* end = text.data() + text.size();
+    const auto parsed = std::from_chars(text.data(), end, value);
+    if (parsed.ec != std::errc{} || parsed.ptr != end || value < lowest) {
+      return "expected an integer of at least " + std::to_string(lowest) + ", not '" + text + "'";
+    }
+    text = std::to_string(value);  // CLI11 would read 010 as octal
+    return std::string();
+  };
+  return {check, ""};
+}
+
+int run_command_line(int argc, const char* const* argv, const TaskRegistry& tasks) {
+  try {
+    return static_cast<int>(parse_and_act(std::span(argv, argc).subspan(1), tasks));
+  } catch (const std::exception& error) {
+    const comm::Failure failure = comm::Failure::from(error);
+    log::error(failure.message);
+    return static_cast<int>(failure.status);
+  }
+}
+
+}  // namespace modqcd::app

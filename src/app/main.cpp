@@ -1,0 +1,6 @@
+#include "app/command_line.hpp"
+#include "tasks/kinds/built_in.hpp"
+
+int main(int argc, char** argv) {
+  return modqcd::app::run_command_line(argc, argv, modqcd::built_in_tasks());
+}

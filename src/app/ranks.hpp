@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "base/errors.hpp"
+#include "comm/communicator.hpp"
+#include "fields/runtime.hpp"
+
+/// How a subcommand that runs on several ranks starts.
+namespace modqcd::app {
+
+/// Starts MPI and runs `program`, unless some rank's command line was refused.
+ExitStatus run_on_all_ranks(
+    const std::function<ExitStatus(const comm::Communicator& world)>& program);
+
+/// Ends a launch in which this rank's command line is bad, with one message for all ranks.
+ExitStatus refuse_on_all_ranks(const std::string& message);
+
+/// This rank's share of its node's cores and GPUs. Collective.
+RuntimeSettings share_of_node(const comm::Communicator& world);
+
+}  // namespace modqcd::app
