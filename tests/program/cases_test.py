@@ -1,0 +1,52 @@
+"""The jobs of tests/cases give the values that Grid gives."""
+import json
+
+import numpy as np
+from harness import ALONE, ROOT, THREE_GROUPS, Launch, ProgramTest, launch, read_datasets
+
+
+class CaseTest(ProgramTest):
+    def check(self, case: str, groups: Launch) -> None:
+        folder = ROOT / "tests/cases" / case
+        arguments = ["run", "job.toml", "--set", f"output.directory={self.results}"]
+        self.assert_done(launch(arguments, groups, folder, limit=600))
+
+        expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+        found = read_datasets(self.results / f"{case.split('-')[1]}.nersc.h5")
+        for name, values in expected["datasets"].items():
+            wanted = np.array(values["re"]) + 1j * np.array(values.get("im", 0))
+            self.assert_close(found[name[1:]], wanted, expected["tolerance"], name)
+        self.assertEqual(list(found["solves/quark"]), ["light"] * 12 + ["strange"] * 12)
+        self.assertLessEqual(found["solves/true_residual"].max(), 1e-12)
+
+
+class SmallCases(CaseTest):
+    def test_shamir_on_one_rank(self) -> None:
+        self.check("shamir-4x4x4x8", ALONE)
+
+    def test_moebius_on_one_rank(self) -> None:
+        self.check("moebius-4x4x4x8", ALONE)
+
+    def test_shamir_on_three_groups(self) -> None:
+        self.check("shamir-4x4x4x8", [(2, "-modcolor 0 -geom 1 2 1 1"),
+                                      (2, "-modcolor 1 -geom 2 1 1 1"), (1, "-modcolor 2")])
+
+    def test_moebius_on_three_groups(self) -> None:
+        self.check("moebius-4x4x4x8", THREE_GROUPS)
+
+
+class LargeCases(CaseTest):
+    def test_shamir_on_one_rank(self) -> None:
+        self.check("shamir-6x4x8x12", ALONE)
+
+    def test_moebius_on_one_rank(self) -> None:
+        self.check("moebius-6x4x8x12", ALONE)
+
+    def test_shamir_on_three_groups(self) -> None:
+        self.check("shamir-6x4x8x12", [(2, "-modcolor 0 -geom 1 1 2 1"),
+                                       (3, "-modcolor 1 -geom 3 1 1 1"),
+                                       (2, "-modcolor 2 -geom 1 2 1 1")])
+
+    def test_moebius_on_three_groups(self) -> None:
+        self.check("moebius-6x4x8x12", [(3, "-modcolor 0 -geom 1 1 1 3"),
+                                        (2, "-modcolor 1 -geom 1 1 2 1"), (1, "-modcolor 2")])
