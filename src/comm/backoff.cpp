@@ -4,6 +4,8 @@
 #include <atomic>
 #include <chrono>
 #include <thread>
+#include <utility>
+#include <vector>
 
 namespace modqcd::comm {
 namespace {
@@ -17,15 +19,27 @@ constexpr double longest_sleep = 4e-3;
 constexpr double sleep_fraction = 1.0 / 32;
 
 std::atomic<bool> cores_oversubscribed{false};
+thread_local std::vector<const std::function<bool()>*> work_while_waiting;
 
 }  // namespace
 
-void Backoff::pause() const {
+void Backoff::pause() {
+  for (const std::function<bool()>* step : work_while_waiting) {
+    if ((*step)()) reset();
+  }
   const bool shares_core = thread_ == Thread::background || cores_oversubscribed;
   const double waited = waited_.seconds();
   if (waited < (shares_core ? spin_on_shared_core : spin_on_own_core)) return;
   std::this_thread::sleep_for(std::chrono::duration<double>(
       std::clamp(waited * sleep_fraction, shortest_sleep, longest_sleep)));
+}
+
+WorkWhileWaiting::WorkWhileWaiting(std::function<bool()> step) : step_(std::move(step)) {
+  work_while_waiting.push_back(&step_);
+}
+
+WorkWhileWaiting::~WorkWhileWaiting() {
+  std::erase(work_while_waiting, &step_);
 }
 
 void set_cores_oversubscribed(bool oversubscribed) {

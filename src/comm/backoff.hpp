@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "base/stopwatch.hpp"
 
 namespace modqcd::comm {
@@ -14,7 +16,7 @@ class Backoff {
   explicit Backoff(Thread thread = Thread::foreground) : thread_(thread) {}
 
   /// Call after a poll that found nothing.
-  void pause() const;
+  void pause();
   /// Call after a poll that made progress.
   void reset() { waited_ = {}; }
 
@@ -26,9 +28,22 @@ class Backoff {
 /// Polls until `done()` is true.
 template <class Predicate>
 void wait_until(Predicate done) {
-  const Backoff backoff;
+  Backoff backoff;
   while (!done()) backoff.pause();
 }
+
+/// While it exists, every Backoff::pause runs its step. This stands in for a background thread
+/// where MPI allows none. The step says whether it made progress.
+class WorkWhileWaiting {
+ public:
+  explicit WorkWhileWaiting(std::function<bool()> step);
+  WorkWhileWaiting(const WorkWhileWaiting&) = delete;
+  WorkWhileWaiting& operator=(const WorkWhileWaiting&) = delete;
+  ~WorkWhileWaiting();
+
+ private:
+  std::function<bool()> step_;
+};
 
 /// Says that this node has more ranks than cores, so that a spinning rank starves a working one.
 void set_cores_oversubscribed(bool oversubscribed);

@@ -30,14 +30,6 @@ void append_within(std::vector<Run>& runs, const Run& run, const Run& range) {
   }
 }
 
-bool is_inside(const Box& box, const Coordinate& lattice) {
-  for (int mu = 0; mu < dimensions; ++mu) {
-    if (box.origin[mu] < 0 || box.extents[mu] < 0) return false;
-    if (box.extents[mu] > lattice[mu] - box.origin[mu]) return false;
-  }
-  return true;
-}
-
 void validate_lattice(const Coordinate& lattice, SiteSubset subset) {
   constexpr double most_sites = 0x1p48;  // leaves room to count bytes in 64 bits
   double sites = 1;
@@ -57,6 +49,15 @@ SiteIndex count_sites(const std::vector<Run>& runs) {
   SiteIndex sites = 0;
   for (const Run& run : runs) sites += run.count;
   return sites;
+}
+
+bool is_inside(const Box& inner, const Box& outer) {
+  for (int mu = 0; mu < dimensions; ++mu) {
+    const SiteIndex offset = SiteIndex{inner.origin[mu]} - outer.origin[mu];
+    const SiteIndex extent = inner.extents[mu];
+    if (offset < 0 || extent < 0 || offset + extent > outer.extents[mu]) return false;
+  }
+  return true;
 }
 
 Distribution::Distribution(const Decomposition& decomposition, SiteSubset sites)
@@ -97,7 +98,7 @@ void Distribution::validate() const {
   SiteIndex covered = 0;
   for (int rank = 0; rank < ranks(); ++rank) {
     const Box& box = boxes[rank];
-    if (!is_inside(box, lattice)) {
+    if (!is_inside(box, {{}, lattice})) {
       throw Error(fmt::format("rank {}'s box, {} at ({}), is not inside the {} lattice", rank,
                               to_string(box.extents), to_string(box.origin, ", "),
                               to_string(lattice)));

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <string_view>
 
 namespace modqcd::comm {
 
@@ -42,6 +41,9 @@ struct RecordType {
   }
   [[nodiscard]] constexpr RecordType with(Element other) const { return {kind, other, elements}; }
 
+  /// Whether the two differ in their precision at most.
+  [[nodiscard]] bool converts_to(const RecordType& other) const;
+
   /// Throws an Error if the size does not suit the kind.
   void validate() const;
 
@@ -49,7 +51,7 @@ struct RecordType {
 };
 
 /// "propagator (288 float64 per site)".
-std::string to_string(const RecordType& type);
+std::string describe(const RecordType& type);
 
 /// What travels with a field. Only the leader's name, metadata and attachment count.
 struct FieldDescription {

@@ -60,7 +60,7 @@ std::optional<ControlMessage> Mailbox::poll() {
 }
 
 ControlMessage Mailbox::receive() {
-  for (const Backoff backoff;; backoff.pause()) {
+  for (Backoff backoff;; backoff.pause()) {
     if (auto message = poll()) return std::move(*message);
   }
 }

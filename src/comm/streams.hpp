@@ -1,17 +1,16 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "base/site_records.hpp"
 #include "comm/distribution.hpp"
 #include "comm/field_description.hpp"
 #include "comm/groups.hpp"
+#include "comm/offer.hpp"
 
 namespace modqcd::comm {
 
@@ -26,29 +25,15 @@ struct StreamOptions {
   std::optional<double> deadline_seconds{};
 };
 
-enum class TransferMode : std::uint8_t {
-  parallel,  ///< each rank sends straight to the ranks that need its sites
-  serial     ///< the whole field passes through the leaders of both groups
-};
-
 struct SendOptions {
   TransferMode mode = TransferMode::parallel;
   /// float32 halves the traffic of a float64 field. By default that of the records.
   std::optional<Element> wire_element{};
 };
 
-/// A field that a group has sent to this one, and that waits to be received.
-struct Offer {
-  GroupIndex from = 0;
-  std::uint64_t sequence = 0;  ///< counts the fields from that group to this one
-  FieldDescription field;      ///< its type is that on the wire
-  Distribution distribution;   ///< over the sender's ranks
-  TransferMode mode = TransferMode::parallel;
-};
-
 /// Which offers a receiver will take.
 struct OfferFilter {
-  /// Empty for all other groups.
+  /// Empty for any group.
   std::vector<GroupIndex> from{};
   /// Empty for any field. Only the leader calls it, on the oldest offer first.
   std::function<bool(const Offer&)> accepts{};

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+
+#include "comm/distribution.hpp"
+#include "comm/field_description.hpp"
+#include "comm/groups.hpp"
+
+namespace modqcd::comm {
+
+enum class TransferMode : std::uint32_t {
+  parallel,  ///< each rank sends straight to the ranks that need its sites
+  serial     ///< the whole field passes through the leaders of both groups
+};
+
+/// A field that a group has sent to this one, and that waits to be received.
+struct Offer {
+  GroupIndex from = 0;
+  std::uint64_t sequence = 0;  ///< counts the fields from that group to this one
+  FieldDescription field;      ///< its type is that on the wire
+  Distribution distribution;   ///< over the sender's ranks
+  TransferMode mode = TransferMode::parallel;
+};
+
+}  // namespace modqcd::comm

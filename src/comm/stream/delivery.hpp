@@ -1,0 +1,64 @@
+#pragma once
+
+#include <list>
+#include <memory>
+#include <string>
+
+#include "comm/communicator.hpp"
+#include "comm/message_queues.hpp"
+#include "comm/stream/packets.hpp"
+
+namespace modqcd::comm {
+
+/// This rank's part of a field that has been sent, shared by its deliveries to several groups.
+struct StagedField {
+  std::string name;
+  Distribution distribution;
+  LocalRecords<const std::byte> records;
+  std::shared_ptr<const void> owner;
+};
+
+/// The sender's end of one transfer, on one rank: answers the receiving ranks' requests until each
+/// of its sites has been asked for.
+class Delivery {
+ public:
+  struct Destination {
+    GroupIndex index;
+    std::string name;
+    Communicator link;
+  };
+
+  Delivery(std::shared_ptr<const StagedField> field, Destination to, const PacketHeader& header,
+           std::size_t packet_bytes);
+
+  /// Does a bounded amount of work without waiting, and says whether there was any.
+  bool advance();
+  [[nodiscard]] bool done() const { return unrequested_sites_ == 0 && replies_.empty(); }
+
+  /// These two never change, so any thread may ask.
+  [[nodiscard]] const StagedField& field() const { return *field_; }
+  [[nodiscard]] const std::string& receiver_name() const { return to_.name; }
+
+ private:
+  struct Reply {
+    Reply(int to_rank, PacketWriter packets) : rank(to_rank), writer(std::move(packets)) {}
+
+    int rank;
+    PacketWriter writer;
+    SendQueue in_flight;
+  };
+
+  void take_request(const ReceiveQueue::Message& request);
+  bool advance(Reply& reply);
+
+  std::shared_ptr<const StagedField> field_;
+  Destination to_;
+  PacketHeader header_;
+  std::size_t packet_bytes_;
+  Box box_;
+  SiteIndex unrequested_sites_;
+  ReceiveQueue requests_;
+  std::list<Reply> replies_;
+};
+
+}  // namespace modqcd::comm
