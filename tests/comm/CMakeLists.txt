@@ -1,11 +1,11 @@
 add_executable(comm_tests
   communicator_test.cpp groups_test.cpp packets_test.cpp slabs_test.cpp streams_test.cpp)
 target_link_libraries(comm_tests PRIVATE modqcd_parallel_test)
-modqcd_test(comm COMMAND comm_tests RANKS 6)
+modqcd_test(comm COMMAND $<TARGET_FILE:comm_tests> RANKS 6)
 modqcd_test(comm_without_launcher COMMAND comm_tests --gtest_filter=Communicator.*:Slabs.*)
 
 # Unlike shared memory, TCP moves nothing unless the sender calls MPI.
-modqcd_test(comm_over_tcp COMMAND comm_tests --gtest_filter=Streams.* RANKS 6)
+modqcd_test(comm_over_tcp COMMAND $<TARGET_FILE:comm_tests> --gtest_filter=Streams.* RANKS 6)
 set_property(TEST comm_over_tcp APPEND PROPERTY ENVIRONMENT
   OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo)
 
