@@ -12,6 +12,10 @@ enum class SolverPrecision { half, single, full };
 /// As users write them, in the order of SolverPrecision.
 inline constexpr std::array<std::string_view, 3> solver_precision_names{"half", "single", "double"};
 
+constexpr std::string_view name_of(SolverPrecision precision) {
+  return solver_precision_names[static_cast<int>(precision)];
+}
+
 struct SolverSettings {
   double tolerance = 1e-8;  ///< on the true residual
   int max_iterations = 100000;

@@ -31,6 +31,16 @@ using PinnedSpace = Kokkos::CudaHostPinnedSpace;
 using PinnedSpace = Kokkos::HostSpace;
 #endif
 
+/// A queue whose copies run beside the default one's kernels, where there is such a thing.
+inline Kokkos::DefaultExecutionSpace concurrent_queue() {
+#if KOKKOS_VERSION >= 40000 && \
+    (defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL))
+  return Kokkos::Experimental::partition_space(Kokkos::DefaultExecutionSpace(), 1)[0];
+#else
+  return {};
+#endif
+}
+
 /// For GPU builds. May be called before Kokkos starts.
 inline int visible_devices() {
 #if defined(KOKKOS_ENABLE_CUDA)

@@ -11,6 +11,12 @@
 
 namespace modqcd {
 
+/// The slices of a site must fit the scratch memory of a GPU's team.
+inline constexpr int max_ls = 240;
+
+/// The precision of the iterations: that of the settings, or the back end's default.
+SolverPrecision inner_precision(const SolverSettings& settings);
+
 /// Sums over the global time slices t = 0 … T-1, not yet counted from the source.
 struct WardSums {
   std::vector<double> pp;
@@ -49,6 +55,9 @@ class PropagatorSolver {
 
   /// Throws SolveError for NaN, stagnation or the iteration limit, and can be used again after.
   SolveReport solve(const SolveRequest& request);
+
+  /// The least that an iteration moves through this rank's memory, for each right-hand side.
+  [[nodiscard]] double bytes_per_iteration() const;
 
   /// The back end's memory that a solver takes on a rank with this many sites.
   static std::size_t bytes_needed(SiteIndex local_sites, int ls, const SolverSettings& settings);

@@ -1,0 +1,5 @@
+modqcd_layer(bench
+  SOURCES dirac_benchmark.cpp figures.cpp sample_fields.cpp solve_benchmark.cpp
+  KOKKOS_SOURCES copy_bandwidth.cpp launch_overhead.cpp
+  USES solvers io
+  LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)

@@ -1,0 +1,91 @@
+#include "bench/sample_fields.hpp"
+
+#include <algorithm>
+#include <complex>
+#include <random>
+
+#include "base/errors.hpp"
+#include "comm/runtime.hpp"
+#include "fields/field_records.hpp"
+#include "io/gauge_file.hpp"
+
+namespace modqcd::bench {
+namespace {
+
+using Number = std::complex<double>;
+
+SiteRecords empty_records(const Field& field) {
+  return {field.lattice().local_box(), record_bytes(field.components(), RecordPrecision::full)};
+}
+
+SiteRecords random_records(const Field& field) {
+  SiteRecords records = empty_records(field);
+  std::minstd_rand engine(1 + field.lattice().communicator.rank());
+  for (double& x : records.as<double>()) x = 2.0 * engine() / std::minstd_rand::max() - 1;
+  return records;
+}
+
+/// Gram-Schmidt on two rows; the third is conj(row 0 × row 1).
+void make_special_unitary(Number* u) {
+  const auto normalise = [](Number* row) {
+    const double length = std::sqrt(norm(row[0]) + norm(row[1]) + norm(row[2]));
+    for (int j = 0; j < 3; ++j) row[j] /= length;
+  };
+  normalise(u);
+  for (int pass = 0; pass < 2; ++pass) {  // once is not orthogonal to rounding
+    const Number overlap = conj(u[0]) * u[3] + conj(u[1]) * u[4] + conj(u[2]) * u[5];
+    for (int j = 0; j < 3; ++j) u[3 + j] -= overlap * u[j];
+  }
+  normalise(u + 3);
+  for (int j = 0; j < 3; ++j) {
+    u[6 + j] = conj(u[(j + 1) % 3] * u[3 + (j + 2) % 3] - u[(j + 2) % 3] * u[3 + (j + 1) % 3]);
+  }
+}
+
+}  // namespace
+
+GaugeField random_links(const Lattice& lattice) {
+  GaugeField links(lattice);
+  SiteRecords records = random_records(links);
+  const auto entries = records.as<Number>();
+  for (std::size_t first = 0; first < entries.size(); first += 9)
+    make_special_unitary(&entries[first]);
+  copy_from_records(links, records);
+  return links;
+}
+
+FermionField random_fermion(const Lattice& lattice) {
+  FermionField fermion(lattice);
+  copy_from_records(fermion, random_records(fermion));
+  return fermion;
+}
+
+GaugeField repeated_links(const std::filesystem::path& path, const Lattice& lattice) {
+  GaugeField links(lattice);
+  const Coordinate period = io::probe_gauge_file(path, lattice.communicator).lattice;
+  if (period == lattice.extents()) {
+    copy_from_records(links, io::read_gauge_file(path, lattice).links);
+    return links;
+  }
+  for (int mu = 0; mu < dimensions; ++mu) {
+    if (lattice.extents()[mu] % period[mu] != 0) {
+      throw InputError("the " + to_string(period) + " lattice of " + path.string() +
+                       " does not tile " + to_string(lattice.extents()));
+    }
+  }
+
+  const SiteRecords tile = io::read_gauge_file(path, {comm::this_rank_alone(), {period}}).links;
+  SiteRecords records = empty_records(links);
+  const Box& box = records.box();
+  const std::size_t size = records.record_bytes();
+  for (SiteIndex site = 0; site < box.sites(); ++site) {
+    Coordinate x = canonical_coordinate(site, box.extents);
+    for (int mu = 0; mu < dimensions; ++mu) x[mu] = (x[mu] + box.origin[mu]) % period[mu];
+    std::copy_n(&tile.bytes()[size * canonical_index(x, period)], size,
+                &records.bytes()[size * site]);
+  }
+  copy_from_records(links, records);
+  return links;
+}
+
+}  // namespace modqcd::bench

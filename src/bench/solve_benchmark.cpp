@@ -1,0 +1,87 @@
+#include <algorithm>
+
+#include "base/stopwatch.hpp"
+#include "bench/copy_bandwidth.hpp"
+#include "bench/sample_fields.hpp"
+#include "bench/solver_benchmarks.hpp"
+#include "fields/runtime.hpp"
+#include "io/gauge_file.hpp"
+#include "kernels/columns.hpp"
+#include "kernels/meson.hpp"
+#include "solvers/propagator_solver.hpp"
+
+namespace modqcd::bench {
+namespace {
+
+constexpr int propagator_columns = FermionField::site_components;
+
+/// All 256 gamma pairs at the 33 momenta with n² ≤ 4.
+double time_contractions(const PropagatorField& propagator) {
+  std::vector<GammaPair> pairs;
+  for (int sink = 0; sink < numbered_gammas; ++sink) {
+    for (int source = 0; source < numbered_gammas; ++source) {
+      pairs.push_back({numbered_gamma(sink), numbered_gamma(source)});
+    }
+  }
+  Projection projection{.momenta = {}};
+  for (int i = 0; i < 5 * 5 * 5; ++i) {
+    const Momentum n{i % 5 - 2, i / 5 % 5 - 2, i / 25 - 2};
+    if (n[0] * n[0] + n[1] * n[1] + n[2] * n[2] <= 4) projection.momenta.push_back(n);
+  }
+  return median_seconds(propagator.lattice().communicator, 0,
+                        [&] { meson_correlators(propagator, propagator, pairs, projection); });
+}
+
+}  // namespace
+
+Figures run(const SolveBenchmark& benchmark, const comm::Communicator& group) {
+  const Coordinate extents =
+      benchmark.lattice.value_or(io::probe_gauge_file(benchmark.gauge, group).lattice);
+  const Lattice lattice{group, even_decomposition(extents, group.size(), benchmark.grid)};
+  const double bandwidth = copy_bandwidth(group);
+  const GaugeField links = repeated_links(benchmark.gauge, lattice);
+  const PropagatorField propagator(lattice);
+  const SolveRequest request{
+      benchmark.columns,
+      [](int column, const FermionField& source) { set_point_source(source, {}, column); },
+      [&](int column, const FermionField& quark) { store_column(propagator, column, quark); }};
+
+  const Stopwatch set_up;
+  std::optional<PropagatorSolver> solver(
+      std::in_place, links, benchmark_action(benchmark.ls, benchmark.mass), benchmark.settings);
+  wait_for_kernels();
+  const double set_up_seconds = group.max(set_up.seconds());
+  const Stopwatch solve;
+  const SolveReport report = solver->solve(request);
+  const double seconds = group.max(solve.seconds());
+  const double bytes = solver->bytes_per_iteration() * group.size();
+  solver.reset();
+
+  double iterations = 0;
+  double residual = 0;
+  for (const SolveRecord& record : report.columns) {
+    iterations += record.iterations;
+    residual = std::max(residual, record.true_residual);
+  }
+  const double per_iteration = seconds / std::max(iterations, 1.0);
+  const double per_propagator = seconds * propagator_columns / benchmark.columns;
+  const double contraction = time_contractions(propagator);
+  return {{"lattice", extents},
+          {"ls", benchmark.ls},
+          {"mass", benchmark.mass},
+          {"precision", std::string(name_of(inner_precision(benchmark.settings)))},
+          {"grid", lattice.decomposition.grid},
+          {"columns", benchmark.columns},
+          {"seconds_per_propagator", per_propagator},
+          {"seconds_per_iteration", per_iteration},
+          {"iterations", iterations / benchmark.columns},
+          {"true_residual", residual},
+          {"seconds_to_set_up", set_up_seconds},
+          {"bytes_per_iteration", bytes},
+          {"copy_bytes_per_second", bandwidth},
+          {"fraction_of_copy_bandwidth", bytes / per_iteration / bandwidth},
+          {"seconds_per_contraction", contraction},
+          {"contraction_over_solve", contraction / per_propagator}};
+}
+
+}  // namespace modqcd::bench

@@ -1,0 +1,159 @@
+#pragma once
+
+#include "fields/five_dim/format.hpp"
+
+namespace modqcd {
+
+/// Counts the spinors of a field: [bundle][site][slice].
+using SpinorIndex = std::uint32_t;
+
+/// On a GPU this many consecutive spinors are interleaved in chunks of 16 bytes, so that
+/// neighbouring threads read whole cache lines. On a CPU each spinor is contiguous.
+inline constexpr int interleaved = simd::enabled ? 1 : 8;
+
+/// What a GPU thread moves with one instruction.
+template <class T>
+struct alignas(16) Chunk {
+  static constexpr int size = 16 / sizeof(T);
+  T value[size];
+};
+
+/// A FiveDimField as a kernel sees it. With a narrowed format, `lane` is the first lane to use.
+template <class F>
+class FiveDimView {
+  using Word = typename F::Word;
+  using Words = typename F::Words;
+  using Vector = typename F::Vector;
+  using Encoded = typename F::template Encoded<spin_colours>;
+  static constexpr int word_count = F::words_for(spin_colours);
+  static constexpr int chunk_size = Chunk<Word>::size;
+
+ public:
+  /// Stands for no field.
+  FiveDimView() = default;
+
+  /// A field that is written and not read again soon should `bypass_cache`.
+  explicit FiveDimView(const FiveDimField& field, bool bypass_cache = false)
+      : words_(field.words().data<Word>()),
+        scales_(field.scales().data<typename F::Real>()),
+        bypass_cache_(bypass_cache) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION explicit operator bool() const { return words_ != nullptr; }
+
+  /// The spinor as stored, for F::unscaled and F::scale. A GPU thread loads it all at once; a CPU
+  /// has too few registers, and reads each word where it is used.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto fetch(SpinorIndex index, int lane = 0) const {
+    if constexpr (simd::enabled) {
+      InPlace stored{{first_word(index, lane)}, {}};
+      if constexpr (F::is_fixed_point) stored.scale = scale(index, lane);
+      return stored;
+    } else {
+      Encoded stored;
+      simd::unrolled<word_count / chunk_size>([&](auto k) {
+        const Chunk<Word> chunk = first_chunk(index)[k * interleaved];
+        simd::unrolled<chunk_size>(
+            [&](auto i) { stored.word[k * chunk_size + i] = chunk.value[i]; });
+      });
+      if constexpr (F::is_fixed_point) stored.scale = scale(index, lane);
+      return stored;
+    }
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Spinor<Vector> load(SpinorIndex index,
+                                                                int lane = 0) const {
+    const auto stored = fetch(index, lane);
+    Spinor<Vector> spinor;
+    simd::unrolled<spin_colours>(
+        [&](auto i) { spinor[i] = F::scale(stored) * F::unscaled(stored, i); });
+    return spinor;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void store(SpinorIndex index, const Spinor<Vector>& spinor,
+                                         int lane = 0) const {
+    const Encoded encoded = F::encode(spinor);
+    if constexpr (F::is_fixed_point) scale(index, lane) = encoded.scale;
+    if constexpr (simd::enabled) {
+      const Strided target{first_word(index, lane)};
+      if (bypass_cache_) {
+        simd::unrolled<word_count>([&](auto k) { simd::stream(target[k], encoded.word[k]); });
+      } else {
+        simd::unrolled<word_count>([&](auto k) { target[k] = encoded.word[k]; });
+      }
+    } else {
+      simd::unrolled<word_count / chunk_size>([&](auto k) {
+        Chunk<Word> chunk;
+        simd::unrolled<chunk_size>(
+            [&](auto i) { chunk.value[i] = encoded.word[k * chunk_size + i]; });
+        first_chunk(index)[k * interleaved] = chunk;
+      });
+    }
+  }
+
+  /// On a CPU, asks the cache for share `Share` of `Shares` of a spinor.
+  template <int Share = 0, int Shares = 1>
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(SpinorIndex index) const {
+    if constexpr (simd::enabled) {
+      constexpr int line = 64 / sizeof(Word);
+      constexpr int lines = word_count * F::stored_lanes / line;
+      constexpr int first = lines * Share / Shares;
+      simd::unrolled<lines*(Share + 1) / Shares - first>(
+          [&](auto k) { simd::prefetch(first_word(index, 0) + (first + k) * line); });
+    }
+  }
+
+ private:
+  struct Strided {
+    Word* first;
+    KOKKOS_FORCEINLINE_FUNCTION Words& operator[](int k) const {
+      return *reinterpret_cast<Words*>(first + k * F::stored_lanes);
+    }
+  };
+  struct InPlace {
+    Strided word;
+    Vector scale;
+  };
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Word* first_word(SpinorIndex index, int lane) const {
+    return words_ + std::size_t{index} * (word_count * F::stored_lanes) + lane;
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Chunk<Word>* first_chunk(SpinorIndex index) const {
+    return reinterpret_cast<Chunk<Word>*>(words_) +
+           std::size_t{index / interleaved} * (interleaved * word_count / chunk_size) +
+           index % interleaved;
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Vector& scale(SpinorIndex index, int lane) const {
+    return *reinterpret_cast<Vector*>(scales_ + std::size_t{index} * F::stored_lanes + lane);
+  }
+
+  Word* words_ = nullptr;
+  typename F::Real* scales_ = nullptr;
+  bool bypass_cache_ = false;
+};
+
+/// Finds a site and a slice in the fields of one shape and format.
+template <class F>
+struct FiveDimIndexer {
+  int sites;
+  int slices;  ///< in one part
+
+  explicit FiveDimIndexer(const FiveDimShape& shape)
+      : sites(shape.sites), slices(F::layout.slices(shape.ls)) {}
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION SpinorIndex operator()(int bundle, int site,
+                                                                   int slice) const {
+    return (static_cast<SpinorIndex>(bundle) * sites + site) * slices + slice;
+  }
+
+  struct Place {
+    SpinorIndex index;
+    int lane;
+  };
+  /// Where slice s of the whole fifth dimension is, for one right-hand side.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Place find(int column, int site, int s) const {
+    const int part = F::parts == 1 ? 0 : s / slices;
+    return {(*this)(column / column_lanes, site, s - part * slices),
+            part * column_lanes + column % column_lanes};
+  }
+};
+
+}  // namespace modqcd

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "fields/algebra.hpp"
+#include "fields/five_dim/five_dim_field.hpp"
+#include "fields/five_dim/simd.hpp"
+
+namespace modqcd {
+
+/// Twelve complex numbers [spin][colour], or the six of a spin projection.
+template <class V, int Size = spin_colours>
+struct Spinor {
+  Complex<V> component[Size];
+
+  KOKKOS_FORCEINLINE_FUNCTION Complex<V>& operator[](int i) { return component[i]; }
+  KOKKOS_FORCEINLINE_FUNCTION const Complex<V>& operator[](int i) const { return component[i]; }
+};
+
+inline constexpr int column_lanes = simd::enabled ? 4 : 1;
+
+/// How spinors of one precision are stored, and the vectors that are used to compute with them.
+/// `Lanes` narrows the vectors, for kernels that go between layouts.
+///
+/// In half precision a complex number is one word, 65536 im + re, with two signed 16-bit integers
+/// that span the spinor's largest entry. Converting the word gives im, and converting it shifted
+/// gives re, so that decoding takes three instructions and no shuffle.
+template <SolverPrecision Precision, int Lanes = 0>
+struct Format {
+  static constexpr SolverPrecision precision = Precision;
+  static constexpr bool is_fixed_point = Precision == SolverPrecision::half;
+
+  using Real = std::conditional_t<Precision == SolverPrecision::full, double, float>;
+  using Word = std::conditional_t<is_fixed_point, std::uint32_t, Real>;
+
+  static constexpr int parts = std::max<int>(1, simd::register_bytes / sizeof(Real) / column_lanes);
+  static constexpr int stored_lanes = column_lanes * parts;
+  static constexpr LaneLayout layout{column_lanes, parts};
+  static constexpr int lanes = Lanes > 0 ? Lanes : stored_lanes;
+
+  using Vector = simd::Vector<Real, lanes>;
+  using Words = simd::Vector<Word, lanes>;
+
+  static constexpr int words_for(int complex_numbers) {
+    return is_fixed_point ? complex_numbers : 2 * complex_numbers;
+  }
+
+  template <int Size>
+  struct alignas(16) alignas(Words) FloatingPoint {
+    Words word[2 * Size];
+  };
+  template <int Size>
+  struct alignas(16) alignas(Words) FixedPoint {
+    Words word[Size];
+    Vector scale;
+  };
+  template <int Size>
+  using Encoded = std::conditional_t<is_fixed_point, FixedPoint<Size>, FloatingPoint<Size>>;
+
+  /// Component i of a stored spinor, which has still to be multiplied by its scale.
+  template <class Stored>
+  KOKKOS_FORCEINLINE_FUNCTION static Complex<Vector> unscaled(const Stored& stored, int i) {
+    if constexpr (is_fixed_point) {
+      using Signed = simd::Vector<std::int32_t, lanes>;
+      const Words word = stored.word[i];
+      return {simd::convert<Vector>(simd::convert<Signed>(word << 16)),
+              simd::convert<Vector>(simd::convert<Signed>(word))};
+    } else {
+      return {stored.word[2 * i], stored.word[2 * i + 1]};
+    }
+  }
+
+  template <class Stored>
+  KOKKOS_FORCEINLINE_FUNCTION static Vector scale(const Stored& stored) {
+    if constexpr (is_fixed_point) {
+      return stored.scale;
+    } else {
+      return simd::broadcast<Vector>(1);
+    }
+  }
+
+  template <int Size>
+  KOKKOS_FORCEINLINE_FUNCTION static Encoded<Size> encode(const Spinor<Vector, Size>& spinor) {
+    Encoded<Size> encoded;
+    if constexpr (is_fixed_point) {
+      constexpr float range = 32766;
+      constexpr float word_shift = 65536;
+      // Adding 1.5 × 2²³ rounds to an integer, and leaves it in the low bits.
+      constexpr float rounder = 12582912;
+      constexpr std::uint32_t rounder_bits = 0x4b400000;
+
+      auto largest = simd::broadcast<Vector>(1e-25);  // keeps the scale a normal number
+      simd::unrolled<Size>([&](auto i) {
+        largest = simd::max_magnitude(simd::max_magnitude(largest, spinor[i].re), spinor[i].im);
+      });
+      const Vector gain = range / largest;
+      simd::unrolled<Size>([&](auto i) {
+        // Decoding im picks up re / 65536, so take that off beforehand.
+        const Vector im = spinor[i].im - spinor[i].re * (1 / word_shift);
+        encoded.word[i] = (simd::bit_cast<Words>(im * gain + rounder) << 16) +
+                          simd::bit_cast<Words>(spinor[i].re * gain + rounder) - rounder_bits;
+      });
+      encoded.scale = largest * (1 / (range * word_shift));
+    } else {
+      simd::unrolled<Size>([&](auto i) {
+        encoded.word[2 * i] = spinor[i].re;
+        encoded.word[2 * i + 1] = spinor[i].im;
+      });
+    }
+    return encoded;
+  }
+};
+
+using HalfFormat = Format<SolverPrecision::half>;
+using SingleFormat = Format<SolverPrecision::single>;
+using DoubleFormat = Format<SolverPrecision::full>;
+
+/// Calls `use` with the format of a precision that is chosen at run time.
+template <class Use>
+auto with_format(SolverPrecision precision, const Use& use) {
+  if (precision == SolverPrecision::half) return use(HalfFormat{});
+  if (precision == SolverPrecision::single) return use(SingleFormat{});
+  return use(DoubleFormat{});
+}
+
+}  // namespace modqcd

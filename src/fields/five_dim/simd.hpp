@@ -1,0 +1,143 @@
+#pragma once
+
+#include <Kokkos_Macros.hpp>
+#include <cmath>
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+/// Short vectors by the compiler's vector extensions, and all that the solver knows of particular
+/// processors. A vector of one lane is a plain number, which is what a GPU thread works on.
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL) || \
+    defined(MODQCD_GPU_LAYOUT)
+#define MODQCD_SIMD_BYTES 0
+#elif defined(__AVX512F__)
+#define MODQCD_SIMD_BYTES 64
+#elif defined(__AVX__)
+#define MODQCD_SIMD_BYTES 32
+#else
+#define MODQCD_SIMD_BYTES 16
+#endif
+
+namespace modqcd::simd {
+
+inline constexpr int register_bytes = MODQCD_SIMD_BYTES;
+inline constexpr bool enabled = register_bytes > 0;
+
+template <class T, int Lanes>
+struct VectorOf {
+  using Type __attribute__((vector_size(Lanes * sizeof(T)))) = T;
+};
+template <class T>
+struct VectorOf<T, 1> {
+  using Type = T;
+};
+template <class T, int Lanes>
+using Vector = typename VectorOf<T, Lanes>::Type;
+
+template <class V>
+inline constexpr bool is_scalar = std::is_arithmetic_v<V>;
+
+template <class Body, int... I>
+KOKKOS_FORCEINLINE_FUNCTION void unrolled(const Body& body, std::integer_sequence<int, I...>) {
+  (body(std::integral_constant<int, I>{}), ...);
+}
+
+/// A loop whose index is a compile-time constant, so that arrays stay in registers.
+template <int Count, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void unrolled(const Body& body) {
+  unrolled(body, std::make_integer_sequence<int, Count>{});
+}
+
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION auto lane(const V& v, [[maybe_unused]] int index) {
+  if constexpr (is_scalar<V>) {
+    return v;
+  } else {
+    return v[index];
+  }
+}
+
+template <class V, class LaneValue, int... I>
+KOKKOS_FORCEINLINE_FUNCTION V generate(const LaneValue& value, std::integer_sequence<int, I...>) {
+  return V{static_cast<decltype(lane(V{}, 0))>(value(I))...};
+}
+
+/// The vector whose lane i is value(i).
+template <class V, class LaneValue>
+KOKKOS_FORCEINLINE_FUNCTION V generate(const LaneValue& value) {
+  constexpr int lanes = sizeof(V) / sizeof(lane(V{}, 0));
+  return generate<V>(value, std::make_integer_sequence<int, lanes>{});
+}
+
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION V broadcast(double value) {
+  return generate<V>([&](int) { return value; });
+}
+
+/// Lane i of the result is lane i + Shift of v, cyclically.
+template <int Shift, class V>
+KOKKOS_FORCEINLINE_FUNCTION V rotate(const V& v) {
+  return generate<V>(
+      [&](int i) { return lane(v, (i + Shift) % (sizeof(V) / sizeof(lane(v, 0)))); });
+}
+
+template <class To, class From>
+KOKKOS_FORCEINLINE_FUNCTION To convert(const From& v) {
+#if MODQCD_SIMD_BYTES > 0
+  if constexpr (!is_scalar<From>) {
+    return __builtin_convertvector(v, To);
+  } else
+#endif
+  {
+    return static_cast<To>(v);
+  }
+}
+
+template <class To, class From>
+KOKKOS_FORCEINLINE_FUNCTION To bit_cast(const From& v) {
+  static_assert(sizeof(To) == sizeof(From));
+  To result;
+  memcpy(&result, &v, sizeof result);
+  return result;
+}
+
+/// max(bound, |v|) in each lane.
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION V max_magnitude(const V& bound, const V& v) {
+  if constexpr (is_scalar<V>) {
+    return fmaxf(bound, fabsf(v));
+  } else {
+    const V magnitude = v > -v ? v : -v;
+    return magnitude > bound ? magnitude : bound;
+  }
+}
+
+/// Writes past the cache where the processor can, which saves reading the line first.
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION void stream(V& target, const V& value) {
+#if MODQCD_SIMD_BYTES >= 32
+  if constexpr (sizeof(V) == register_bytes) {
+    asm("vmovntps %1, %0" : "=m"(target) : "v"(value));
+    return;
+  }
+#endif
+  target = value;
+}
+
+/// Asks for a cache line that will be read soon.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
+#if MODQCD_SIMD_BYTES > 0
+  __builtin_prefetch(address, 0, 2);
+#endif
+}
+
+/// Keeps a CPU compiler from carrying loaded values past this point, which it could do only by
+/// spilling them: reading them again is cheaper.
+KOKKOS_FORCEINLINE_FUNCTION void forget_loads() {
+#if MODQCD_SIMD_BYTES > 0
+  asm volatile("" ::: "memory");
+#endif
+}
+
+}  // namespace modqcd::simd

@@ -1,0 +1,60 @@
+#include "fields/five_dim/site_order.hpp"
+
+#include <limits>
+
+namespace modqcd {
+namespace {
+
+/// Cuts a box into tiles, smaller ones at its far ends, and visits them in canonical order.
+template <class Visit>
+void for_each_tile(const Box& box, const Coordinate& shape, const Visit& visit) {
+  const auto end = [&](int mu) { return box.origin[mu] + box.extents[mu]; };
+  for (int t = box.origin[3]; t < end(3); t += shape[3]) {
+    for (int z = box.origin[2]; z < end(2); z += shape[2]) {
+      for (int y = box.origin[1]; y < end(1); y += shape[1]) {
+        for (int x = box.origin[0]; x < end(0); x += shape[0]) visit(Box{{x, y, z, t}, shape});
+      }
+    }
+  }
+}
+
+/// The cross-section with the fewest cut faces for each site: their neighbours are read twice.
+Coordinate column_shape(const Coordinate& extents, SiteIndex area) {
+  Coordinate best{2, 2, 2, extents[3]};
+  double least_surface = std::numeric_limits<double>::infinity();
+  for (int x = extents[0]; x > 0; x -= 2) {
+    for (int y = extents[1]; y > 0; y -= 2) {
+      for (int z = extents[2]; z > 0; z -= 2) {
+        const Coordinate shape{x, y, z, extents[3]};
+        double surface = 0;
+        for (int mu = 0; mu < time_direction; ++mu) {
+          const int pieces = (extents[mu] + shape[mu] - 1) / shape[mu];
+          if (pieces > 1) surface += static_cast<double>(pieces) / extents[mu];
+        }
+        if (volume({x, y, z, 1}) <= area && surface < least_surface) {
+          best = shape;
+          least_surface = surface;
+        }
+      }
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+std::vector<Coordinate> tiled_order(const Coordinate& extents, const Tiling& tiling) {
+  const Box whole{{}, extents};
+  std::vector<Coordinate> order;
+  order.reserve(whole.sites());
+  for_each_tile(whole, column_shape(extents, tiling.column_area), [&](const Box& tile) {
+    const Box column = intersection(tile, whole);
+    for_each_tile(column, tiling.block, [&](const Box& block) {
+      for_each_tile(intersection(block, column), {1, 1, 1, 1},
+                    [&](const Box& site) { order.push_back(site.origin); });
+    });
+  });
+  return order;
+}
+
+}  // namespace modqcd

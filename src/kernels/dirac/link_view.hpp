@@ -1,0 +1,75 @@
+#pragma once
+
+#include "fields/five_dim/five_dim_view.hpp"
+#include "kernels/dirac/hop_links.hpp"
+
+namespace modqcd::dirac {
+
+/// An entry of the third row of an SU(3) matrix, conj(row 0 × row 1).
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Complex<Real> third_row(const Complex<Real>* u, int column) {
+  const Complex<Real> a = u[(column + 1) % colours];
+  const Complex<Real> b = u[colours + (column + 2) % colours];
+  const Complex<Real> c = u[(column + 2) % colours];
+  const Complex<Real> d = u[colours + (column + 1) % colours];
+  return {a.re * b.re - a.im * b.im - c.re * d.re + c.im * d.im,
+          c.re * d.im + c.im * d.re - a.re * b.im - a.im * b.re};
+}
+
+/// The HopLinks of one parity as a kernel sees them.
+template <class Real, int Rows>
+class LinkView {
+  static constexpr int stored = Rows * colours;
+
+ public:
+  LinkView(const HopLinks& links, Parity parity)
+      : entries_(links.entries(parity).data<Complex<Real>>()),
+        signs_(links.signs(parity).data<std::uint8_t>()) {}
+
+  /// Gives the nine entries by operator[]: from registers on a GPU, from memory on a CPU.
+  template <int Hop>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto link(int site) const {
+    const Complex<Real>* const of_site = entries_ + std::size_t{hops * stored} * site;
+    if constexpr (simd::enabled) {
+      static_assert(Rows == colours);
+      return of_site + Hop * stored;
+    } else {
+      using Entries = Chunk<Complex<Real>>;
+      constexpr int first_chunk = Hop * stored / Entries::size;
+      constexpr int skipped = Hop * stored % Entries::size;
+      Spinor<Real, colours * colours> u;
+      simd::unrolled<(skipped + stored + Entries::size - 1) / Entries::size>([&](auto k) {
+        const Entries chunk = reinterpret_cast<const Entries*>(of_site)[first_chunk + k];
+        simd::unrolled<Entries::size>([&](auto i) {
+          const int entry = k * Entries::size + i - skipped;
+          if (entry >= 0 && entry < stored) u[entry] = chunk.value[i];
+        });
+      });
+      simd::unrolled<colours * colours - stored>(
+          [&](auto j) { u[stored + j] = third_row(&u[0], j); });
+      return u;
+    }
+  }
+
+  /// What the link has still to be multiplied by.
+  template <int Hop>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Real factor(int site) const {
+    if constexpr (Rows == colours) {
+      return 1;
+    } else {
+      return (signs_[site] & (1 << Hop)) != 0 ? Real{0.5} : Real{-0.5};
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(int site) const {
+    constexpr int line = 64 / sizeof(Complex<Real>);
+    simd::unrolled<hops * stored / line>(
+        [&](auto k) { simd::prefetch(entries_ + std::size_t{hops * stored} * site + k * line); });
+  }
+
+ private:
+  const Complex<Real>* entries_;
+  const std::uint8_t* signs_;
+};
+
+}  // namespace modqcd::dirac

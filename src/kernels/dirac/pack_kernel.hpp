@@ -1,0 +1,55 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include "fields/five_dim/five_dim_view.hpp"
+#include "kernels/dirac/launch.hpp"
+#include "kernels/dirac/spin_projection.hpp"
+
+namespace modqcd::dirac {
+
+/// Projects one spinor for the halo. All faces go in one launch.
+template <class F>
+struct PackHalo {
+  FiveDimView<F> in;
+  FiveDimIndexer<F> indexer;
+  int bundles;
+  const std::int32_t* sources;
+  HaloSpinor<F>* halo;
+  Face faces[hops];  ///< by hop; without sites where a direction is not split
+
+  __attribute__((flatten)) KOKKOS_FUNCTION void operator()(SpinorIndex i) const {
+    const SpinorIndex line = i / indexer.slices;
+    const int site = static_cast<int>(line / bundles);
+    const auto psi = in.fetch(indexer(line % bundles, sources[site], i % indexer.slices));
+
+    Spinor<typename F::Vector, spin_colours / 2> h{};
+    simd::unrolled<hops>([&](auto hop) {
+      if (site < faces[hop].first || site >= faces[hop].first + faces[hop].sites) return;
+      simd::unrolled<spin_colours / 2>([&](auto k) {
+        using Projection = SpinProjection<decltype(hop)::value, decltype(k)::value / colours>;
+        h[k] = F::scale(psi) * Projection::template project<F>(psi, k % colours);
+      });
+    });
+    halo[i] = F::encode(h);
+  }
+};
+
+template <SolverPrecision Precision>
+void Launch<Precision>::pack_halo(const Checkerboard& board, Parity parity, const FiveDimField& in,
+                                  void* halo) {
+  using F = Format<Precision>;
+  PackHalo<F> kernel{
+      FiveDimView<F>(in),         FiveDimIndexer<F>(in.shape()),     in.shape().bundles,
+      board.halo_sources(parity), static_cast<HaloSpinor<F>*>(halo), {}};
+  for (const Face& face : board.faces()) kernel.faces[face.hop] = face;
+  const SiteIndex spinors = SiteIndex{board.halo_sites()} * kernel.bundles * kernel.indexer.slices;
+  Kokkos::parallel_for("pack_halo", spinors, kernel);
+}
+
+template <SolverPrecision Precision>
+std::size_t Launch<Precision>::halo_spinor_bytes() {
+  return sizeof(HaloSpinor<Format<Precision>>);
+}
+
+}  // namespace modqcd::dirac

@@ -1,0 +1,198 @@
+#pragma once
+
+#include <cstdlib>
+
+#include "fields/five_dim/five_dim_view.hpp"
+#include "kernels/dirac/launch.hpp"
+#include "kernels/dirac/staged_slices.hpp"
+#include "kernels/dirac/teams.hpp"
+
+/// The one loop nest of the solver's kernels. A team takes a few 4D sites with all their slices:
+///
+///   1. a Source makes a spinor for each slice, by a hop for instance;
+///   2. a matrix on the fifth dimension is applied to them in team scratch;
+///   3. a Sink combines each with other fields, stores it and measures its norm.
+///
+/// On a GPU a thread has one slice. On a CPU a team is one thread that loops over SIMD vectors.
+namespace modqcd::dirac {
+
+/// The spinor that a Source or Sink is asked about.
+struct Point {
+  int bundle;
+  int site;
+  int slice;
+  SpinorIndex index;
+};
+
+/// A number for each right-hand side, to be spread over the lanes of a vector.
+template <class F>
+class ColumnFactors {
+ public:
+  explicit ColumnFactors(const PerColumn& values) {
+    for (int i = 0; i < max_batch; ++i) values_[i] = static_cast<typename F::Real>(values[i]);
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION typename F::Vector of(int bundle) const {
+    return simd::generate<typename F::Vector>(
+        [&](int lane) { return values_[bundle * column_lanes + lane % column_lanes]; });
+  }
+
+ private:
+  typename F::Real values_[max_batch];
+};
+
+/// Whether a field is too large for the next kernel to find it in a CPU's cache.
+inline bool outgrows_cache(const FiveDimField& field) {
+  static const int mb = std::getenv("TUNE_NT") ? atoi(std::getenv("TUNE_NT")) : 4;
+  const std::size_t cache_per_thread = std::size_t(mb) << 20;
+  return field.words().bytes() > cache_per_thread * Kokkos::DefaultExecutionSpace().concurrency();
+}
+
+/// The Sink that carries out a Finish. It returns |out|² in each lane.
+template <class F>
+class FinishSink {
+  using Vector = typename F::Vector;
+
+ public:
+  FinishSink(const FiveDimField& out, const Finish& finish)
+      : out_(out, outgrows_cache(out) && finish.add_to != &out && finish.minus != &out),
+        factor_(finish.factor),
+        lower_sign_(finish.gamma5 ? -1 : 1) {
+    if (finish.minus != nullptr) minus_ = FiveDimView<F>(*finish.minus);
+    if (finish.add_to != nullptr) add_to_ = FiveDimView<F>(*finish.add_to);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(const Point& at) const {
+    if (minus_) minus_.prefetch(at.index);
+    if (add_to_) add_to_.prefetch(at.index);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Vector operator()(const Point& at, Spinor<Vector> v) const {
+    if (minus_) {
+      const auto y = minus_.fetch(at.index);
+      simd::unrolled<spin_colours>([&](auto i) { v[i] -= F::scale(y) * F::unscaled(y, i); });
+    }
+    const Vector upper = factor_.of(at.bundle);
+    const Vector lower = lower_sign_ * upper;
+    simd::unrolled<spin_colours>(
+        [&](auto i) { v[i] = (i < spin_colours / 2 ? upper : lower) * v[i]; });
+    if (add_to_) {
+      const auto x = add_to_.fetch(at.index);
+      simd::unrolled<spin_colours>([&](auto i) { v[i] += F::scale(x) * F::unscaled(x, i); });
+    }
+    out_.store(at.index, v);
+
+    Complex<Vector> squares{};
+    simd::unrolled<spin_colours>([&](auto i) {
+      squares.re += v[i].re * v[i].re;
+      squares.im += v[i].im * v[i].im;
+    });
+    return squares.re + squares.im;
+  }
+
+ private:
+  FiveDimView<F> out_;
+  FiveDimView<F> minus_;
+  FiveDimView<F> add_to_;
+  ColumnFactors<F> factor_;
+  typename F::Real lower_sign_;
+};
+
+template <class F, class Source>
+class SiteSweep {
+  using Vector = typename F::Vector;
+
+ public:
+  /// Caps the registers of a GPU thread, so that enough loads are in flight.
+  static constexpr int teams_per_core =
+      F::precision == SolverPrecision::full ? TUNE_BLOCKS_D : TUNE_BLOCKS_F;
+
+  SiteSweep(const Source& source, const FiveDimField& out, const Finish& finish,
+            const SweepRange& range)
+      : source_(source),
+        sink_(out, finish),
+        matrix_(finish.matrix),
+        indexer_(out.shape()),
+        range_(range),
+        bundles_(out.shape().bundles),
+        sites_per_team_(simd::enabled ? 1 : std::max(1, gpu_team_size / indexer_.slices)) {}
+
+  /// Runs of sites that one team takes. Each fills a row of partial norms.
+  [[nodiscard]] int blocks() const {
+    return (range_.end - range_.begin + sites_per_team_ - 1) / sites_per_team_;
+  }
+  [[nodiscard]] int teams() const { return blocks() * bundles_; }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int scratch_bytes() const {
+    return is_staged() ? StagedSlices<F>::bytes_needed(sites_per_team_, indexer_.slices) : 0;
+  }
+
+  /// Consecutive teams take the bundles of the same sites, so that they share links in cache.
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
+    const int block = bundles_ == 1 ? team.number() : team.number() / bundles_;
+    const int bundle = team.number() - block * bundles_;
+    const int first_site = range_.begin + block * sites_per_team_;
+    const int sites_left = range_.end - first_site;
+    const int sites = sites_left < sites_per_team_ ? sites_left : sites_per_team_;
+    const auto for_each_point = [&](const auto& body) {
+      team.for_each(sites * indexer_.slices, [&](int i) {
+        const int row = simd::enabled ? 0 : static_cast<unsigned>(i) / indexer_.slices;
+        const int slice = i - row * indexer_.slices;
+        body(row, Point{bundle, first_site + row, slice, indexer_(bundle, first_site, i)});
+      });
+    };
+
+    Vector norm{};
+    const StagedSlices<F> staged(team.scratch(scratch_bytes()), sites_per_team_, indexer_.slices);
+    for_each_point([&](int row, const Point& at) {
+      sink_.prefetch(at);
+      const Spinor<Vector> v = source_(at);
+      if (is_staged()) {
+        staged.store(row, at.slice, v);
+      } else {
+        norm += sink_(at, v);
+      }
+    });
+    if (is_staged()) {
+      if (matrix_) staged.multiply(team, sites, matrix_);
+      for_each_point(
+          [&](int row, const Point& at) { norm += sink_(at, staged.load(row, at.slice)); });
+    }
+    if (range_.partial_norms != nullptr) record_norm(team, norm);
+  }
+
+ private:
+  /// A CPU has not the registers to go from Source to Sink, with or without a matrix.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool is_staged() const {
+    return simd::enabled || static_cast<bool>(matrix_);
+  }
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void record_norm(const Team& team, const Vector& norm) const {
+    simd::unrolled<column_lanes>([&](auto column) {
+      typename F::Real sum = 0;
+      simd::unrolled<F::parts>(
+          [&](auto part) { sum += simd::lane(norm, part * column_lanes + column); });
+      team.store_sum(sum, range_.partial_norms[std::size_t{column_lanes} * team.number() + column]);
+    });
+  }
+
+  Source source_;
+  FinishSink<F> sink_;
+  SliceMatrixView<F> matrix_;
+  FiveDimIndexer<F> indexer_;
+  SweepRange range_;
+  int bundles_;
+  int sites_per_team_;
+};
+
+/// Returns how many rows of partial norms it fills.
+template <class F, class Source>
+int sweep(const char* label, const Source& source, const FiveDimField& out, const Finish& finish,
+          const SweepRange& range) {
+  const SiteSweep<F, Source> kernel(source, out, finish, range);
+  launch_teams(label, kernel);
+  return kernel.blocks();
+}
+
+}  // namespace modqcd::dirac
