@@ -22,6 +22,15 @@ function(modqcd_kokkos_sources target)
   target_include_directories(${target}_kokkos PRIVATE
     "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/tests")
   target_link_libraries(${target}_kokkos PRIVATE Kokkos::kokkos)
+  # Kokkos redirects these files to the GPU compiler only if no other launcher stands in between.
+  get_property(redirection GLOBAL PROPERTY RULE_LAUNCH_COMPILE)
+  if(redirection)
+    set_property(TARGET ${target}_kokkos PROPERTY CXX_COMPILER_LAUNCHER "")
+  endif()
+  # Kernels use std::array.
+  if(Kokkos_ENABLE_CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
+    target_compile_options(${target}_kokkos PRIVATE --expt-relaxed-constexpr)
+  endif()
   target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_kokkos>)
   target_link_libraries(${target} PRIVATE $<LINK_ONLY:Kokkos::kokkos>)
 endfunction()
