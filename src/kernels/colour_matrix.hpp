@@ -24,11 +24,12 @@ struct ColourMatrix {
 /// 4 × sink spin + source spin.
 KOKKOS_FORCEINLINE_FUNCTION ColourMatrix load_matrix(const FieldView& field, SiteIndex site,
                                                      int number) {
+  const ComplexDouble* first = &field(site, ColourMatrix::size * number);
+  const std::size_t step = runs_on_gpu ? field.values.stride(1) : 1;
   ColourMatrix result;
   MODQCD_UNROLL
   for (int i = 0; i < ColourMatrix::size; ++i) {
-    const ComplexDouble& entry = field(site, ColourMatrix::size * number + i);
-    result.entries[i] = {entry.re, entry.im};
+    result.entries[i] = {first[i * step].re, first[i * step].im};
   }
   return result;
 }
@@ -58,17 +59,19 @@ KOKKOS_FORCEINLINE_FUNCTION ComplexDouble trace(const ColourMatrix& a) {
   return a(0, 0) + a(1, 1) + a(2, 2);
 }
 
-/// tr(a b†), written so that every product fuses with an addition.
+/// tr(a b†), written as sums of pairs that a compiler turns into vector instructions.
 KOKKOS_FORCEINLINE_FUNCTION ComplexDouble trace_with_adjoint(const ColourMatrix& a,
                                                              const ColourMatrix& b) {
-  ComplexDouble with_real{};
-  ComplexDouble with_imaginary{};
+  ComplexDouble straight{};
+  ComplexDouble crossed{};
   MODQCD_UNROLL
   for (int i = 0; i < ColourMatrix::size; ++i) {
-    with_real += b.entries[i].re * a.entries[i];
-    with_imaginary += b.entries[i].im * a.entries[i];
+    const ComplexDouble& x = a.entries[i];
+    const ComplexDouble& y = b.entries[i];
+    straight += {x.re * y.re, x.im * y.im};
+    crossed += {x.im * y.re, x.re * y.im};
   }
-  return with_real - times_i_to<1>(with_imaginary);
+  return {straight.re + straight.im, crossed.re - crossed.im};
 }
 
 }  // namespace modqcd
