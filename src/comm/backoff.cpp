@@ -11,8 +11,9 @@ namespace modqcd::comm {
 namespace {
 
 // All in seconds.
-constexpr double spin_on_own_core = 2e-3;
-constexpr double spin_on_shared_core = 2e-5;
+constexpr double spin = 1e-5;
+constexpr double yield_on_own_core = 2e-3;
+constexpr double yield_on_shared_core = 5e-4;
 constexpr double shortest_sleep = 1e-5;
 constexpr double longest_sleep = 4e-3;
 
@@ -27,9 +28,11 @@ void Backoff::pause() {
   for (const std::function<bool()>* step : work_while_waiting) {
     if ((*step)()) reset();
   }
-  const bool shares_core = thread_ == Thread::background || cores_oversubscribed;
   const double waited = waited_.seconds();
-  if (waited < (shares_core ? spin_on_shared_core : spin_on_own_core)) return;
+  if (waited < spin) return;
+  // Even a rank with a core to spare may find its partner scheduled on its own.
+  const double yield = cores_oversubscribed ? yield_on_shared_core : yield_on_own_core;
+  if (thread_ == Thread::foreground && waited < yield) return std::this_thread::yield();
   std::this_thread::sleep_for(std::chrono::duration<double>(
       std::clamp(waited * sleep_fraction, shortest_sleep, longest_sleep)));
 }

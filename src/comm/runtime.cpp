@@ -10,6 +10,11 @@
 #include "comm/shutdown.hpp"
 
 namespace modqcd::comm {
+namespace {
+
+const Shutdown* running_shutdown = nullptr;
+
+}  // namespace
 
 int run_parallel(const std::function<ExitStatus(const Communicator& world)>& program) {
   int thread_level = 0;
@@ -17,6 +22,7 @@ int run_parallel(const std::function<ExitStatus(const Communicator& world)>& pro
   const Communicator world = duplicate(MPI_COMM_WORLD);
   adapt_waiting_to_cores(world);
   Shutdown shutdown(world);
+  running_shutdown = &shutdown;
 
   std::optional<Failure> failure;
   ExitStatus status = ExitStatus::done;
@@ -26,6 +32,10 @@ int run_parallel(const std::function<ExitStatus(const Communicator& world)>& pro
     failure = Failure::from(error);
   }
   return static_cast<int>(failure ? shutdown.fail(*failure) : shutdown.finish(status));
+}
+
+void fail_from_any_thread(const std::exception& error) {
+  running_shutdown->abort(Failure::from(error));
 }
 
 Communicator this_rank_alone() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <functional>
 
 #include "base/errors.hpp"
@@ -14,6 +15,10 @@ namespace modqcd::comm {
 /// with the exception's status. Where all ranks throw, as after Communicator::agree on `world`,
 /// they end quietly; otherwise through MPI_Abort.
 int run_parallel(const std::function<ExitStatus(const Communicator& world)>& program);
+
+/// Ends the job in the same way from a thread that cannot throw to `program`. Only while
+/// run_parallel runs.
+[[noreturn]] void fail_from_any_thread(const std::exception& error);
 
 /// This rank alone. MPI must be running.
 Communicator this_rank_alone();

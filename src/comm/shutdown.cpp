@@ -37,6 +37,12 @@ void print(const Failure& failure) {
   std::_Exit(static_cast<int>(status));
 }
 
+[[noreturn]] void print_and_abort(const Failure& failure) {
+  print(failure);
+  std::this_thread::sleep_for(100ms);  // for the launcher to pass the message on
+  abort_job(failure.status);
+}
+
 /// A failure may leave messages half sent, and MPI_Finalize may wait for those for ever.
 void exit_if_still_running_later(ExitStatus status) {
   std::thread([status] {
@@ -72,13 +78,22 @@ ExitStatus Shutdown::fail(const Failure& failure) {
     MPI_Ibarrier(native(world_), all_arrived.add());
     const Stopwatch waited;
     wait_until([&] { return all_arrived.test() || waited.seconds() > unheard_seconds; });
-    if (!all_arrived.test()) {
-      print(failure);
-      std::this_thread::sleep_for(100ms);  // for the launcher to pass the message on
-      abort_job(failure.status);
-    }
+    if (!all_arrived.test()) print_and_abort(failure);
   }
   return end_together(failure.status, true);
+}
+
+void Shutdown::abort(const Failure& failure) const {
+  SendQueue report;
+  if (world_.size() > 1) {
+    report.post(failure.encode(), 0, report_tag, native(world_));
+    const Stopwatch waited;
+    wait_until([&] {
+      report.flush();
+      return waited.seconds() > unheard_seconds;
+    });
+  }
+  print_and_abort(failure);
 }
 
 void Shutdown::listen() {
