@@ -25,7 +25,7 @@ void Coordinator::run(const std::stop_token& stop) {
     if (scheduler_.is_done()) break;
     if (busy_groups == 0) throw Error("the scheduler has work left that no group can start");
 
-    const comm::Backoff backoff(comm::Backoff::Thread::background);
+    comm::Backoff backoff(comm::Backoff::Thread::background);
     std::optional<comm::ControlMessage> message;
     while (!(message = mail_.reports.poll())) {
       if (stop.stop_requested()) return;

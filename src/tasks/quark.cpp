@@ -7,7 +7,7 @@
 namespace modqcd {
 namespace {
 
-constexpr int largest_ls = 256;
+constexpr int largest_ls = 240;
 constexpr int largest_batch = 12;
 
 std::vector<double> read_per_slice(const Parameter& value, int ls) {
