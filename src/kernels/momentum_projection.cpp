@@ -7,6 +7,7 @@
 #include <map>
 #include <numbers>
 
+#include "fields/five_dim/simd.hpp"
 #include "fields/kokkos_compat.hpp"
 #include "kernels/site_batch.hpp"
 
@@ -115,6 +116,15 @@ struct Tiling {
   }
 };
 
+/// A site's tile of values as vectors of real numbers: a real weight treats all of them alike.
+constexpr int lanes = simd::enabled ? simd::register_bytes / sizeof(double) : 1;
+constexpr int row_length = 2 * value_tile / lanes;
+using Row = std::array<simd::Vector<double, lanes>, row_length>;
+
+KOKKOS_FORCEINLINE_FUNCTION double real_number(const Row& row, int number) {
+  return simd::lane(row[number / lanes], number % lanes);
+}
+
 struct AddBatch {
   using Policy = Kokkos::TeamPolicy<ExecutionSpace, Kokkos::LaunchBounds<128, 1>>;
   static constexpr int team_size = runs_on_gpu ? 128 : 1;
@@ -124,21 +134,42 @@ struct AddBatch {
   Tiling tiling;
   DeviceArray<TileSums> totals;
 
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Row load_row(int site, int number) const {
+    Row row;
+    MODQCD_UNROLL
+    for (int i = 0; i < row_length; ++i) {
+      const ComplexDouble& first = batch.values.in_tile(site, number, i * lanes / 2);
+      if constexpr (lanes == 1) {
+        row[i] = simd::broadcast<Row::value_type>(i % 2 == 0 ? first.re : first.im);
+      } else {
+        memcpy(&row[i], &first, sizeof row[i]);
+      }
+    }
+    return row;
+  }
+
   /// One thread's share of a tile.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION TileSums partial_sums(int tile, int thread) const {
     const int weight_number = tile % tiling.weight_tiles;
     const int value_number = tile / tiling.weight_tiles % tiling.value_tiles;
     const int slice_start = tile / tiling.weight_tiles / tiling.value_tiles * batch.width;
-    TileSums partial;
+    std::array<Row, Weights::tile> rows{};
     for (int site = thread; site < batch.width; site += team_size) {
+      const Row values = load_row(slice_start + site, value_number);
       MODQCD_UNROLL
       for (int w = 0; w < Weights::tile; ++w) {
         const double weight = weights.in_tile(site, weight_number, w);
         MODQCD_UNROLL
-        for (int v = 0; v < value_tile; ++v) {
-          partial.sums[w * value_tile + v] +=
-              weight * batch.values.in_tile(slice_start + site, value_number, v);
-        }
+        for (int i = 0; i < row_length; ++i) rows[w][i] += weight * values[i];
+      }
+    }
+    TileSums partial;
+    MODQCD_UNROLL
+    for (int w = 0; w < Weights::tile; ++w) {
+      MODQCD_UNROLL
+      for (int v = 0; v < value_tile; ++v) {
+        partial.sums[w * value_tile + v] = {real_number(rows[w], 2 * v),
+                                            real_number(rows[w], 2 * v + 1)};
       }
     }
     return partial;
