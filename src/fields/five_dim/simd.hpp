@@ -19,6 +19,13 @@
 #define MODQCD_SIMD_BYTES 16
 #endif
 
+/// After the parameters of a kernel's lambda: GCC does not inline the large ones by itself.
+#if MODQCD_SIMD_BYTES > 0
+#define MODQCD_INLINE __attribute__((always_inline))
+#else
+#define MODQCD_INLINE
+#endif
+
 namespace modqcd::simd {
 
 inline constexpr int register_bytes = MODQCD_SIMD_BYTES;

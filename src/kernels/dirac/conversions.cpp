@@ -20,7 +20,7 @@ struct Rescale {
   FiveDimIndexer<In> in_indexer{shape};
   FiveDimIndexer<Out> out_indexer{shape};
 
-  __attribute__((flatten)) KOKKOS_FUNCTION void operator()(SpinorIndex i) const {
+  KOKKOS_FUNCTION void operator()(SpinorIndex i) const {
     const int s = static_cast<int>(i % shape.ls);
     const int site = static_cast<int>(i / shape.ls % shape.sites);
     const int column = static_cast<int>(i / shape.ls / shape.sites) * column_lanes;
@@ -59,9 +59,9 @@ struct SliceTransfer {
   FiveDimIndexer<Scalar> indexer;
   bool into_five;
 
-  __attribute__((flatten)) KOKKOS_FUNCTION void operator()(int site) const {
+  KOKKOS_FUNCTION void operator()(int site) const {
     const SiteIndex x = four.site(positions[site]);
-    simd::unrolled<2>([&](auto chirality) {
+    simd::unrolled<2>([&](auto chirality) MODQCD_INLINE {
       constexpr int first = decltype(chirality)::value * spin_colours / 2;
       const double factor = first == 0 ? choice.upper_factor : choice.lower_factor;
       const auto at =

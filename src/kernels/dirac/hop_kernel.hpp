@@ -30,7 +30,7 @@ class HopSource {
     if constexpr (simd::enabled) {
       // One row at a time touches two spins of the sum, and those fit the registers.
       const Neighbours& neighbours = neighbours_[at.site];
-      simd::unrolled<2 * hops>([&](auto n) {
+      simd::unrolled<2 * hops>([&](auto n) MODQCD_INLINE {
         constexpr int hop = decltype(n)::value % hops;
         constexpr int row = decltype(n)::value / hops;
         prefetch_for_next_site<hop, row>(at);
@@ -60,7 +60,7 @@ class HopSource {
       scale = F::scale(received);
     } else {
       const auto psi = in_.fetch(indexer_(at.bundle, neighbour, at.slice));
-      simd::unrolled<Rows * colours>([&](auto i) {
+      simd::unrolled<Rows * colours>([&](auto i) MODQCD_INLINE {
         using Projection = SpinProjection<Hop, FirstRow + decltype(i)::value / colours>;
         h[i] = Projection::template project<F>(psi, i % colours);
       });
@@ -69,7 +69,7 @@ class HopSource {
 
     const auto u = links_.template link<Hop>(at.site);
     const Vector factor = scale * links_.template factor<Hop>(at.site);
-    simd::unrolled<Rows * colours>([&](auto i) {
+    simd::unrolled<Rows * colours>([&](auto i) MODQCD_INLINE {
       constexpr int row = decltype(i)::value / colours;
       constexpr int colour = decltype(i)::value % colours;
       SpinProjection<Hop, FirstRow + row>::add_to(sum, colour, factor,
@@ -81,7 +81,7 @@ class HopSource {
   KOKKOS_FORCEINLINE_FUNCTION static Complex<Vector> dot(const Complex<typename F::Real>* u,
                                                          const Complex<Vector>* h) {
     Complex<Vector> z{u[0].re * h[0].re, u[0].re * h[0].im};
-    simd::unrolled<colours>([&](auto j) {
+    simd::unrolled<colours>([&](auto j) MODQCD_INLINE {
       if (j > 0) {
         z.re += u[j].re * h[j].re;
         z.im += u[j].re * h[j].im;
@@ -126,9 +126,8 @@ int Launch<Precision>::hop(const HopArguments& arguments, const SweepRange& rang
                         : launch_hop<F, 2, false>(arguments, range);
     }
   }
-  // A CPU predicts the test for a halo site, so one kernel serves it for all sites.
   return reads_halo ? launch_hop<F, 3, true>(arguments, range)
-                    : launch_hop<F, 3, simd::enabled>(arguments, range);
+                    : launch_hop<F, 3, false>(arguments, range);
 }
 
 }  // namespace modqcd::dirac

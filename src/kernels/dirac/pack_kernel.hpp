@@ -18,15 +18,15 @@ struct PackHalo {
   HaloSpinor<F>* halo;
   Face faces[hops];  ///< by hop; without sites where a direction is not split
 
-  __attribute__((flatten)) KOKKOS_FUNCTION void operator()(SpinorIndex i) const {
+  KOKKOS_FUNCTION void operator()(SpinorIndex i) const {
     const SpinorIndex line = i / indexer.slices;
     const int site = static_cast<int>(line / bundles);
     const auto psi = in.fetch(indexer(line % bundles, sources[site], i % indexer.slices));
 
     Spinor<typename F::Vector, spin_colours / 2> h{};
-    simd::unrolled<hops>([&](auto hop) {
+    simd::unrolled<hops>([&](auto hop) MODQCD_INLINE {
       if (site < faces[hop].first || site >= faces[hop].first + faces[hop].sites) return;
-      simd::unrolled<spin_colours / 2>([&](auto k) {
+      simd::unrolled<spin_colours / 2>([&](auto k) MODQCD_INLINE {
         using Projection = SpinProjection<decltype(hop)::value, decltype(k)::value / colours>;
         h[k] = F::scale(psi) * Projection::template project<F>(psi, k % colours);
       });

@@ -83,7 +83,7 @@ class FinishSink {
     out_.store(at.index, v);
 
     Complex<Vector> squares{};
-    simd::unrolled<spin_colours>([&](auto i) {
+    simd::unrolled<spin_colours>([&](auto i) MODQCD_INLINE {
       squares.re += v[i].re * v[i].re;
       squares.im += v[i].im * v[i].im;
     });
@@ -134,8 +134,8 @@ class SiteSweep {
     const int first_site = range_.begin + block * sites_per_team_;
     const int sites_left = range_.end - first_site;
     const int sites = sites_left < sites_per_team_ ? sites_left : sites_per_team_;
-    const auto for_each_point = [&](const auto& body) {
-      team.for_each(sites * indexer_.slices, [&](int i) {
+    const auto for_each_point = [&](const auto& body) MODQCD_INLINE {
+      team.for_each(sites * indexer_.slices, [&](int i) MODQCD_INLINE {
         const int row = simd::enabled ? 0 : static_cast<unsigned>(i) / indexer_.slices;
         const int slice = i - row * indexer_.slices;
         body(row, Point{bundle, first_site + row, slice, indexer_(bundle, first_site, i)});
@@ -144,7 +144,7 @@ class SiteSweep {
 
     Vector norm{};
     const StagedSlices<F> staged(team.scratch(scratch_bytes()), sites_per_team_, indexer_.slices);
-    for_each_point([&](int row, const Point& at) {
+    for_each_point([&](int row, const Point& at) MODQCD_INLINE {
       sink_.prefetch(at);
       const Spinor<Vector> v = source_(at);
       if (is_staged()) {
@@ -169,7 +169,7 @@ class SiteSweep {
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void record_norm(const Team& team, const Vector& norm) const {
-    simd::unrolled<column_lanes>([&](auto column) {
+    simd::unrolled<column_lanes>([&](auto column) MODQCD_INLINE {
       typename F::Real sum = 0;
       simd::unrolled<F::parts>(
           [&](auto part) { sum += simd::lane(norm, part * column_lanes + column); });

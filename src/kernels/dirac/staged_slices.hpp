@@ -52,17 +52,16 @@ class StagedSlices {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void store(int row, int slice, const Spinor<Vector>& v) const {
-    simd::unrolled<pieces>([&](auto k) {
-      Piece piece;
+    simd::unrolled<pieces>([&](auto k) MODQCD_INLINE {
+      Piece& piece = line(k, row)[slice];
       simd::unrolled<piece_size>([&](auto i) { piece[i] = v[k * piece_size + i]; });
-      line(k, row)[slice] = piece;
     });
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Spinor<Vector> load(int row, int slice) const {
     Spinor<Vector> v;
-    simd::unrolled<pieces>([&](auto k) {
-      const Piece piece = line(k, row)[slice];
+    simd::unrolled<pieces>([&](auto k) MODQCD_INLINE {
+      const Piece& piece = line(k, row)[slice];
       simd::unrolled<piece_size>([&](auto i) { v[k * piece_size + i] = piece[i]; });
     });
     return v;
@@ -73,7 +72,7 @@ class StagedSlices {
   KOKKOS_FORCEINLINE_FUNCTION void multiply(const Team& team, int rows,
                                             const SliceMatrixView<F>& matrix) const {
     team.barrier();
-    team.for_each(pieces * rows, [&](int task) {
+    team.for_each(pieces * rows, [&](int task) MODQCD_INLINE {
       const int k = simd::enabled ? task : static_cast<unsigned>(task) / rows;
       multiply_line(line(k, task - k * rows), k / (pieces / 2), matrix);
     });
@@ -94,15 +93,15 @@ class StagedSlices {
     Piece added{};
     for (int j = 0; j < slices_; ++j) {
       const Vector weight = matrix.weights[chirality * slices_ + j];
-      const Piece in = values[j];
+      const Piece& in = values[j];
       simd::unrolled<piece_size>([&](auto i) { added[i] += weight * in[i]; });
     }
 
     Piece carry{};
-    simd::unrolled<F::parts>([&](auto n) {
+    simd::unrolled<F::parts>([&](auto n) MODQCD_INLINE {
       constexpr int shift = decltype(n)::value * column_lanes;
       const Vector share = matrix.mixing[chirality * F::parts + n];
-      simd::unrolled<piece_size>([&](auto i) {
+      simd::unrolled<piece_size>([&](auto i) MODQCD_INLINE {
         carry[i] += share * Complex<Vector>{simd::rotate<shift>(added[i].re),
                                             simd::rotate<shift>(added[i].im)};
       });
@@ -110,14 +109,15 @@ class StagedSlices {
 
     const int direction = chirality == matrix.ascending_chirality ? 1 : -1;
     for (int n = 0, j = direction > 0 ? 0 : slices_ - 1; n < slices_; ++n, j += direction) {
-      const auto step = matrix.steps[chirality * slices_ + j];
-      const Piece in = values[j];
-      Piece out;
-      simd::unrolled<piece_size>([&](auto i) {
-        out[i] = step.direct * in[i] + step.from_carry * carry[i];
-        carry[i] = step.decay * carry[i] + step.to_carry * in[i];
+      const auto& step = matrix.steps[chirality * slices_ + j];
+      const Vector direct = step.direct, from_carry = step.from_carry;
+      const Vector decay = step.decay, to_carry = step.to_carry;
+      Piece& value = values[j];
+      simd::unrolled<piece_size>([&](auto i) MODQCD_INLINE {
+        const Complex<Vector> in{value[i].re, value[i].im};
+        value[i] = direct * in + from_carry * carry[i];
+        carry[i] = decay * carry[i] + to_carry * in;
       });
-      values[j] = out;
     }
   }
 

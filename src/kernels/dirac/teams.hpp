@@ -48,7 +48,7 @@ template <class Kernel>
 struct TeamKernel {
   Kernel kernel;
 
-  __attribute__((flatten)) KOKKOS_FORCEINLINE_FUNCTION void operator()(
+  KOKKOS_INLINE_FUNCTION void operator()(
       const Kokkos::TeamPolicy<>::member_type& member) const {
     kernel(Team{member});
   }
