@@ -6,6 +6,23 @@
 #include "base/errors.hpp"
 
 namespace modqcd {
+namespace {
+
+std::vector<std::uint8_t> find_cold_hops(std::span<const Neighbours> neighbours, int cached_sites) {
+  std::vector<std::uint8_t> cold(neighbours.size());
+  std::vector<int> evicted_after(neighbours.size(), -1);
+  for (int site = 0; site < static_cast<int>(neighbours.size()); ++site) {
+    for (int hop = 0; hop < hops; ++hop) {
+      const int neighbour = neighbours[site].site[hop];
+      if (neighbour < 0) continue;
+      if (site > evicted_after[neighbour]) cold[site] |= 1U << hop;
+      evicted_after[neighbour] = site + cached_sites;
+    }
+  }
+  return cold;
+}
+
+}  // namespace
 
 Checkerboard::Checkerboard(const Lattice& lattice, const Tiling& tiling) : lattice_(lattice) {
   const Coordinate extents = lattice.local_box().extents;
@@ -42,13 +59,15 @@ Checkerboard::Checkerboard(const Lattice& lattice, const Tiling& tiling) : latti
     numbers[canonical_index(x, extents)] = static_cast<std::int32_t>(same_parity.size());
     same_parity.push_back(x);
   }
-  tables_ = {tabulate(positions[0], numbers), tabulate(positions[1], numbers)};
+  tables_ = {tabulate(positions[0], numbers, tiling.cached_sites),
+             tabulate(positions[1], numbers, tiling.cached_sites)};
 }
 
 // All ranks have equal boxes and so equal tables. The site that a neighbouring rank sends is
 // therefore the one that a hop would reach here if the box were periodic.
 Checkerboard::Tables Checkerboard::tabulate(std::span<const Coordinate> positions,
-                                            std::span<const std::int32_t> numbers) const {
+                                            std::span<const std::int32_t> numbers,
+                                            int cached_sites) const {
   const Coordinate extents = lattice_.local_box().extents;
   std::array<int, hops> next_halo_site{};
   for (const Face& face : faces_) next_halo_site[face.hop] = face.first;
@@ -73,6 +92,8 @@ Checkerboard::Tables Checkerboard::tabulate(std::span<const Coordinate> position
   }
   return {DeviceBuffer::copy_of("site positions", positions),
           DeviceBuffer::copy_of<Neighbours>("neighbour table", neighbours),
+          DeviceBuffer::copy_of<std::uint8_t>("prefetch table",
+                                              find_cold_hops(neighbours, cached_sites)),
           DeviceBuffer::copy_of<std::int32_t>("halo table", halo_sources)};
 }
 

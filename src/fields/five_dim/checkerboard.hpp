@@ -60,6 +60,10 @@ class Checkerboard {
   [[nodiscard]] const Neighbours* neighbours(Parity p) const {
     return tables(p).neighbours.data<Neighbours>();
   }
+  /// For each site, a bit for each hop whose neighbour is local but not in cache.
+  [[nodiscard]] const std::uint8_t* cold_hops(Parity p) const {
+    return tables(p).cold_hops.data<std::uint8_t>();
+  }
   /// For each halo site of a hop onto parity p, the site that fills it on the rank that sends.
   [[nodiscard]] const std::int32_t* halo_sources(Parity p) const {
     return tables(p).halo_sources.data<std::int32_t>();
@@ -69,12 +73,13 @@ class Checkerboard {
   struct Tables {
     DeviceBuffer positions;
     DeviceBuffer neighbours;
+    DeviceBuffer cold_hops;
     DeviceBuffer halo_sources;
   };
 
   [[nodiscard]] const Tables& tables(Parity p) const { return tables_[static_cast<int>(p)]; }
   [[nodiscard]] Tables tabulate(std::span<const Coordinate> positions,
-                                std::span<const std::int32_t> numbers) const;
+                                std::span<const std::int32_t> numbers, int cached_sites) const;
 
   Lattice lattice_;
   int sites_ = 0;

@@ -61,7 +61,7 @@ class FiveDimView {
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Spinor<Vector> load(SpinorIndex index,
                                                                 int lane = 0) const {
-    const auto stored = fetch(index, lane);
+    auto stored = fetch(index, lane);
     Spinor<Vector> spinor;
     simd::unrolled<spin_colours>(
         [&](auto i) { spinor[i] = F::scale(stored) * F::unscaled(stored, i); });
@@ -70,7 +70,7 @@ class FiveDimView {
 
   KOKKOS_FORCEINLINE_FUNCTION void store(SpinorIndex index, const Spinor<Vector>& spinor,
                                          int lane = 0) const {
-    const Encoded encoded = F::encode(spinor);
+    Encoded encoded = F::encode(spinor);
     if constexpr (F::is_fixed_point) scale(index, lane) = encoded.scale;
     if constexpr (simd::enabled) {
       const Strided target{first_word(index, lane)};
@@ -97,7 +97,7 @@ class FiveDimView {
       constexpr int lines = word_count * F::stored_lanes / line;
       constexpr int first = lines * Share / Shares;
       simd::unrolled<lines*(Share + 1) / Shares - first>(
-          [&](auto k) { simd::prefetch(first_word(index, 0) + (first + k) * line); });
+          [&](auto k) MODQCD_INLINE { simd::prefetch(first_word(index, 0) + (first + k) * line); });
     }
   }
 

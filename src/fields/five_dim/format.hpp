@@ -9,7 +9,8 @@
 
 namespace modqcd {
 
-/// Twelve complex numbers [spin][colour], or the six of a spin projection.
+/// Twelve complex numbers [spin][colour], or the six of a spin projection. Kernels do not declare
+/// such locals const: GCC would then keep them out of registers.
 template <class V, int Size = spin_colours>
 struct Spinor {
   Complex<V> component[Size];
@@ -47,11 +48,11 @@ struct Format {
   }
 
   template <int Size>
-  struct alignas(16) alignas(Words) FloatingPoint {
+  struct alignas(simd::alignment<Words>) FloatingPoint {
     Words word[2 * Size];
   };
   template <int Size>
-  struct alignas(16) alignas(Words) FixedPoint {
+  struct alignas(simd::alignment<Words>) FixedPoint {
     Words word[Size];
     Vector scale;
   };

@@ -42,6 +42,10 @@ struct VectorOf<T, 1> {
 template <class T, int Lanes>
 using Vector = typename VectorOf<T, Lanes>::Type;
 
+/// For a struct of vectors that a GPU thread should move 16 bytes at a time.
+template <class V>
+inline constexpr std::size_t alignment = alignof(V) > 16 ? alignof(V) : 16;
+
 template <class V>
 inline constexpr bool is_scalar = std::is_arithmetic_v<V>;
 
@@ -136,6 +140,7 @@ KOKKOS_FORCEINLINE_FUNCTION void stream(V& target, const V& value) {
 KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
 #if MODQCD_SIMD_BYTES > 0
   __builtin_prefetch(address, 0, 2);
+  asm volatile("");  // or GCC drops calls that do nothing but prefetch
 #endif
 }
 

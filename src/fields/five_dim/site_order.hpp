@@ -13,6 +13,8 @@ struct Tiling {
   SiteIndex column_area;
   /// A column is walked in blocks of this shape.
   Coordinate block;
+  /// A neighbour is taken to have left the nearest large cache after this many more sites.
+  int cached_sites;
 };
 
 /// Every position in a box of these extents, in the order of the walk.

@@ -31,7 +31,7 @@ struct Rescale {
       return simd::convert<typename Out::Vector>(factor * simd::convert<Wide>(x));
     };
 
-    const auto v = in.load(from.index, from.lane);
+    auto v = in.load(from.index, from.lane);
     Spinor<typename Out::Vector> sum{};
     if constexpr (Accumulates) sum = out.load(to.index, to.lane);
     simd::unrolled<spin_colours>([&](auto k) { sum[k] += {rescaled(v[k].re), rescaled(v[k].im)}; });
@@ -72,7 +72,7 @@ struct SliceTransfer {
             [&](auto k) { v[first + k] += factor * four(x, first + k); });
         five.store(at.index, v, at.lane);
       } else {
-        const auto v = five.load(at.index, at.lane);
+        auto v = five.load(at.index, at.lane);
         simd::unrolled<spin_colours / 2>(
             [&](auto k) { four(x, first + k) = factor * v[first + k]; });
       }

@@ -17,38 +17,53 @@ class HopSource {
       : in_(arguments.in),
         links_(arguments.links, arguments.parity),
         neighbours_(arguments.board.neighbours(arguments.parity)),
+        cold_hops_(arguments.board.cold_hops(arguments.parity)),
         halo_(static_cast<const HaloSpinor<F>*>(arguments.halo)),
         indexer_(arguments.in.shape()),
         bundles_(arguments.in.shape().bundles) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION Spinor<Vector> operator()(const Point& at) const {
+  KOKKOS_FORCEINLINE_FUNCTION Spinor<Vector> operator()(const Point& at,
+                                                        const FinishSink<F>& sink) const {
     // Adding to -0 changes nothing, so the compiler drops the first additions.
     Spinor<Vector> sum;
     const auto zero = simd::broadcast<Vector>(-0.0);
     simd::unrolled<spin_colours>([&](auto i) { sum[i] = {zero, zero}; });
 
+    const SpinorIndex origin = indexer_(at.bundle, 0, at.slice);
+    const SpinorIndex stride = indexer_.slices;
+    const auto index_of = [=](int site) { return origin + site * stride; };
+
     if constexpr (simd::enabled) {
-      // One row at a time touches two spins of the sum, and those fit the registers.
-      const Neighbours& neighbours = neighbours_[at.site];
+      // One row at a time touches two spins of the sum, and those fit the registers. What will be
+      // needed next is asked for a little in each step, since a burst would stall the core.
+      const Neighbours* const neighbours = neighbours_ + at.site;
+      const unsigned cold = at.site + 1 < indexer_.sites ? cold_hops_[at.site + 1] : 0;
       simd::unrolled<2 * hops>([&](auto n) MODQCD_INLINE {
-        constexpr int hop = decltype(n)::value % hops;
-        constexpr int row = decltype(n)::value / hops;
-        prefetch_for_next_site<hop, row>(at);
-        add_hop<hop, row, 1>(sum, at, neighbours.site[hop]);
+        constexpr int step = decltype(n)::value;
+        constexpr int hop = step % hops;
+        constexpr int row = step / hops;
+        if ((cold >> hop & 1) != 0)
+          in_.template prefetch<row, 2>(index_of(neighbours[1].site[hop]));
+        if (row == 1 && at.slice == 0) links_.template prefetch<hop>(at.site + 2);
+        sink.template prefetch<step, 2 * hops>(at.index);
+        add_hop<hop, row, 1>(sum, at, neighbours->site[hop], index_of(neighbours->site[hop]));
         simd::forget_loads();
       });
+      simd::prefetch(neighbours + 4);
     } else {
       const Neighbours neighbours = neighbours_[at.site];
-      simd::unrolled<hops>(
-          [&](auto hop) { add_hop<decltype(hop)::value, 0, 2>(sum, at, neighbours.site[hop]); });
+      simd::unrolled<hops>([&](auto hop) {
+        add_hop<decltype(hop)::value, 0, 2>(sum, at, neighbours.site[hop],
+                                            index_of(neighbours.site[hop]));
+      });
     }
     return sum;
   }
 
  private:
   template <int Hop, int FirstRow, int Rows>
-  KOKKOS_FORCEINLINE_FUNCTION void add_hop(Spinor<Vector>& sum, const Point& at,
-                                           int neighbour) const {
+  KOKKOS_FORCEINLINE_FUNCTION void add_hop(Spinor<Vector>& sum, const Point& at, int neighbour,
+                                           SpinorIndex index) const {
     Spinor<Vector, Rows * colours> h;
     Vector scale;
     if (ReadsHalo && neighbour < 0) {
@@ -59,7 +74,7 @@ class HopSource {
           [&](auto i) { h[i] = F::unscaled(received, FirstRow * colours + i); });
       scale = F::scale(received);
     } else {
-      const auto psi = in_.fetch(indexer_(at.bundle, neighbour, at.slice));
+      auto psi = in_.fetch(index);
       simd::unrolled<Rows * colours>([&](auto i) MODQCD_INLINE {
         using Projection = SpinProjection<Hop, FirstRow + decltype(i)::value / colours>;
         h[i] = Projection::template project<F>(psi, i % colours);
@@ -67,7 +82,7 @@ class HopSource {
       scale = F::scale(psi);
     }
 
-    const auto u = links_.template link<Hop>(at.site);
+    auto u = links_.template link<Hop>(at.site);
     const Vector factor = scale * links_.template factor<Hop>(at.site);
     simd::unrolled<Rows * colours>([&](auto i) MODQCD_INLINE {
       constexpr int row = decltype(i)::value / colours;
@@ -92,19 +107,10 @@ class HopSource {
     return z;
   }
 
-  template <int Hop, int Row>
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch_for_next_site(const Point& at) const {
-    if (at.site + 1 == indexer_.sites) return;
-    if (Hop == 0 && Row == 0 && at.slice == 0) links_.prefetch(at.site + 1);
-    if (!(mask_ >> Hop & 1)) return;
-    const int neighbour = neighbours_[at.site + 1].site[Hop];
-    if (neighbour >= 0) in_.template prefetch<Row, 2>(indexer_(at.bundle, neighbour, at.slice));
-  }
-
-  int mask_ = std::getenv("TUNE_PF") ? atoi(std::getenv("TUNE_PF")) : 0;
   FiveDimView<F> in_;
   LinkView<typename F::Real, LinkRows> links_;
   const Neighbours* neighbours_;
+  const std::uint8_t* cold_hops_;
   const HaloSpinor<F>* halo_;
   FiveDimIndexer<F> indexer_;
   int bundles_;

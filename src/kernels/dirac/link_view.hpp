@@ -61,10 +61,11 @@ class LinkView {
     }
   }
 
+  template <int Hop>
   KOKKOS_FORCEINLINE_FUNCTION void prefetch(int site) const {
-    constexpr int line = 64 / sizeof(Complex<Real>);
-    simd::unrolled<hops * stored / line>(
-        [&](auto k) { simd::prefetch(entries_ + std::size_t{hops * stored} * site + k * line); });
+    const Complex<Real>* const link = entries_ + (std::size_t{hops} * site + Hop) * stored;
+    simd::prefetch(link);
+    simd::prefetch(link + stored / 2);
   }
 
  private:

@@ -9,7 +9,10 @@ template <class F>
 struct FieldSource {
   FiveDimView<F> in;
 
-  KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Point& at) const { return in.load(at.index); }
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Point& at,
+                                              const FinishSink<F>& /*sink*/) const {
+    return in.load(at.index);
+  }
 };
 
 template <SolverPrecision Precision>
@@ -28,10 +31,11 @@ struct DirectionSource {
   ColumnFactors<F> alpha;
   ColumnFactors<F> beta;
 
-  KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Point& at) const {
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Point& at,
+                                              const FinishSink<F>& /*sink*/) const {
     auto direction = p.load(at.index);
     auto solution = x.load(at.index);
-    const auto residual = r.fetch(at.index);
+    auto residual = r.fetch(at.index);
     const auto a = alpha.of(at.bundle);
     const auto b = beta.of(at.bundle);
     simd::unrolled<spin_colours>([&](auto i) { solution[i] += a * direction[i]; });

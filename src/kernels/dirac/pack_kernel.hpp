@@ -21,7 +21,7 @@ struct PackHalo {
   KOKKOS_FUNCTION void operator()(SpinorIndex i) const {
     const SpinorIndex line = i / indexer.slices;
     const int site = static_cast<int>(line / bundles);
-    const auto psi = in.fetch(indexer(line % bundles, sources[site], i % indexer.slices));
+    auto psi = in.fetch(indexer(line % bundles, sources[site], i % indexer.slices));
 
     Spinor<typename F::Vector, spin_colours / 2> h{};
     simd::unrolled<hops>([&](auto hop) MODQCD_INLINE {

@@ -62,14 +62,15 @@ class FinishSink {
     if (finish.add_to != nullptr) add_to_ = FiveDimView<F>(*finish.add_to);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch(const Point& at) const {
-    if (minus_) minus_.prefetch(at.index);
-    if (add_to_) add_to_.prefetch(at.index);
+  template <int Share, int Shares>
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(SpinorIndex index) const {
+    if (minus_) minus_.template prefetch<Share, Shares>(index);
+    if (add_to_) add_to_.template prefetch<Share, Shares>(index);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Vector operator()(const Point& at, Spinor<Vector> v) const {
     if (minus_) {
-      const auto y = minus_.fetch(at.index);
+      auto y = minus_.fetch(at.index);
       simd::unrolled<spin_colours>([&](auto i) { v[i] -= F::scale(y) * F::unscaled(y, i); });
     }
     const Vector upper = factor_.of(at.bundle);
@@ -77,7 +78,7 @@ class FinishSink {
     simd::unrolled<spin_colours>(
         [&](auto i) { v[i] = (i < spin_colours / 2 ? upper : lower) * v[i]; });
     if (add_to_) {
-      const auto x = add_to_.fetch(at.index);
+      auto x = add_to_.fetch(at.index);
       simd::unrolled<spin_colours>([&](auto i) { v[i] += F::scale(x) * F::unscaled(x, i); });
     }
     out_.store(at.index, v);
@@ -145,8 +146,7 @@ class SiteSweep {
     Vector norm{};
     const StagedSlices<F> staged(team.scratch(scratch_bytes()), sites_per_team_, indexer_.slices);
     for_each_point([&](int row, const Point& at) MODQCD_INLINE {
-      sink_.prefetch(at);
-      const Spinor<Vector> v = source_(at);
+      Spinor<Vector> v = source_(at, sink_);
       if (is_staged()) {
         staged.store(row, at.slice, v);
       } else {
@@ -155,8 +155,8 @@ class SiteSweep {
     });
     if (is_staged()) {
       if (matrix_) staged.multiply(team, sites, matrix_);
-      for_each_point(
-          [&](int row, const Point& at) { norm += sink_(at, staged.load(row, at.slice)); });
+      for_each_point([&](int row, const Point& at)
+                         MODQCD_INLINE { norm += sink_(at, staged.load(row, at.slice)); });
     }
     if (range_.partial_norms != nullptr) record_norm(team, norm);
   }

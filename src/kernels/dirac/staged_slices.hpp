@@ -9,7 +9,7 @@ namespace modqcd::dirac {
 template <class F>
 struct SliceMatrixView {
   using Vector = typename F::Vector;
-  struct alignas(16) alignas(Vector) Step {
+  struct alignas(simd::alignment<Vector>) Step {
     Vector direct, from_carry, decay, to_carry;
   };
 
@@ -38,7 +38,7 @@ class StagedSlices {
   /// Complex numbers in a piece: 16 bytes on a GPU, and on a CPU enough to hide the FMA's latency.
   static constexpr int piece_size = simd::enabled ? colours : 16 / sizeof(Complex<Vector>);
   static constexpr int pieces = spin_colours / piece_size;
-  struct alignas(16) alignas(Vector) Piece : Spinor<Vector, piece_size> {};
+  struct alignas(simd::alignment<Vector>) Piece : Spinor<Vector, piece_size> {};
 
  public:
   static constexpr std::size_t bytes_needed(int rows, int slices) {

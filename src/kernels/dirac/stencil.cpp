@@ -70,10 +70,14 @@ std::shared_ptr<const Checkerboard> make_checkerboard(const Lattice& lattice, in
       FiveDimField::bytes_needed({8, ls, bundles}, SolverPrecision::single) / 16);
   SiteIndex slice_kib = is_gpu ? 3072 : 2304;
   Coordinate block = is_gpu ? Coordinate{4, 2, 2, 2} : Coordinate{4, 4, 4, 4};
+  SiteIndex cached_kib = 112;
   if (const char* tune = std::getenv("TUNE_TILE")) {
-    std::sscanf(tune, "%ld,%d,%d,%d,%d", &slice_kib, &block[0], &block[1], &block[2], &block[3]);
+    std::sscanf(tune, "%ld,%d,%d,%d,%d,%ld", &slice_kib, &block[0], &block[1], &block[2], &block[3],
+                &cached_kib);
   }
-  return std::make_shared<Checkerboard>(lattice, Tiling{slice_kib * 1024 / site_bytes, block});
+  return std::make_shared<Checkerboard>(lattice,
+                                        Tiling{slice_kib * 1024 / site_bytes, block,
+                                               static_cast<int>(cached_kib * 1024 / site_bytes)});
 }
 
 int bundles_for(int columns) {

@@ -22,7 +22,7 @@ struct Team {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int number() const { return member.league_rank(); }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION char* scratch(int bytes) const {
-    return static_cast<char*>(member.team_scratch(scratch_level).get_shmem(bytes));
+    return static_cast<char*>(member.team_scratch(int{scratch_level}).get_shmem(bytes));
   }
 
   template <class Body>
@@ -48,8 +48,7 @@ template <class Kernel>
 struct TeamKernel {
   Kernel kernel;
 
-  KOKKOS_INLINE_FUNCTION void operator()(
-      const Kokkos::TeamPolicy<>::member_type& member) const {
+  KOKKOS_INLINE_FUNCTION void operator()(const Kokkos::TeamPolicy<>::member_type& member) const {
     kernel(Team{member});
   }
 };

@@ -1,0 +1,118 @@
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "app/bench_command.hpp"
+#include "app/ranks.hpp"
+#include "base/log.hpp"
+#include "bench/solver_benchmarks.hpp"
+#include "fields/five_dim/five_dim_field.hpp"
+#include "solvers/propagator_solver.hpp"
+
+namespace modqcd::app {
+namespace {
+
+template <class Target>
+CLI::Option* add_extents(CLI::App& parser, const std::string& name, Target& target,
+                         const std::string& help) {
+  const auto store = [&target](const std::vector<int>& n) {
+    target = Coordinate{n[0], n[1], n[2], n[3]};
+  };
+  return parser.add_option_function<std::vector<int>>(name, store, help)
+      ->type_name("N")
+      ->expected(dimensions)
+      ->allow_extra_args(false)
+      ->transform(integer_from(1));
+}
+
+template <class Target>
+CLI::Option* add_precision(CLI::App& parser, Target& target, const std::string& help) {
+  const std::vector<std::string> names(solver_precision_names.begin(),
+                                       solver_precision_names.end());
+  const auto store = [&target, names](const std::string& name) {
+    target =
+        static_cast<SolverPrecision>(std::find(names.begin(), names.end(), name) - names.begin());
+  };
+  return parser.add_option_function<std::string>("--precision", store, help)
+      ->check(CLI::IsMember(names));
+}
+
+template <class Benchmark, class Batch>
+void add_solver_options(CLI::App& parser, Benchmark& benchmark, Batch& batch) {
+  const CLI::Validator is_even(
+      [](const std::string& n) { return std::stoi(n) % 2 == 0 ? "" : "must be even"; }, "");
+  parser.add_option("--ls", benchmark.ls, "Extent of the fifth dimension")
+      ->capture_default_str()
+      ->transform(integer_from(2))
+      ->check(CLI::Range(2, max_ls))
+      ->check(is_even);
+  parser
+      .add_option("--batch", batch, "Right-hand sides at once; CPUs round it up to a multiple of 4")
+      ->transform(integer_from(1))
+      ->check(CLI::Range(1, max_batch));
+  add_extents(parser, "--geom", benchmark.grid, "The process grid, X Y Z T; also -geom");
+}
+
+template <class Benchmark>
+void run_with_kernels(CLI::App& parser, const Commands& commands,
+                      std::shared_ptr<Benchmark> benchmark) {
+  print_figures(parser, commands, [benchmark](const comm::Communicator& world) {
+    const Runtime runtime(share_of_node(world));
+    bench::Figures figures = bench::run(*benchmark, world);
+    figures.insert(figures.begin(), {"back_end", runtime.description()});
+    return figures;
+  });
+}
+
+void add_dirac_benchmark(CLI::App& benchmarks, const Commands& commands) {
+  const auto benchmark = std::make_shared<bench::DiracBenchmark>();
+  CLI::App& parser = *benchmarks.add_subcommand("dirac", "Time the even-odd normal operator");
+  add_extents(parser, "--lattice", benchmark->lattice, "Extents X Y Z T")->required();
+  add_precision(parser, benchmark->precision, "Single by default");
+  add_solver_options(parser, *benchmark, benchmark->batch);
+  run_with_kernels(parser, commands, benchmark);
+}
+
+void add_solve_benchmark(CLI::App& benchmarks, const Commands& commands) {
+  const auto benchmark = std::make_shared<bench::SolveBenchmark>();
+  CLI::App& parser = *benchmarks.add_subcommand("solve", "Time a propagator and its contractions");
+  parser.add_option("--gauge", benchmark->gauge, "A gauge file")->required()->type_name("FILE");
+  parser.add_option("--mass", benchmark->mass, "The quark's mass")->capture_default_str();
+  parser.add_option("--tolerance", benchmark->settings.tolerance, "On the true residual")
+      ->capture_default_str();
+  parser.add_option("--columns", benchmark->columns, "Solve only so many of the 12 columns")
+      ->transform(integer_from(1))
+      ->check(CLI::Range(1, FermionField::site_components));
+  add_extents(parser, "--lattice", benchmark->lattice,
+              "Fill these extents, X Y Z T, with copies of the field");
+  add_precision(parser, benchmark->settings.precision,
+                "Of the iterations; by default half on GPUs and single on CPUs");
+  add_solver_options(parser, *benchmark, benchmark->settings.batch);
+  run_with_kernels(parser, commands, benchmark);
+}
+
+}  // namespace
+
+void print_figures(CLI::App& parser, const Commands& commands,
+                   const std::function<bench::Figures(const comm::Communicator& world)>& measure) {
+  const CLI::Option* json = parser.add_flag("--json", "Print one JSON object instead of a table");
+  parser.callback([commands, measure, json] {
+    commands.action = [measure, as_json = json->count() > 0] {
+      return run_on_all_ranks([&](const comm::Communicator& world) {
+        const bench::Figures figures = measure(world);
+        if (world.is_leader())
+          log::info(as_json ? bench::as_json(figures) : bench::as_table(figures));
+        return ExitStatus::done;
+      });
+    };
+  });
+}
+
+void add_bench_command(const Commands& commands) {
+  CLI::App& benchmarks = *commands.parser.add_subcommand("bench", "Measure speed");
+  benchmarks.require_subcommand(1);
+  add_dirac_benchmark(benchmarks, commands);
+  add_solve_benchmark(benchmarks, commands);
+}
+
+}  // namespace modqcd::app

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "app/command.hpp"
+#include "bench/figures.hpp"
+
+namespace modqcd::app {
+
+void add_bench_command(const Commands& commands);
+
+/// Makes `parser` a benchmark: it gets --json, runs `measure` on all ranks and prints the leader's
+/// figures.
+void print_figures(CLI::App& parser, const Commands& commands,
+                   const std::function<bench::Figures(const comm::Communicator& world)>& measure);
+
+}  // namespace modqcd::app
