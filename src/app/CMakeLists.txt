@@ -1,8 +1,8 @@
 find_package(CLI11 REQUIRED)
 
 modqcd_layer(app
-  SOURCES command_line.cpp ranks.cpp run_command.cpp
-  USES input tasks
+  SOURCES bench_command.cpp command_line.cpp ranks.cpp run_command.cpp
+  USES bench input tasks
   LIBRARIES CLI11::CLI11)
 # CLI11 is all in headers, and parsing a command line is not worth the time to optimise it.
 target_compile_options(modqcd_app PRIVATE -O0)

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "app/bench_command.hpp"
 #include "app/command.hpp"
 #include "app/ranks.hpp"
 #include "base/log.hpp"
@@ -79,6 +80,7 @@ ExitStatus parse_and_act(std::span<const char* const> typed, const TaskRegistry&
   Action action;
   const Commands commands{parser, action, tasks};
   add_run_command(commands);
+  add_bench_command(commands);
 
   try {
     parser.parse(prepare_arguments(typed, parser));
