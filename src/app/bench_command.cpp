@@ -95,7 +95,8 @@ void add_solve_benchmark(CLI::App& benchmarks, const Commands& commands) {
 
 void print_figures(CLI::App& parser, const Commands& commands,
                    const std::function<bench::Figures(const comm::Communicator& world)>& measure) {
-  const CLI::Option* json = parser.add_flag("--json", "Print one JSON object instead of a table");
+  const CLI::Option* json =
+      parser.add_flag("--json")->description("Print one JSON object instead of a table");
   parser.callback([commands, measure, json] {
     commands.action = [measure, as_json = json->count() > 0] {
       return run_on_all_ranks([&](const comm::Communicator& world) {
