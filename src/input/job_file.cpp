@@ -79,12 +79,11 @@ std::filesystem::path read_directory(const Parameter& root) {
 }
 
 void add_tasks(const Parameter& root, const TaskRegistry& registry, Job& job) {
-  TaskSetup setup{root, job.ensemble.lattice, job.tasks, job.notes};
+  TaskSetup setup{root, job.ensemble.lattice, job.tasks, job.notes, job.ensemble, job.directory};
   // A quark becomes a task only when a measurement asks for its propagators.
   for (const Parameter& table : named_tables(root, "quark")) read_quark(table, root);
   for (const Parameter& table : named_tables(root, "source")) {
-    job.tasks.add(source_task_name(table.key()),
-                  registry.make(TaskKind::Section::source, table, setup));
+    registry.add_task(source_task_name(table.key()), TaskKind::Section::source, table, setup);
   }
   const std::set<std::string> reserved{"gauge", "job", "solves"};
   for (const Parameter& table : named_tables(root, "measure")) {
@@ -92,7 +91,7 @@ void add_tasks(const Parameter& root, const TaskRegistry& registry, Job& job) {
       table.refuse(
           fmt::format("needs another name: every result file has its own /{}", table.key()));
     }
-    job.tasks.add(table.key(), registry.make(TaskKind::Section::measure, table, setup));
+    registry.add_task(table.key(), TaskKind::Section::measure, table, setup);
   }
   if (named_tables(root, "measure").empty()) {
     job.notes.emplace_back("the job has no [measure.*] table, so it only checks the gauge fields");
@@ -108,8 +107,8 @@ Job lower_job(const Parameter& root, const TaskRegistry& registry) {
   job.roles = read_roles(root);
   job.ensemble = read_ensemble(root.at("gauge"), skips_failures);
   add_gauge_task(job.tasks, skips_failures);
-  add_tasks(root, registry, job);
   job.directory = read_directory(root);
+  add_tasks(root, registry, job);
   for (const Parameter* unread : root.unread()) unread->refuse("has no effect here");
   job.plan = make_plan(job.tasks);
   job.canonical = root.canonical();

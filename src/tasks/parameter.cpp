@@ -122,7 +122,7 @@ std::vector<const Parameter*> Parameter::unread() const {
   return found;
 }
 
-std::string Parameter::canonical() const {
+std::string Parameter::canonical(const Names& without_keys) const {
   if (const auto* value = std::get_if<bool>(&value_)) return fmt::to_string(*value);
   if (const auto* value = std::get_if<std::int64_t>(&value_)) return fmt::to_string(*value);
   if (const auto* value = std::get_if<double>(&value_)) return fmt::to_string(*value);
@@ -132,7 +132,11 @@ std::string Parameter::canonical() const {
     for (const Parameter& item : list->items) parts.push_back(item.canonical());
     return fmt::format("[{}]", fmt::join(parts, ", "));
   }
-  for (const Parameter& entry : entries()) parts.push_back(entry.key() + " = " + entry.canonical());
+  for (const Parameter& entry : entries()) {
+    if (std::find(without_keys.begin(), without_keys.end(), entry.key()) == without_keys.end()) {
+      parts.push_back(entry.key() + " = " + entry.canonical());
+    }
+  }
   std::sort(parts.begin(), parts.end());
   return fmt::format("{{{}}}", fmt::join(parts, ", "));
 }

@@ -67,7 +67,7 @@ class Parameter {
   [[nodiscard]] std::vector<const Parameter*> unread() const;
 
   /// The same for equal values, whatever their key order, layout or spelling of numbers.
-  [[nodiscard]] std::string canonical() const;
+  [[nodiscard]] std::string canonical(const Names& without_keys = {}) const;
 
   /// Adds an entry to a table, in place of any with its key.
   Parameter& set(Parameter entry);

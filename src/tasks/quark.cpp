@@ -75,7 +75,8 @@ SolverTable read_common_solver(const Parameter& job) {
 
 Quark read_quark(const Parameter& table, const Parameter& job) {
   table.allow_only({"mass", "m5", "ls", "b", "c", "boundary", "solver"});
-  Quark quark{table.key(), read_action(table), read_common_solver(job)};
+  Quark quark{table.key(), read_action(table), read_common_solver(job),
+              table.canonical({"solver"})};
   if (const Parameter* own = table.find("solver")) read_solver(*own, quark.solver);
   return quark;
 }

@@ -17,6 +17,7 @@ struct Quark {
   std::string name;
   QuarkAction action;
   SolverTable solver;
+  std::string identity;  ///< its table in canonical form, without the solver's
 };
 
 /// The job's [solver] table, if it has one.

@@ -15,8 +15,8 @@ void TaskRegistry::add(TaskKind kind) {
   kinds_.push_back(std::move(kind));
 }
 
-std::unique_ptr<Task> TaskRegistry::make(TaskKind::Section section, const Parameter& table,
-                                         TaskSetup& setup) const {
+void TaskRegistry::add_task(const std::string& name, TaskKind::Section section,
+                            const Parameter& table, TaskSetup& setup) const {
   std::vector<const TaskKind*> candidates;
   Names types;
   for (const TaskKind& kind : kinds_) {
@@ -28,7 +28,7 @@ std::unique_ptr<Task> TaskRegistry::make(TaskKind::Section section, const Parame
   Names keys = kind.keys;
   keys.emplace_back("type");
   table.allow_only(keys);
-  return kind.make(table, setup);
+  setup.tasks.add(name, kind.make(table, setup), table.canonical(kind.growing_keys));
 }
 
 }  // namespace modqcd

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "base/geometry.hpp"
+#include "tasks/ensemble.hpp"
 #include "tasks/parameter.hpp"
 #include "tasks/task.hpp"
 #include "tasks/task_graph.hpp"
@@ -19,6 +21,8 @@ struct TaskSetup {
   /// It may add the tasks that it builds on, if they are not there yet.
   TaskGraph& tasks;
   std::vector<std::string>& notes;
+  const Ensemble& ensemble;
+  const std::filesystem::path& directory;  ///< of the results
 };
 
 /// What `type = "..."` can name in the [source.*] or [measure.*] tables of a job.
@@ -29,6 +33,8 @@ struct TaskKind {
   std::string type;
   Names keys;  ///< all that its table may hold beside `type`
   std::function<std::unique_ptr<Task>(const Parameter& table, TaskSetup& setup)> make;
+  /// Keys that only add steps, such as a list of positions. Task::identity stands in for them.
+  Names growing_keys{};
 };
 
 /// A TaskKind::make for a task whose constructor reads the table.
@@ -41,9 +47,9 @@ class TaskRegistry {
  public:
   void add(TaskKind kind);
 
-  /// Checks a table against the kind that it names, and makes its task.
-  [[nodiscard]] std::unique_ptr<Task> make(TaskKind::Section section, const Parameter& table,
-                                           TaskSetup& setup) const;
+  /// Checks a table against the kind that it names, and adds its task to the job.
+  void add_task(const std::string& name, TaskKind::Section section, const Parameter& table,
+                TaskSetup& setup) const;
 
  private:
   std::vector<TaskKind> kinds_;

@@ -11,6 +11,7 @@
 #include "base/site_records.hpp"
 #include "comm/field_description.hpp"
 #include "tasks/role.hpp"
+#include "tasks/step_results.hpp"
 
 namespace modqcd {
 
@@ -67,6 +68,18 @@ class Task {
 
   /// Does one step. It must leave its inputs as they are. Collective.
   virtual void run(int index, TaskContext& context) const = 0;
+
+  /// What decides a step's outcome beside the task's table and the step's inputs. A job resumes
+  /// from stored results only where all three are as they were.
+  [[nodiscard]] virtual std::string identity(int /*index*/) const { return {}; }
+
+  /// For results that hold their step's index: brings them up to date, since a job may have moved
+  /// a stored step to another place in its list.
+  virtual void renumber(int /*index*/, StepResults& /*results*/) const {}
+
+  /// May add datasets that follow from all steps, just before a result file is written. It must
+  /// leave the others as they are. One rank calls it.
+  virtual void complete(const std::string& /*name*/, Datasets& /*file*/) const {}
 };
 
 }  // namespace modqcd

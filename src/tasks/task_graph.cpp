@@ -6,12 +6,13 @@
 
 namespace modqcd {
 
-void TaskGraph::add(const std::string& name, std::unique_ptr<const Task> task) {
+void TaskGraph::add(const std::string& name, std::unique_ptr<const Task> task,
+                    std::string parameters) {
   if (!numbers_.emplace(name, size()).second) {
     throw InputError("two tasks are named '" + name + "'");
   }
   TaskDeclaration declaration = task->declare();
-  entries_.push_back({name, std::move(task), std::move(declaration)});
+  entries_.push_back({name, std::move(task), std::move(declaration), std::move(parameters)});
 }
 
 std::optional<int> TaskGraph::find(const std::string& name) const {

@@ -17,9 +17,10 @@ class TaskGraph {
     std::string name;  ///< also the group of the result file that its datasets go to
     std::unique_ptr<const Task> task;
     TaskDeclaration declaration;
+    std::string parameters;  ///< its table in canonical form, without the keys that may grow
   };
 
-  void add(const std::string& name, std::unique_ptr<const Task> task);
+  void add(const std::string& name, std::unique_ptr<const Task> task, std::string parameters = {});
 
   [[nodiscard]] std::optional<int> find(const std::string& name) const;
   [[nodiscard]] int size() const { return static_cast<int>(entries_.size()); }

@@ -27,6 +27,10 @@ class PointSource : public SourceTask {
 
   [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override { return {}; }
 
+  [[nodiscard]] std::string identity(int index) const override {
+    return to_string(positions_[index]);
+  }
+
   void run(int index, TaskContext& context) const override {
     const auto fill = [position = positions_[index]](int column, const FermionField& source) {
       set_point_source(source, position, column);
@@ -41,7 +45,7 @@ class PointSource : public SourceTask {
 }  // namespace
 
 TaskKind point_source_kind() {
-  return {TaskKind::Section::source, "point", {"positions"}, make_task<PointSource>};
+  return {TaskKind::Section::source, "point", {"positions"}, make_task<PointSource>, {"positions"}};
 }
 
 }  // namespace modqcd

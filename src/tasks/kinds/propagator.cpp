@@ -58,6 +58,16 @@ class PropagatorTask : public Task {
     context.set_output(ward_output, std::move(report.ward));
   }
 
+  /// Of the solver's settings, only the tolerance changes the answer.
+  [[nodiscard]] std::string identity(int /*index*/) const override {
+    return fmt::format("{} to {}", quark_.identity, quark_.solver.settings.tolerance);
+  }
+
+  void renumber(int index, StepResults& results) const override {
+    Dataset& indices = results.rows.at("solves/index");
+    indices.values = std::vector<std::int64_t>(indices.shape.front(), index);
+  }
+
  private:
   [[nodiscard]] std::string title(int index) const {
     return fmt::format("{} from {}[{}]", quark_.name, source_, index);
@@ -71,6 +81,8 @@ class PropagatorTask : public Task {
     } catch (const SolveError& error) {
       throw SolveError(fmt::format("{}: the solve for {} failed: {}", context.configuration().name,
                                    title(index), error.what()));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("quark.{}: {}", quark_.name, error.what()));
     }
   }
 
