@@ -7,7 +7,7 @@ build_directory=$(realpath -m "${MODQCD_BUILD_DIR:-$project_root/build}")
 cache_directory=${XDG_CACHE_HOME:-$HOME/.cache}/modqcd
 
 build_packages=(
-  cmake g++ ninja-build libopenmpi-dev openmpi-bin libhdf5-dev zlib1g-dev
+  cmake g++ make ninja-build libopenmpi-dev openmpi-bin libhdf5-dev zlib1g-dev libdeflate-dev
   libcli11-dev libeigen3-dev libfmt-dev libpugixml-dev librandom123-dev libtomlplusplus-dev
   libxxhash-dev nlohmann-json3-dev libgtest-dev libgmock-dev librapidcheck-dev
   python3-h5py python3-numpy

@@ -1,4 +1,4 @@
-find_package(HDF5 1.10 REQUIRED COMPONENTS C)
+find_package(HDF5 1.10.2 REQUIRED COMPONENTS C)
 add_library(modqcd_hdf5 INTERFACE)
 target_link_libraries(modqcd_hdf5 INTERFACE HDF5::HDF5)
 # A parallel HDF5 includes mpi.h, although only its serial calls are used.
@@ -8,7 +8,25 @@ endif()
 
 modqcd_layer(io
   SOURCES
-    checksum.cpp gauge_file.cpp hdf5.cpp hdf5_datasets.cpp input_file.cpp link_checks.cpp
-    link_encoding.cpp nersc.cpp pending_file.cpp result_file.cpp
+    checksum.cpp encoding.cpp field_checks.cpp hdf5.cpp hdf5_datasets.cpp input_file.cpp
+    pending_file.cpp probe_field.cpp read_field.cpp result_file.cpp text.cpp write_field.cpp
+    formats/format.cpp formats/hdf5_field.cpp formats/lime.cpp formats/milc.cpp formats/nersc.cpp
+    formats/openqcd.cpp formats/scidac.cpp formats/scidac_headers.cpp
   USES base comm
   LIBRARIES modqcd_hdf5 fmt::fmt)
+
+# Every byte of a field goes through these loops, which GCC vectorises only at -O3.
+set_source_files_properties(checksum.cpp encoding.cpp field_checks.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+
+# Both have the same CRC-32, but libdeflate's is several times faster.
+find_path(LIBDEFLATE_INCLUDE_DIR libdeflate.h)
+find_library(LIBDEFLATE_LIBRARY deflate)
+if(LIBDEFLATE_INCLUDE_DIR AND LIBDEFLATE_LIBRARY)
+  target_include_directories(modqcd_io SYSTEM PRIVATE "${LIBDEFLATE_INCLUDE_DIR}")
+  target_link_libraries(modqcd_io PRIVATE "${LIBDEFLATE_LIBRARY}")
+  set_source_files_properties(checksum.cpp PROPERTIES COMPILE_DEFINITIONS MODQCD_HAS_LIBDEFLATE)
+else()
+  find_package(ZLIB 1.2.9 REQUIRED)
+  target_link_libraries(modqcd_io PRIVATE ZLIB::ZLIB)
+endif()

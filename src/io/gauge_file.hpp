@@ -1,32 +1,36 @@
 #pragma once
 
-#include <filesystem>
+#include <utility>
 
-#include "base/site_records.hpp"
-#include "fields/lattice.hpp"
-#include "io/gauge_header.hpp"
+#include "io/field_file.hpp"
 
-/// Gauge files, whose format is found from their content. Every refusal is an InputError that
-/// names the file and the cause.
+/// The calls of io/field_file.hpp, for the one gauge field of a file.
 namespace modqcd::io {
 
-/// Reads the header alone and checks it against the file's size. Cheap, and needs no MPI.
-GaugeHeader probe_gauge_file(const std::filesystem::path& path);
+/// `lattice` is for a file that does not state its own.
+inline FieldHeader probe_gauge_file(const std::filesystem::path& path,
+                                    const std::optional<Coordinate>& lattice = {}) {
+  return probe_field_file(path, {.lattice = lattice});
+}
 
-/// The same, by the group's leader. Collective: all ranks get the header or the refusal.
-GaugeHeader probe_gauge_file(const std::filesystem::path& path,
-                             const comm::Communicator& communicator);
+/// Collective.
+inline FieldHeader probe_gauge_file(const std::filesystem::path& path,
+                                    const comm::Communicator& communicator) {
+  return probe_field_file(path, {}, communicator);
+}
 
 struct GaugeConfiguration {
-  GaugeHeader header;
-  SiteRecords links;      ///< this rank's box: 36 complex doubles [direction][row][column] a site
-  double plaquette = 0;   ///< as measured
-  double link_trace = 0;  ///< as measured
+  FieldHeader header;
+  SiteRecords links;  ///< this rank's box: 36 complex doubles [direction][row][column] a site
+  double plaquette = 0;
+  double link_trace = 0;
 };
 
-/// Reads the links in parallel, on any decomposition of the file's lattice. Verifies that they are
-/// in SU(3), and each of checksum, plaquette and link trace that the header gives. Collective: all
-/// ranks get the same refusal.
-GaugeConfiguration read_gauge_file(const std::filesystem::path& path, const Lattice& lattice);
+/// Collective.
+inline GaugeConfiguration read_gauge_file(const std::filesystem::path& path,
+                                          const Lattice& lattice) {
+  auto [header, links, averages] = read_field_file(path, lattice, {});
+  return {std::move(header), std::move(links), averages.plaquette, averages.link_trace};
+}
 
 }  // namespace modqcd::io

@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "io/input_file.hpp"
+
 namespace modqcd::io::hdf5 {
 namespace {
 
@@ -13,6 +15,10 @@ herr_t keep_innermost(unsigned depth, const H5E_error2_t* entry, void* cause) {
 }
 
 }  // namespace
+
+void Failure::refuse(const std::filesystem::path& path) const {
+  io::refuse(path, std::string("cannot read it as HDF5: ") + what());
+}
 
 void throw_failure() {
   std::string cause = "an HDF5 call failed";
@@ -29,14 +35,17 @@ Access::~Access() {
   H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_);
 }
 
-Handle open_for_reading(const std::filesystem::path& path) {
-  const Handle settings(H5Pcreate(H5P_FILE_ACCESS));
+Handle access_without_locks() {
+  Handle settings(H5Pcreate(H5P_FILE_ACCESS));
 #if H5_VERSION_GE(1, 12, 1) || (H5_VERS_MINOR == 10 && H5_VERSION_GE(1, 10, 7))
-  // Parallel file systems often refuse locks, and our files never change once they have a name.
   checked(
       H5Pset_file_locking(*settings, /*use_file_locking=*/false, /*ignore_when_disabled=*/true));
 #endif
-  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, *settings));
+  return settings;
+}
+
+Handle open_for_reading(const std::filesystem::path& path) {
+  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, *access_without_locks()));
 }
 
 }  // namespace modqcd::io::hdf5

@@ -14,6 +14,9 @@ namespace modqcd::io::hdf5 {
 class Failure : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+
+  /// Throws the InputError of a file that could not be read.
+  [[noreturn]] void refuse(const std::filesystem::path& path) const;
 };
 
 /// Throws a Failure with the first cause on HDF5's error stack.
@@ -55,6 +58,9 @@ class Handle {
  private:
   hid_t id_;
 };
+
+/// Parallel file systems often refuse locks, and our files never change once they have a name.
+Handle access_without_locks();
 
 Handle open_for_reading(const std::filesystem::path& path);
 

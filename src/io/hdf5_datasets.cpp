@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
-#include <optional>
 #include <type_traits>
 
 namespace modqcd::io::hdf5 {
@@ -22,25 +21,10 @@ Handle type_of() {
     checked(H5Tset_cset(*type, H5T_CSET_UTF8));
     return type;
   } else if constexpr (std::is_same_v<T, Complex>) {
-    Handle type(H5Tcreate(H5T_COMPOUND, sizeof(Complex)));
-    checked(H5Tinsert(*type, "r", 0, H5T_NATIVE_DOUBLE));
-    checked(H5Tinsert(*type, "i", sizeof(double), H5T_NATIVE_DOUBLE));
-    return type;
+    return complex_type(H5T_NATIVE_DOUBLE);
   } else {
     return Handle(H5Tcopy(std::is_same_v<T, double> ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT64));
   }
-}
-
-/// With no axes, this is a scalar.
-Handle space_of(const std::vector<std::size_t>& shape) {
-  const std::vector<hsize_t> extents(shape.begin(), shape.end());
-  return Handle(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
-}
-
-std::vector<std::size_t> shape_of(const Handle& space) {
-  std::vector<hsize_t> extents(checked(H5Sget_simple_extent_ndims(*space)));
-  checked(H5Sget_simple_extent_dims(*space, extents.data(), nullptr));
-  return {extents.begin(), extents.end()};
 }
 
 // Datasets and attributes are read and written alike, but by different calls.
@@ -75,31 +59,12 @@ std::vector<T> read_values(const Handle& space, const Read& read) {
   return values;
 }
 
-template <class T>
-void write_attribute(const Handle& object, const std::string& name, const T& value) {
-  const Handle type = type_of<T>();
-  const Handle attribute(
-      H5Acreate2(*object, name.c_str(), *type, *space_of({}), H5P_DEFAULT, H5P_DEFAULT));
-  write_values(std::vector{value},
-               [&](const void* data) { return H5Awrite(*attribute, *type, data); });
-}
-
-/// Nothing for the kinds of attribute that a Dataset cannot have.
-std::optional<Dataset::Attribute> read_attribute(const Handle& object, const std::string& name) {
-  const Handle attribute(H5Aopen(*object, name.c_str(), H5P_DEFAULT));
-  const Handle space(H5Aget_space(*attribute));
-  if (H5Sget_simple_extent_type(*space) != H5S_SCALAR) return {};
-  const auto read = [&](hid_t type, void* data) { return H5Aread(*attribute, type, data); };
-  switch (H5Tget_class(*Handle(H5Aget_type(*attribute)))) {
-    case H5T_FLOAT:
-      return read_values<double>(space, read).front();
-    case H5T_INTEGER:
-      return read_values<std::int64_t>(space, read).front();
-    case H5T_STRING:
-      return read_values<std::string>(space, read).front();
-    default:
-      return {};
-  }
+std::string read_fixed_text(const Handle& attribute, const Handle& type) {
+  constexpr std::size_t longest = std::size_t{1} << 28;
+  if (H5Tget_size(*type) > longest) throw Failure("an attribute claims an absurd length");
+  std::string text(H5Tget_size(*type), '\0');
+  checked(H5Aread(*attribute, *type, text.data()));
+  return text.substr(0, text.find('\0'));
 }
 
 /// A callback for HDF5's iterators, whose third parameter differs between them and by version.
@@ -149,14 +114,74 @@ Dataset::Values read_dataset_values(const Handle& dataset, const std::string& pa
 
 }  // namespace
 
+Handle complex_type(hid_t real) {
+  const std::size_t real_bytes = H5Tget_size(real);
+  Handle type(H5Tcreate(H5T_COMPOUND, 2 * real_bytes));
+  checked(H5Tinsert(*type, "r", 0, real));
+  checked(H5Tinsert(*type, "i", real_bytes, real));
+  return type;
+}
+
+Handle space_of(const std::vector<std::size_t>& shape) {
+  const std::vector<hsize_t> extents(shape.begin(), shape.end());
+  return Handle(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
+}
+
+std::vector<std::size_t> shape_of(const Handle& space) {
+  std::vector<hsize_t> extents(checked(H5Sget_simple_extent_ndims(*space)));
+  checked(H5Sget_simple_extent_dims(*space, extents.data(), nullptr));
+  return {extents.begin(), extents.end()};
+}
+
+void write_attribute(const Handle& object, const std::string& name,
+                     const Dataset::Attribute& value) {
+  const auto write = [&]<class T>(const T& scalar) {
+    const Handle type = type_of<T>();
+    const Handle attribute(
+        H5Acreate2(*object, name.c_str(), *type, *space_of({}), H5P_DEFAULT, H5P_DEFAULT));
+    write_values(std::vector{scalar},
+                 [&](const void* data) { return H5Awrite(*attribute, *type, data); });
+  };
+  std::visit(write, value);
+}
+
+void write_fixed_text_attribute(const Handle& object, const std::string& name,
+                                const std::string& text) {
+  const Handle type(H5Tcopy(H5T_C_S1));
+  checked(H5Tset_cset(*type, H5T_CSET_UTF8));
+  checked(H5Tset_size(*type, text.size() + 1));
+  const Handle attribute(
+      checked(H5Aexists(*object, name.c_str())) > 0
+          ? H5Aopen(*object, name.c_str(), H5P_DEFAULT)
+          : H5Acreate2(*object, name.c_str(), *type, *space_of({}), H5P_DEFAULT, H5P_DEFAULT));
+  checked(H5Awrite(*attribute, *type, text.c_str()));
+}
+
+std::optional<Dataset::Attribute> read_attribute(const Handle& object, const std::string& name) {
+  const Handle attribute(H5Aopen(*object, name.c_str(), H5P_DEFAULT));
+  const Handle space(H5Aget_space(*attribute));
+  if (H5Sget_simple_extent_type(*space) != H5S_SCALAR) return {};
+  const auto read = [&](hid_t type, void* data) { return H5Aread(*attribute, type, data); };
+  const Handle stored_type(H5Aget_type(*attribute));
+  switch (H5Tget_class(*stored_type)) {
+    case H5T_FLOAT:
+      return read_values<double>(space, read).front();
+    case H5T_INTEGER:
+      return read_values<std::int64_t>(space, read).front();
+    case H5T_STRING:
+      if (checked(H5Tis_variable_str(*stored_type)) == 0)
+        return read_fixed_text(attribute, stored_type);
+      return read_values<std::string>(space, read).front();
+    default:
+      return {};
+  }
+}
+
 void write_dataset(const Handle& file, const std::string& path, const Dataset& dataset) {
   const Handle created = std::visit(
       [&](const auto& values) { return create_dataset(file, path, dataset.shape, values); },
       dataset.values);
-  for (const auto& attribute : dataset.attributes) {
-    std::visit([&](const auto& value) { write_attribute(created, attribute.first, value); },
-               attribute.second);
-  }
+  for (const auto& [name, value] : dataset.attributes) write_attribute(created, name, value);
 }
 
 Dataset read_dataset(const Handle& file, const std::string& path) {

@@ -1,11 +1,29 @@
 #pragma once
 
+#include <optional>
+
 #include "base/dataset.hpp"
 #include "io/hdf5.hpp"
 
 /// Datasets in an open HDF5 file. Complex numbers are a compound {r, i}, which h5py reads as
 /// complex, and text is variable-length UTF-8.
 namespace modqcd::io::hdf5 {
+
+Handle complex_type(hid_t real);
+
+/// With no axes, this is a scalar.
+Handle space_of(const std::vector<std::size_t>& shape);
+std::vector<std::size_t> shape_of(const Handle& space);
+
+void write_attribute(const Handle& object, const std::string& name,
+                     const Dataset::Attribute& value);
+
+/// Text of fixed length, as QDP++ has it. It may replace text of the same length.
+void write_fixed_text_attribute(const Handle& object, const std::string& name,
+                                const std::string& text);
+
+/// Nothing for the kinds of attribute that a Dataset cannot have.
+std::optional<Dataset::Attribute> read_attribute(const Handle& object, const std::string& name);
 
 /// Creates the groups on its path too.
 void write_dataset(const Handle& file, const std::string& path, const Dataset& dataset);

@@ -4,35 +4,12 @@
 #include <cerrno>
 #include <system_error>
 
-#include <fmt/format.h>
-
 #include "base/errors.hpp"
 
 namespace modqcd::io {
 
 void refuse(const std::filesystem::path& path, const std::string& cause) {
   throw InputError(path.string() + ": " + cause);
-}
-
-std::string printable(std::string_view text) {
-  constexpr std::size_t longest = 60;
-  std::string quoted(text.substr(0, longest));
-  std::ranges::replace_if(
-      quoted, [](char c) { return c < ' ' || c > '~'; }, '?');
-  return text.size() > longest ? quoted + "..." : quoted;
-}
-
-void check_data_size(const std::filesystem::path& path, const Coordinate& lattice,
-                     std::size_t site_bytes, std::uint64_t data_bytes) {
-  // A double cannot overflow here, and is exact for any size that a file has.
-  auto needed = static_cast<double>(site_bytes);
-  for (const int extent : lattice) needed *= extent;
-  const auto present = static_cast<double>(data_bytes);
-  if (needed == present) return;
-  refuse(path, fmt::format("it is {}, or its header is wrong: a {} lattice needs {:.15g} bytes of "
-                           "data, and the file has {}",
-                           present < needed ? "truncated" : "too long", to_string(lattice), needed,
-                           data_bytes));
 }
 
 InputFile::InputFile(std::filesystem::path path) : path_(std::move(path)) {

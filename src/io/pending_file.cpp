@@ -8,7 +8,7 @@
 #include <system_error>
 #include <utility>
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "base/errors.hpp"
 
@@ -28,6 +28,23 @@ void sync_directory(const std::filesystem::path& directory) {
 }
 
 }  // namespace
+
+std::optional<std::string> why_not_writable(const std::filesystem::path& destination,
+                                            bool may_add_folders) {
+  std::error_code ignored;
+  const auto status = std::filesystem::status(destination, ignored);
+  if (is_directory(status)) return "it is a directory";
+  if (!destination.has_filename()) return "it is not the name of a file";
+  if (exists(status) && !is_regular_file(status)) return "it is not a regular file";
+
+  std::filesystem::path directory = directory_of(destination);
+  while (may_add_folders && !exists(directory, ignored) && directory != directory_of(directory)) {
+    directory = directory_of(directory);
+  }
+  if (access((directory / ".").c_str(), W_OK) == 0) return {};
+  const std::string cause = std::generic_category().message(errno);
+  return fmt::format("{}: {}", directory.string(), cause);
+}
 
 PendingFile::PendingFile(std::filesystem::path destination,
                          const std::filesystem::path& scratch_directory)

@@ -2,9 +2,15 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <span>
+#include <string>
 
 namespace modqcd::io {
+
+/// What would keep a PendingFile from taking this name, so that it can be said before any work.
+std::optional<std::string> why_not_writable(const std::filesystem::path& destination,
+                                            bool may_add_folders = false);
 
 /// A file that is written under a temporary name, so that a crash or a full disk leaves its
 /// destination as it was. It is removed unless committed.

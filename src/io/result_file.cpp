@@ -1,6 +1,6 @@
 #include "io/result_file.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "base/errors.hpp"
 #include "base/host_buffer.hpp"
@@ -74,7 +74,7 @@ Datasets read_result_file(const std::filesystem::path& path) {
     }
     return datasets;
   } catch (const hdf5::Failure& failure) {
-    refuse(path, fmt::format("cannot read it as HDF5: {}", failure.what()));
+    failure.refuse(path);
   }
 }
 

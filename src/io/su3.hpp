@@ -1,11 +1,14 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 
 /// Arithmetic on one link as it lies in a site record: 18 doubles [row][column][re, im].
 namespace modqcd::io {
 
 inline constexpr int row_reals = 6;
+inline constexpr std::size_t link_reals = 18;
+inline constexpr std::size_t site_link_reals = 4 * link_reals;
 
 /// conj(row 0 × row 1), which completes two orthonormal rows to an SU(3) matrix.
 inline std::array<double, row_reals> third_row(const double* link) {

@@ -1,69 +1,28 @@
-#include "io/gauge_file.hpp"
-
-#include <gmock/gmock.h>
+// The NERSC reader, and the checks that all formats share.
 #include <sys/stat.h>
 
 #include <cmath>
 
-#include "io/plain_gauge.hpp"
-#include "io/scratch_directory.hpp"
-#include "support/parallel_test.hpp"
+#include "io/file_test.hpp"
 
 namespace modqcd::test {
 namespace {
 
 using std::endian;
 using std::filesystem::path;
-using testing::AllOf;
 using testing::HasSubstr;
 
-io::GaugeConfiguration read(const path& file) {
-  const Coordinate extents = io::probe_gauge_file(file, world()).lattice;
-  return io::read_gauge_file(file, {world(), any_decomposition(extents, world().size())});
-}
-
-double largest_difference(const SiteRecords& records, const PlainLinks& field) {
-  const auto* value = records.as<std::complex<double>>().data();
-  double largest = 0;
-  for (SiteIndex site = 0; site < records.box().sites(); ++site) {
-    Coordinate x = canonical_coordinate(site, records.box().extents);
-    for (int mu = 0; mu < 4; ++mu) x[mu] += records.box().origin[mu];
-    for (int i = 0; i < 36; ++i) {
-      largest = std::max(largest, std::abs(*value++ - field.at(x, i / 9)[i / 3 % 3][i % 3]));
-    }
-  }
-  return world().max(largest);
-}
-
-class GaugeFile : public testing::Test {
+class Nersc : public FileTest {
  protected:
-  ~GaugeFile() override { world().barrier(); }
-
-  /// Gives all ranks the same file.
-  path store(const std::string& bytes) {
-    world().barrier();
-    if (world().is_leader()) write_contents(file, bytes);
-    world().barrier();
-    return file;
-  }
-
-  /// Each rank must get the refusal.
-  static void expect_refusal(const path& name, const std::string& cause) {
-    EXPECT_THAT([&] { read(name); }, testing::ThrowsMessage<InputError>(
-                                         AllOf(HasSubstr(name.string()), HasSubstr(cause))));
-  }
-
   void expect_line_refused(const std::string& key, const std::string& line,
                            const std::string& cause) {
     expect_refusal(store(with_line(nersc_file(field), key, line)), cause);
   }
 
-  ScratchDirectory scratch;
-  path file = world().broadcast_text(scratch.path() / "field");
   PlainLinks field{{3, 2, 5, 4}};
 };
 
-TEST_F(GaugeFile, ReadsEveryEncoding) {
+TEST_F(Nersc, ReadsEveryEncoding) {
   for (const int rows : {2, 3}) {
     for (const NerscStyle& style :
          {NerscStyle{rows, 64, endian::big, "IEEE64BIG"},
@@ -82,16 +41,9 @@ TEST_F(GaugeFile, ReadsEveryEncoding) {
   }
 }
 
-TEST_F(GaugeFile, ReadsOnAnySplitEvenWithEmptyBoxes) {
+TEST_F(Nersc, ReadsOnAnySplitEvenWithEmptyBoxes) {
   store(nersc_file(field));
-  std::vector<Coordinate> grids;
-  const int n = world().size();
-  for (SiteIndex i = 0; i < volume({n, n, n, n}); ++i) {
-    Coordinate grid = canonical_coordinate(i, {n, n, n, n});
-    for (int& parts : grid) ++parts;
-    if (volume(grid) == n) grids.push_back(grid);
-  }
-  for (const Coordinate& grid : grids) {
+  for (const Coordinate& grid : all_grids()) {
     SCOPED_TRACE(to_string(grid));
     const auto found = io::read_gauge_file(file, {world(), {field.lattice, grid}});
     EXPECT_EQ(largest_difference(found.links, field), 0);
@@ -100,48 +52,31 @@ TEST_F(GaugeFile, ReadsOnAnySplitEvenWithEmptyBoxes) {
   }
 }
 
-TEST_F(GaugeFile, ReadsAFieldOfManySlabs) {
+TEST_F(Nersc, ReadsAFieldOfManySlabs) {
   const PlainLinks large({12, 10, 12, 14});
   EXPECT_EQ(largest_difference(read(store(nersc_file(large))).links, large), 0);
 }
 
-TEST_F(GaugeFile, AgreesWithGrid) {
-  for (const char* name : {"4x4x4x8.nersc", "4x4x4x8.two-row.nersc"}) {
-    const auto found = read(path(MODQCD_SOURCE_DIR) / "tests/data/gauge" / name);
-    EXPECT_EQ(found.header.lattice, (Coordinate{4, 4, 4, 8}));
-    EXPECT_NEAR(found.plaquette, 0.5931710788, 1e-10);
-    EXPECT_NEAR(found.link_trace, 0.002972653025, 1e-12);
-  }
-}
-
-TEST_F(GaugeFile, ReadsOtherProgramsFiles) {
-  const path folder = path(MODQCD_SOURCE_DIR) / "../shared/data/public";
-  if (!exists(folder)) GTEST_SKIP() << folder << " is absent";
-  EXPECT_NEAR(read(folder / "milc_4444.nersc").plaquette, 0.5948501579308495, 1e-7);
-  EXPECT_NEAR(read(folder / "szin_6666_ieee32.nersc").plaquette, 0.5017457752510278, 1e-7);
-  expect_refusal(folder / "glu_su2_4448.nersc", "4D_SU2_GAUGE_2x2");
-}
-
-TEST_F(GaugeFile, AcceptsUntidyHeaders) {
+TEST_F(Nersc, AcceptsUntidyHeaders) {
   std::string bytes =
       with_line(nersc_file(field), "DIMENSION_1",
                 "ENSEMBLE_ID =\nINFO = a=b\nINFO = c\nchecksums = \"0 0\"\nprose\n\n"
                 "SCIDAC_CHECKSUMA = 0\n \tDIMENSION_1=  3 \r\nDIMENSION_2 = 2");
   bytes.insert(bytes.find("\nCHECKSUM = ") + 12, "   0x");
   const auto found = read(store(bytes));
-  EXPECT_TRUE(found.header.checksum.has_value());
+  EXPECT_TRUE(found.header.checksum);
   EXPECT_EQ(largest_difference(found.links, field), 0);
 }
 
-TEST_F(GaugeFile, AcceptsAHeaderWithNothingToVerify) {
+TEST_F(Nersc, AcceptsAHeaderWithNothingToVerify) {
   std::string bytes = nersc_file(field);
   for (const char* key : {"CHECKSUM", "PLAQUETTE", "LINK_TRACE"}) bytes = with_line(bytes, key, "");
   const auto found = read(store(bytes));
-  EXPECT_FALSE(found.header.checksum.has_value());
+  EXPECT_FALSE(found.header.checksum);
   EXPECT_NEAR(found.plaquette, field.plaquette(), 1e-14);
 }
 
-TEST_F(GaugeFile, RefusesWhatIsNoGaugeFile) {
+TEST_F(Nersc, RefusesWhatIsNoGaugeFile) {
   expect_refusal(file, "No such file");
   expect_refusal(file.parent_path(), "directory");
   expect_refusal(store(""), "empty");
@@ -151,7 +86,7 @@ TEST_F(GaugeFile, RefusesWhatIsNoGaugeFile) {
   expect_refusal(pipe, "not a regular file");
 }
 
-TEST_F(GaugeFile, RefusesTheWrongSize) {
+TEST_F(Nersc, RefusesTheWrongSize) {
   const std::string bytes = nersc_file(field);
   expect_refusal(store(bytes.substr(0, 40)), "END_HEADER");
   expect_refusal(store(bytes.substr(0, bytes.size() - 1)), "truncated");
@@ -163,7 +98,7 @@ TEST_F(GaugeFile, RefusesTheWrongSize) {
   expect_refusal(store(absurd), "65536x65536x65536x65536 lattice needs");
 }
 
-TEST_F(GaugeFile, RefusesBadHeaderLines) {
+TEST_F(Nersc, RefusesBadHeaderLines) {
   expect_line_refused("DIMENSION_3", "", "has no DIMENSION_3");
   for (const std::string value : {"0", "-5", "5.5", "five", "99999999999"}) {
     expect_line_refused("DIMENSION_3", "DIMENSION_3 = " + value, "DIMENSION_3 = " + value);
@@ -175,13 +110,13 @@ TEST_F(GaugeFile, RefusesBadHeaderLines) {
   expect_line_refused("PLAQUETTE", "PLAQUETTE = nan", "not a number");
 }
 
-TEST_F(GaugeFile, RefusesAFlippedBit) {
+TEST_F(Nersc, RefusesAFlippedBit) {
   std::string bytes = nersc_file(field);
   bytes.back() ^= 1;
   expect_refusal(store(bytes), "checksum");
 }
 
-TEST_F(GaugeFile, RefusesAveragesThatDifferFromTheHeader) {
+TEST_F(Nersc, RefusesAveragesThatDifferFromTheHeader) {
   expect_line_refused("PLAQUETTE", "PLAQUETTE = " + std::to_string(field.plaquette() + 2e-5),
                       "the plaquette of its links");
   expect_line_refused("LINK_TRACE", "LINK_TRACE = " + std::to_string(field.link_trace() - 2e-5),
@@ -191,7 +126,7 @@ TEST_F(GaugeFile, RefusesAveragesThatDifferFromTheHeader) {
   expect_refusal(store(with_line(swapped, "DIMENSION_2", "DIMENSION_2 = 3")), "plaquette");
 }
 
-TEST_F(GaugeFile, RefusesLinksOutsideSu3) {
+TEST_F(Nersc, RefusesLinksOutsideSu3) {
   const auto expect_link_refused = [&](int mu, std::complex<double> factor, const char* cause) {
     PlainLinks changed = field;
     for (auto& row : changed.at({2, 0, 4, 3}, mu)) {
@@ -208,7 +143,7 @@ TEST_F(GaugeFile, RefusesLinksOutsideSu3) {
   expect_link_refused(3, 0, "open boundaries");
 }
 
-TEST_F(GaugeFile, RefusesAnotherLattice) {
+TEST_F(Nersc, RefusesAnotherLattice) {
   store(nersc_file(field));
   const Lattice other{world(), any_decomposition({4, 4, 4, 4}, world().size())};
   EXPECT_THAT([&] { io::read_gauge_file(file, other); },

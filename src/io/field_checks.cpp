@@ -1,14 +1,14 @@
-#include "io/link_checks.hpp"
+#include "io/field_checks.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <limits>
 #include <vector>
 
-#include <fmt/format.h>
-
-#include "io/link_encoding.hpp"
 #include "io/su3.hpp"
 
 namespace modqcd::io {
@@ -25,6 +25,44 @@ std::string describe_fault(std::span<const double> link, bool crosses_time_bound
       "is not unitary with determinant 1: it is off by {:.1e}, and {:.0e} is allowed",
       std::sqrt(squared_su3_defect(link.data())), su3_tolerance);
 }
+
+std::optional<std::string> find_bad_link(std::span<const double> links, SiteIndex first_site,
+                                         const Coordinate& lattice) {
+  for (SiteIndex index = 0; index * link_reals < links.size(); ++index) {
+    const auto link = links.subspan(index * link_reals, link_reals);
+    if (is_su3(link.data())) continue;
+
+    const auto direction = index % dimensions;
+    const Coordinate x = canonical_coordinate(first_site + index / dimensions, lattice);
+    const bool crosses = direction == time_direction && x[direction] == lattice[direction] - 1;
+    return fmt::format("the {} link of site ({}) {}", "xyzt"[direction], to_string(x, ", "),
+                       describe_fault(link, crosses));
+  }
+  return {};
+}
+
+/// A sum in fixed point, which does not depend on the order of its terms. So a file's header is the
+/// same whatever grid wrote it.
+class OrderlessSum {
+ public:
+  /// The terms of SU(3) links are within ±18. Others are left out, and find_fault refuses them.
+  void add(double term) {
+    const auto fixed = static_cast<std::int64_t>(std::abs(term) < 32 ? term * 0x1p56 : 0);
+    high_ += fixed >> 30;
+    low_ += fixed & ((1 << 30) - 1);
+  }
+
+  /// Collective.
+  [[nodiscard]] double total(const comm::Communicator& ranks) const {
+    const auto high = static_cast<std::int64_t>(ranks.wrapping_sum(high_));
+    return static_cast<double>(high) * 0x1p-26 +
+           static_cast<double>(ranks.wrapping_sum(low_)) * 0x1p-56;
+  }
+
+ private:
+  std::uint64_t high_ = 0;  ///< these two hold the terms of 2^32 sites
+  std::uint64_t low_ = 0;
+};
 
 /// (re, im) in one vector register.
 using Complex = double __attribute__((vector_size(2 * sizeof(double))));
@@ -114,8 +152,9 @@ class LinksWithFaces {
   std::array<std::vector<double>, dimensions> faces_;  ///< empty where the lattice is not split
 };
 
-/// Adds Re tr of the six plaquettes and of the four links that start at x.
-void add_site(const LinksWithFaces& links, const Coordinate& x, LinkAverages& sums) {
+/// The sums of Re tr over the six plaquettes and the four links that start at x.
+LinkAverages site_sums(const LinksWithFaces& links, const Coordinate& x) {
+  LinkAverages sums;
   const double* here = links.at(x);
   std::array<const double*, dimensions> next{};
   for (int mu = 0; mu < dimensions; ++mu) {
@@ -127,42 +166,44 @@ void add_site(const LinksWithFaces& links, const Coordinate& x, LinkAverages& su
                                      product(here + nu * link_reals, next[nu] + mu * link_reals));
     }
   }
+  return sums;
 }
 
 }  // namespace
 
-std::optional<std::string> find_bad_link(std::span<const double> links, SiteIndex first_site,
-                                         const Coordinate& lattice) {
-  for (SiteIndex index = 0; index * link_reals < links.size(); ++index) {
-    const auto link = links.subspan(index * link_reals, link_reals);
-    if (is_su3(link.data())) continue;
-
-    const auto direction = index % dimensions;
-    const Coordinate x = canonical_coordinate(first_site + index / dimensions, lattice);
-    const bool crosses = direction == time_direction && x[direction] == lattice[direction] - 1;
-    return fmt::format("the {} link of site ({}) {}", "xyzt"[direction], to_string(x, ", "),
-                       describe_fault(link, crosses));
-  }
-  return {};
+std::optional<std::string> find_fault(const FieldHeader& header, std::span<const double> reals,
+                                      SiteIndex first_site) {
+  if (header.is_gauge()) return find_bad_link(reals, first_site, header.lattice);
+  // A number that is too large for the file would become an infinity there.
+  const double largest = header.encoding.precision == 32 ? std::numeric_limits<float>::max()
+                                                         : std::numeric_limits<double>::max();
+  const auto bad =
+      std::ranges::find_if_not(reals, [&](double x) { return std::abs(x) <= largest; });
+  if (bad == reals.end()) return {};
+  const SiteIndex site = first_site + (bad - reals.begin()) / header.type.elements;
+  return fmt::format("site ({}) holds a NaN or an infinity",
+                     to_string(canonical_coordinate(site, header.lattice), ", "));
 }
 
 LinkAverages link_averages(const SiteRecords& links, const Lattice& lattice) {
   const LinksWithFaces extended(links, lattice);
   const Coordinate& extents = links.box().extents;
-  std::array<double, 2> totals{};
+  OrderlessSum plaquettes;
+  OrderlessSum traces;
   for (int t = 0; t < extents[3]; ++t) {
     for (int z = 0; z < extents[2]; ++z) {
-      LinkAverages plane;  // partial sums keep the rounding error small
       for (int y = 0; y < extents[1]; ++y) {
-        for (int x = 0; x < extents[0]; ++x) add_site(extended, {x, y, z, t}, plane);
+        for (int x = 0; x < extents[0]; ++x) {
+          const LinkAverages sums = site_sums(extended, {x, y, z, t});
+          plaquettes.add(sums.plaquette);
+          traces.add(sums.link_trace);
+        }
       }
-      totals[0] += plane.plaquette;
-      totals[1] += plane.link_trace;
     }
   }
-  lattice.communicator.sum(totals);
   const auto sites = static_cast<double>(volume(lattice.extents()));
-  return {totals[0] / (3 * 6 * sites), totals[1] / (3 * dimensions * sites)};
+  return {plaquettes.total(lattice.communicator) / (3 * 6 * sites),
+          traces.total(lattice.communicator) / (3 * dimensions * sites)};
 }
 
 }  // namespace modqcd::io
