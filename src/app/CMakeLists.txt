@@ -2,8 +2,9 @@ find_package(CLI11 REQUIRED)
 
 modqcd_layer(app
   SOURCES bench_command.cpp command_line.cpp ranks.cpp run_command.cpp
+          field_files.cpp file_commands.cpp
   USES bench input tasks
-  LIBRARIES CLI11::CLI11)
+  LIBRARIES CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 # CLI11 is all in headers, and parsing a command line is not worth the time to optimise it.
 target_compile_options(modqcd_app PRIVATE -O0)
 

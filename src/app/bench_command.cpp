@@ -13,19 +13,6 @@ namespace modqcd::app {
 namespace {
 
 template <class Target>
-CLI::Option* add_extents(CLI::App& parser, const std::string& name, Target& target,
-                         const std::string& help) {
-  const auto store = [&target](const std::vector<int>& n) {
-    target = Coordinate{n[0], n[1], n[2], n[3]};
-  };
-  return parser.add_option_function<std::vector<int>>(name, store, help)
-      ->type_name("N")
-      ->expected(dimensions)
-      ->allow_extra_args(false)
-      ->transform(integer_from(1));
-}
-
-template <class Target>
 CLI::Option* add_precision(CLI::App& parser, Target& target, const std::string& help) {
   const std::vector<std::string> names(solver_precision_names.begin(),
                                        solver_precision_names.end());

@@ -2,8 +2,11 @@
 
 #include <CLI/App.hpp>
 #include <functional>
+#include <string>
+#include <vector>
 
 #include "base/errors.hpp"
+#include "base/geometry.hpp"
 #include "tasks/registry.hpp"
 
 namespace modqcd::app {
@@ -21,6 +24,21 @@ struct Commands {
 /// Checks that an option's value is an integer, and at least `lowest`.
 CLI::Validator integer_from(int lowest);
 
+/// An option of four positive integers. `target` must outlive the parser.
+template <class Target>
+CLI::Option* add_extents(CLI::App& parser, const std::string& name, Target& target,
+                         const std::string& help) {
+  const auto store = [&target](const std::vector<int>& n) {
+    target = Coordinate{n[0], n[1], n[2], n[3]};
+  };
+  return parser.add_option_function<std::vector<int>>(name, store, help)
+      ->type_name("N")
+      ->expected(dimensions)
+      ->allow_extra_args(false)
+      ->transform(integer_from(1));
+}
+
 void add_run_command(const Commands& commands);
+void add_file_commands(const Commands& commands);
 
 }  // namespace modqcd::app

@@ -80,6 +80,7 @@ ExitStatus parse_and_act(std::span<const char* const> typed, const TaskRegistry&
   Action action;
   const Commands commands{parser, action, tasks};
   add_run_command(commands);
+  add_file_commands(commands);
   add_bench_command(commands);
 
   try {

@@ -1,0 +1,102 @@
+// The command lines of `modqcd inspect` and `modqcd convert`.
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "app/command.hpp"
+#include "app/field_files.hpp"
+#include "app/ranks.hpp"
+
+namespace modqcd::app {
+namespace {
+
+/// An option whose value is one of `names`. `store` is given its place among them.
+template <class Names, class Store>
+void add_choice(CLI::App& parser, const std::string& option, const Names& choices, Store store,
+                const std::string& help) {
+  const std::vector<std::string> names(choices.begin(), choices.end());
+  const auto choose = [store, names](const std::string& name) {
+    store(static_cast<int>(std::find(names.begin(), names.end(), name) - names.begin()));
+  };
+  parser.add_option_function<std::string>(option, choose, help)->check(CLI::IsMember(names));
+}
+
+void add_input(CLI::App& parser, const std::string& name, FieldInput& input) {
+  parser.add_option(name, input.file, "A NERSC, ILDG, SciDAC, MILC, openQCD or HDF5 file")
+      ->required();
+  add_extents(parser, "--lattice", input.selection.lattice,
+              "Extents X Y Z T, for a file that states none");
+  parser.add_flag_callback(
+      "--propagator", [&input] { input.selection.type = comm::RecordType::propagator(); },
+      "It holds a propagator, not a gauge field");
+  parser
+      .add_option("--dataset", input.selection.dataset,
+                  "One of several fields: a path in HDF5, or a number from 0 in SciDAC")
+      ->type_name("NAME");
+  add_extents(parser, "--geom", input.grid, "The process grid, X Y Z T; also -geom");
+}
+
+template <class Arguments>
+void act_on_all_ranks(CLI::App& parser, const Commands& commands,
+                      const std::shared_ptr<Arguments>& arguments,
+                      void (*act)(const Arguments&, const comm::Communicator&)) {
+  parser.callback([commands, arguments, act] {
+    commands.action = [arguments, act] {
+      return run_on_all_ranks([&](const comm::Communicator& world) {
+        act(*arguments, world);
+        return ExitStatus::done;
+      });
+    };
+  });
+}
+
+void add_inspect_command(const Commands& commands) {
+  const auto arguments = std::make_shared<Inspection>();
+  CLI::App& parser = *commands.parser.add_subcommand("inspect", "Verify and describe a field file");
+  add_input(parser, "FILE", arguments->input);
+  parser.add_flag_callback(
+      "--json", [arguments] { arguments->as_json = true; },
+      "Print one JSON object instead of a table");
+  parser.footer("Under mpirun, any number of ranks share the work and the memory.");
+  act_on_all_ranks(parser, commands, arguments, inspect);
+}
+
+void add_convert_command(const Commands& commands) {
+  const auto arguments = std::make_shared<Conversion>();
+  CLI::App& parser =
+      *commands.parser.add_subcommand("convert", "Write a field file in another format");
+  add_input(parser, "IN", arguments->input);
+  parser.add_option("OUT", arguments->output, "Appears, or is replaced, only once it is verified")
+      ->required();
+  io::WriteOptions& options = arguments->options;
+  add_choice(
+      parser, "--format", io::format_names,
+      [arguments](int i) { arguments->format = static_cast<io::FileFormat>(i); },
+      "By default what OUT's extension suggests, or else that of IN");
+  add_choice(
+      parser, "--precision", std::array{"32", "64"},
+      [&options](int i) { options.precision = i == 0 ? 32 : 64; },
+      "By default that of IN, if the format has it");
+  add_choice(
+      parser, "--byte-order", std::array{"big", "little"},
+      [&options](int i) { options.byte_order = i == 0 ? std::endian::big : std::endian::little; },
+      "For nersc (big by default), and milc and hdf5 (little)");
+  add_choice(
+      parser, "--rows", std::array{"2", "3"}, [&options](int i) { options.rows = 2 + i; },
+      "Of each link, for nersc; 3 by default");
+  add_choice(
+      parser, "--layout", io::scidac_layout_names,
+      [&options](int i) { options.scidac_layout = static_cast<io::ScidacLayout>(i); },
+      "Whose records a scidac file gets; Chroma's by default");
+  parser.footer("Under mpirun, any number of ranks share the work and the memory.");
+  act_on_all_ranks(parser, commands, arguments, convert);
+}
+
+}  // namespace
+
+void add_file_commands(const Commands& commands) {
+  add_inspect_command(commands);
+  add_convert_command(commands);
+}
+
+}  // namespace modqcd::app
