@@ -58,7 +58,7 @@ Coordinate common_lattice(const std::vector<Configuration>& configurations,
   for (const Configuration& configuration : configurations) {
     const std::string file = configuration.gauge_file;
     try {
-      const Coordinate extents = io::probe_gauge_file(file).lattice;
+      const Coordinate extents = io::probe_gauge_file(file, lattice).lattice;
       if (!lattice) {
         lattice = extents;
         authority = fmt::format("'{}' has", file);

@@ -10,6 +10,7 @@ modqcd_layer(tasks
           result_directory.cpp run_job.cpp worker.cpp
           kinds/built_in.cpp kinds/correlator.cpp kinds/gauge.cpp kinds/meson.cpp
           kinds/point_source.cpp kinds/propagator.cpp kinds/source.cpp kinds/ward.cpp
+          kinds/propagator_files.cpp kinds/store.cpp
   USES planning comm fields kernels solvers io
   LIBRARIES fmt::fmt Threads::Threads)
 target_compile_definitions(modqcd_tasks PUBLIC MODQCD_VERSION="${PROJECT_VERSION}")

@@ -17,6 +17,16 @@ std::vector<double> read_per_slice(const Parameter& value, int ls) {
   return values;
 }
 
+void read_boundary(const Parameter& table, QuarkAction& action) {
+  if (const Parameter* boundary = table.find("boundary")) {
+    for (int mu = 0; mu < dimensions; ++mu) {
+      const Parameter& sign = boundary->items(dimensions)[mu];
+      if (std::abs(sign.real()) != 1) sign.refuse("must be 1 or -1, not " + sign.canonical());
+      action.boundary[mu] = sign.real();
+    }
+  }
+}
+
 QuarkAction read_action(const Parameter& table) {
   const int ls = table.at("ls").integer(2, largest_ls);
   if (ls % 2 != 0) table.at("ls").refuse(fmt::format("must be even, not {}", ls));
@@ -32,13 +42,7 @@ QuarkAction read_action(const Parameter& table) {
     (b != nullptr ? b : c)->refuse("stands alone; give both b and c, or neither for Shamir");
   }
 
-  if (const Parameter* boundary = table.find("boundary")) {
-    for (int mu = 0; mu < dimensions; ++mu) {
-      const Parameter& sign = boundary->items(dimensions)[mu];
-      if (std::abs(sign.real()) != 1) sign.refuse("must be 1 or -1, not " + sign.canonical());
-      action.boundary[mu] = sign.real();
-    }
-  }
+  read_boundary(table, action);
   return action;
 }
 
@@ -65,6 +69,17 @@ void read_solver(const Parameter& table, SolverTable& solver) {
   }
 }
 
+/// A quark whose propagators are given to the job. `keys` say from where.
+Quark read_given_quark(const Parameter& table, const Parameter& job, Names keys) {
+  for (const std::string_view key : keys) static_cast<void>(table.find(key));  // marks it as read
+  keys.emplace_back("boundary");
+  table.allow_only(keys);
+  Quark quark{table.key(), {}, read_common_solver(job), table.canonical()};
+  quark.is_solved_here = false;
+  read_boundary(table, quark.action);
+  return quark;
+}
+
 }  // namespace
 
 SolverTable read_common_solver(const Parameter& job) {
@@ -74,7 +89,8 @@ SolverTable read_common_solver(const Parameter& job) {
 }
 
 Quark read_quark(const Parameter& table, const Parameter& job) {
-  table.allow_only({"mass", "m5", "ls", "b", "c", "boundary", "solver"});
+  if (table.find("file") != nullptr) return read_given_quark(table, job, {"file", "dataset"});
+  table.allow_only({"mass", "m5", "ls", "b", "c", "boundary", "solver", "file"});
   Quark quark{table.key(), read_action(table), read_common_solver(job),
               table.canonical({"solver"})};
   if (const Parameter* own = table.find("solver")) read_solver(*own, quark.solver);

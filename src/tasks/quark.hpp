@@ -18,6 +18,8 @@ struct Quark {
   QuarkAction action;
   SolverTable solver;
   std::string identity;  ///< its table in canonical form, without the solver's
+  /// Otherwise its propagators come from elsewhere, and its action has only the boundary.
+  bool is_solved_here = true;
 };
 
 /// The job's [solver] table, if it has one.

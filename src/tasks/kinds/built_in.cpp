@@ -7,6 +7,7 @@ TaskRegistry built_in_tasks() {
   registry.add(point_source_kind());
   registry.add(meson_kind());
   registry.add(ward_kind());
+  registry.add(store_kind());
   return registry;
 }
 

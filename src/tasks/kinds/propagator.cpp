@@ -10,6 +10,7 @@
 #include "solvers/propagator_solver.hpp"
 #include "tasks/field_objects.hpp"
 #include "tasks/kinds/gauge.hpp"
+#include "tasks/kinds/propagator_files.hpp"
 #include "tasks/task_context.hpp"
 
 namespace modqcd {
@@ -118,7 +119,11 @@ Propagators::Propagators(const Parameter& quark, const Parameter& source, TaskSe
     : quark_(read_quark(table_named_by(quark, setup.job, "quark"), setup.job)),
       source_(find_source(source, setup)),
       task_(fmt::format("propagator/{}/{}", quark.text(), source.text())) {
-  if (!setup.tasks.find(task_)) {
+  if (setup.tasks.find(task_)) return;
+  const Parameter& table = table_named_by(quark, setup.job, "quark");
+  if (table.find("file") != nullptr) {
+    setup.tasks.add(task_, make_load_task(table, quark_, source, setup));
+  } else {
     setup.tasks.add(task_,
                     std::make_unique<PropagatorTask>(quark_, source.text(), source_.count()));
   }

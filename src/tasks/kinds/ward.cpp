@@ -15,6 +15,10 @@ class WardTask : public Task {
  public:
   WardTask(const Parameter& table, TaskSetup& setup)
       : propagators_(table.at("quark"), table.at("source"), setup) {
+    if (!propagators_.quark().is_solved_here) {
+      table.at("quark").refuse(
+          "names a quark that this job does not solve, but the Ward sums need the 5D solution");
+    }
     if (!propagators_.quark().action.has_constant_coefficients()) {
       setup.notes.push_back(
           table.describe("leaves out pa0, which exists only for constant b and c"));
