@@ -16,6 +16,10 @@ function(modqcd_layer name)
   endif()
 endfunction()
 
+# Kokkos' libraries without its compiler flags, which only a GPU compiler may understand.
+add_library(modqcd_kokkos_libraries INTERFACE)
+target_link_libraries(modqcd_kokkos_libraries INTERFACE $<LINK_ONLY:Kokkos::kokkos>)
+
 # Adds sources that include Kokkos to a target whose other sources keep the host compiler.
 function(modqcd_kokkos_sources target)
   add_library(${target}_kokkos OBJECT ${ARGN})
@@ -32,5 +36,5 @@ function(modqcd_kokkos_sources target)
     target_compile_options(${target}_kokkos PRIVATE --expt-relaxed-constexpr)
   endif()
   target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_kokkos>)
-  target_link_libraries(${target} PRIVATE $<LINK_ONLY:Kokkos::kokkos>)
+  target_link_libraries(${target} PRIVATE modqcd_kokkos_libraries)
 endfunction()

@@ -36,7 +36,7 @@ double error_of(const FiveDimField& z, const FiveDimField& p, dirac::SchurOperat
   const FiveDimField other = exact.stencil().make_field();
   exact.apply_k(p, w);
   const PerColumn m_p = exact.apply(p, w, w);
-  dirac::add_scaled(for_all_columns(1), z, other);
+  dirac::add(z, other);
   const PerColumn distance = exact.apply_adjoint(w, other, for_all_columns(-1), &other);
   const PerColumn size = exact.apply_adjoint(w, other);
   const PerColumn plus = exact.apply_adjoint(w, other, for_all_columns(1), &p);
@@ -69,7 +69,7 @@ Figures run(const DiracBenchmark& benchmark, const comm::Communicator& group) {
 
   const int bundles = dirac::bundles_for(benchmark.batch);
   const int columns = bundles * lane_layout(benchmark.precision).columns;
-  const auto board = dirac::make_checkerboard(lattice, action.ls(), bundles);
+  const auto board = dirac::make_checkerboard(lattice, action.ls(), bundles, benchmark.precision);
   dirac::SchurOperator schur(board, links, action, benchmark.precision, bundles);
   const FiveDimField input = random_input(schur.stencil(), columns);
   const FiveDimField p = schur.stencil().make_field();
@@ -77,12 +77,8 @@ Figures run(const DiracBenchmark& benchmark, const comm::Communicator& group) {
   const FiveDimField z = schur.stencil().make_field();
   dirac::copy_scaled(for_all_columns(1), input, p);
 
-  const double seconds = median_seconds(group, 1.5,
-                                        [&] {
-                                          schur.apply_k(p, w);
-                                          schur.apply(p, w, w);
-                                          schur.apply_adjoint(w, z);
-                                        }) /
+  const double seconds = median_seconds(group, getenv("TUNE_SEC") ? atof(getenv("TUNE_SEC")) : 1.5,
+                                        [&] { schur.apply_normal(p, w, z); }) /
                          columns;
 
   dirac::SchurOperator exact(board, links, action, SolverPrecision::full, bundles);

@@ -19,7 +19,11 @@ struct CudaTeam {
   }
   template <class Body>
   __device__ void for_each(int count, const Body& body) const {
-    for (int i = threadIdx.x; i < count; i += dirac::gpu_team_size) body(i);
+    for (int i = threadIdx.x; i < count; i += blockDim.x) body(i);
+  }
+  template <class Body>
+  __device__ void for_one_each(int count, const Body& body) const {
+    if (threadIdx.x < count) body(threadIdx.x);
   }
   __device__ void barrier() const { __syncthreads(); }
   __device__ void store_sum(float value, double& target) const { atomicAdd(&target, value); }
@@ -28,7 +32,7 @@ struct CudaTeam {
 using Hop = dirac::HopSource<SingleFormat, 2, false>;
 using Sweep = dirac::SiteSweep<SingleFormat, Hop>;
 
-__global__ void __launch_bounds__(dirac::gpu_team_size, Sweep::teams_per_core)
+__global__ void __launch_bounds__(dirac::largest_team, Sweep::teams_per_core)
     plain_hop(const Sweep sweep) {
   sweep(CudaTeam{});
 }
@@ -44,11 +48,18 @@ Figures launch_overhead(dirac::SchurOperator& schur, const FiveDimField& in,
 
   const dirac::Finish finish{.matrix = &schur.k()};
   const Hop hop({stencil.board(), stencil.links(), Parity::even, in, out, finish, nullptr});
-  const Sweep sweep(hop, out, finish, {0, stencil.shape().sites});
-  const double kokkos =
-      median_seconds(group, 0.2, [&] { stencil.hop(Parity::even, in, out, finish); });
-  const double cuda = median_seconds(group, 0.2, [&] {
-    plain_hop<<<sweep.teams(), dirac::gpu_team_size, sweep.scratch_bytes(),
+  const Sweep sweep(hop, out, finish, {0, stencil.shape().sites, nullptr, true});
+  const auto time = [&](const auto& launch) {
+    constexpr int in_a_row = 10;
+    return median_seconds(group, 0.2,
+                          [&] {
+                            for (int i = 0; i < in_a_row; ++i) launch();
+                          }) /
+           in_a_row;
+  };
+  const double kokkos = time([&] { stencil.hop(Parity::even, in, out, finish); });
+  const double cuda = time([&] {
+    plain_hop<<<sweep.teams(), sweep.team_size(), sweep.scratch_bytes(),
                 ExecutionSpace().cuda_stream()>>>(sweep);
     if (cudaGetLastError() != cudaSuccess) throw Error("the plain CUDA kernel did not start");
   });

@@ -16,9 +16,12 @@ constexpr double square(double x) {
   return x * x;
 }
 
-/// A reliable update is due when |r| has fallen tenfold, or after this many iterations.
-constexpr double fall_between_refreshes = square(0.1);
-constexpr int most_iterations_between_refreshes = 500;
+/// How far |r|² may fall before a reliable update. Fast convergence means a small condition number,
+/// which forgives more rounding; and an update now and then shows a stall.
+constexpr double allowed_fall(int iterations_since_refresh) {
+  if (iterations_since_refresh >= 500) return std::numeric_limits<double>::infinity();
+  return square(iterations_since_refresh >= 100 ? 0.1 : 0.01);
+}
 
 /// Rounding has won if the true |r| is this much above the iterated one.
 constexpr double worst_drift = square(3);
@@ -36,9 +39,6 @@ struct Column {
 
   /// The ratio of the two residuals changes slowly.
   [[nodiscard]] bool seems_converged() const { return system_per_normal * residual <= target; }
-  [[nodiscard]] bool has_fallen_far() const {
-    return residual < fall_between_refreshes * peak_residual;
-  }
 };
 
 /// Columns that have converged leave `active_`, and stand still with α = β = 0.
@@ -89,9 +89,12 @@ class Iteration {
   }
 
   [[nodiscard]] bool refresh_is_due() const {
+    const auto has_fallen_far =
+        [fall = allowed_fall(iteration_ - last_refresh_)](const Column& column) {
+          return column.residual < fall * column.peak_residual;
+        };
     return iteration_ == goal_.max_iterations ||
-           iteration_ - last_refresh_ >= most_iterations_between_refreshes ||
-           std::any_of(active_.begin(), active_.end(), std::mem_fn(&Column::has_fallen_far)) ||
+           std::any_of(active_.begin(), active_.end(), has_fallen_far) ||
            std::all_of(active_.begin(), active_.end(), std::mem_fn(&Column::seems_converged));
   }
 

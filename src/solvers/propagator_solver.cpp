@@ -197,8 +197,8 @@ std::size_t PropagatorSolver::bytes_needed(SiteIndex local_sites, int ls,
   const FiveDimShape shape{static_cast<int>(local_sites / 2), ls, bundles(settings)};
   const std::size_t fermions = batch_size(settings) + 3;
   // Half precision must have room to fall back to single.
-  return SchurEquations::bytes_needed(shape,
-                                      dirac::accumulator_precision(inner_precision(settings))) +
+  return SchurEquations::bytes_needed(
+             shape, std::max(inner_precision(settings), SolverPrecision::single)) +
          fermions * local_sites *
              record_bytes(FermionField::site_components, RecordPrecision::full);
 }

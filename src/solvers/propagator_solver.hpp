@@ -11,8 +11,8 @@
 
 namespace modqcd {
 
-/// The slices of a site must fit the scratch memory of a GPU's team.
-inline constexpr int max_ls = 240;
+/// The slices of a site must fit one team of GPU threads.
+inline constexpr int max_ls = 128;
 
 /// The precision of the iterations: that of the settings, or the back end's default.
 SolverPrecision inner_precision(const SolverSettings& settings);

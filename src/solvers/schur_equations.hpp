@@ -1,15 +1,18 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
+#include "kernels/dirac/conversions.hpp"
 #include "kernels/dirac/schur_operator.hpp"
 #include "solvers/conjugate_gradient.hpp"
 
 namespace modqcd {
 
-/// The even-odd system M y = b in mixed precision. The solution is kept in double precision. The
-/// iterations work on a correction to it, scaled so that their residual starts at norm 1, which
-/// keeps any source and tolerance within single precision's range.
+/// The even-odd system M y = b in mixed precision. The iterations work on a residual scaled to
+/// start at norm 1, which keeps any source and tolerance within single precision's range. The
+/// solution is kept in double precision; it takes several steps α p at once, which saves most
+/// passes over it.
 class SchurEquations final : public NormalEquations {
  public:
   SchurEquations(const GaugeField& links, const QuarkAction& action, SolverPrecision precision,
@@ -39,17 +42,20 @@ class SchurEquations final : public NormalEquations {
 
  private:
   struct Inner {
-    dirac::SchurOperator schur;
-    FiveDimField x{schur.stencil().shape(),
-                   dirac::accumulator_precision(schur.stencil().precision())};
-    FiveDimField r = schur.stencil().make_field();
-    FiveDimField p = schur.stencil().make_field();
-    FiveDimField q = schur.stencil().make_field();  ///< K p, and then γ5 M p
+    Inner(std::shared_ptr<const Checkerboard> board, const GaugeField& links,
+          const QuarkAction& action, SolverPrecision precision, int bundles);
 
-    template <class... Arguments>
-    explicit Inner(const Arguments&... arguments) : schur(arguments...) {}
+    [[nodiscard]] const FiveDimField& p() const { return directions.front(); }
+
+    dirac::SchurOperator schur;
+    FiveDimField r = schur.stencil().make_field();
+    FiveDimField q = schur.stencil().make_field();  ///< K p, and then γ5 M p
+    std::vector<FiveDimField> directions;           ///< the latest first
+    std::vector<dirac::Term> steps;                 ///< α p that y has yet to get
   };
 
+  void take_step(const PerColumn& alpha);
+  void update_solution();
   void load_residual();
   [[nodiscard]] PerColumn unscaled(PerColumn norms) const;
 
@@ -61,7 +67,7 @@ class SchurEquations final : public NormalEquations {
   FiveDimField gamma5_source_;
   FiveDimField residual_;
   std::unique_ptr<Inner> inner_;
-  PerColumn scale_{};            ///< of the inner r and x
+  PerColumn scale_{};            ///< of the inner r
   PerColumn direction_scale_{};  ///< of the inner p; it lags behind after a refresh
 };
 

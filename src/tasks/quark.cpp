@@ -7,7 +7,6 @@
 namespace modqcd {
 namespace {
 
-constexpr int largest_ls = 240;
 constexpr int largest_batch = 12;
 
 std::vector<double> read_per_slice(const Parameter& value, int ls) {
@@ -28,7 +27,7 @@ void read_boundary(const Parameter& table, QuarkAction& action) {
 }
 
 QuarkAction read_action(const Parameter& table) {
-  const int ls = table.at("ls").integer(2, largest_ls);
+  const int ls = table.at("ls").integer(2, max_ls);
   if (ls % 2 != 0) table.at("ls").refuse(fmt::format("must be even, not {}", ls));
   QuarkAction action =
       QuarkAction::moebius(table.at("mass").real(), table.at("m5").real(), ls, 1, 0);

@@ -67,7 +67,7 @@ TEST(JobFile, NamesTheLineAndTheCauseOfEachSlip) {
       {"0.05", "0.05.1", "job.toml, line 5: "},
       {"ls = 8", "ls = 7", "line 7: quark.light.ls must be even, not 7"},
       {"ls = 8", "ls = 8.5", "must be an integer, not 8.5"},
-      {"ls = 8", "ls = 4294967304", "must be from 2 to 240"},
+      {"ls = 8", "ls = 4294967304", "must be from 2 to 128"},
       {"ls = 8", "ls = 8\nb = 1.5", "line 8: quark.light.b stands alone"},
       {"ls = 8", "ls = 8\nb = [1, 2]\nc = 0", "quark.light.b must be a list of 8, not [1, 2]"},
       {"ls = 8", "ls = 8\nboundary = [1, 1, 1, 0]", "boundary[3] must be 1 or -1"},

@@ -130,6 +130,24 @@ class FiveDimView {
   bool bypass_cache_ = false;
 };
 
+/// A number for each right-hand side, to be spread over the lanes of a vector.
+template <class F>
+class ColumnFactors {
+ public:
+  ColumnFactors() = default;
+  explicit ColumnFactors(const PerColumn& values) {
+    for (int i = 0; i < max_batch; ++i) values_[i] = static_cast<typename F::Real>(values[i]);
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION typename F::Vector of(int bundle) const {
+    return simd::generate<typename F::Vector>(
+        [&](int lane) { return values_[bundle * column_lanes + lane % column_lanes]; });
+  }
+
+ private:
+  typename F::Real values_[max_batch]{};
+};
+
 /// Finds a site and a slice in the fields of one shape and format.
 template <class F>
 struct FiveDimIndexer {

@@ -24,9 +24,9 @@ inline constexpr int column_lanes = simd::enabled ? 4 : 1;
 /// How spinors of one precision are stored, and the vectors that are used to compute with them.
 /// `Lanes` narrows the vectors, for kernels that go between layouts.
 ///
-/// In half precision a complex number is one word, 65536 im + re, with two signed 16-bit integers
-/// that span the spinor's largest entry. Converting the word gives im, and converting it shifted
-/// gives re, so that decoding takes three instructions and no shuffle.
+/// In half precision a complex number is one 32-bit word, 65536 im + re, whose two integers span
+/// the spinor's largest entry. Converting the word gives im, and converting it shifted gives re.
+/// They leave one bit spare, so that a spin projection can add words and convert half as many.
 template <SolverPrecision Precision, int Lanes = 0>
 struct Format {
   static constexpr SolverPrecision precision = Precision;
@@ -63,12 +63,22 @@ struct Format {
   template <class Stored>
   KOKKOS_FORCEINLINE_FUNCTION static Complex<Vector> unscaled(const Stored& stored, int i) {
     if constexpr (is_fixed_point) {
-      using Signed = simd::Vector<std::int32_t, lanes>;
-      const Words word = stored.word[i];
-      return {simd::convert<Vector>(simd::convert<Signed>(word << 16)),
-              simd::convert<Vector>(simd::convert<Signed>(word))};
+      return to_real(stored.word[i] << 16, stored.word[i]);
     } else {
       return {stored.word[2 * i], stored.word[2 * i + 1]};
+    }
+  }
+
+  /// Likewise, component i plus i^Power times component j.
+  template <int Power, class Stored>
+  KOKKOS_FORCEINLINE_FUNCTION static Complex<Vector> unscaled_sum(const Stored& stored, int i,
+                                                                  int j) {
+    if constexpr (is_fixed_point) {
+      const Words a = stored.word[i];
+      const Words b = Power < 2 ? stored.word[j] : -stored.word[j];
+      return Power % 2 == 0 ? to_real((a + b) << 16, a + b) : to_real((a << 16) - b, a + (b << 16));
+    } else {
+      return unscaled(stored, i) + times_i_to<Power>(unscaled(stored, j));
     }
   }
 
@@ -85,7 +95,7 @@ struct Format {
   KOKKOS_FORCEINLINE_FUNCTION static Encoded<Size> encode(const Spinor<Vector, Size>& spinor) {
     Encoded<Size> encoded;
     if constexpr (is_fixed_point) {
-      constexpr float range = 32766;
+      constexpr float range = 16382;
       constexpr float word_shift = 65536;
       // Adding 1.5 × 2²³ rounds to an integer, and leaves it in the low bits.
       constexpr float rounder = 12582912;
@@ -110,6 +120,13 @@ struct Format {
       });
     }
     return encoded;
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION static Complex<Vector> to_real(const Words& re, const Words& im) {
+    using Signed = simd::Vector<std::int32_t, lanes>;
+    return {simd::convert<Vector>(simd::convert<Signed>(re)),
+            simd::convert<Vector>(simd::convert<Signed>(im))};
   }
 };
 

@@ -136,7 +136,7 @@ KOKKOS_FORCEINLINE_FUNCTION void stream(V& target, const V& value) {
   target = value;
 }
 
-/// Asks for a cache line that will be read soon.
+/// On a CPU, asks for a cache line that will be read soon.
 KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
 #if MODQCD_SIMD_BYTES > 0
   __builtin_prefetch(address, 0, 2);

@@ -6,47 +6,68 @@
 namespace modqcd::dirac {
 namespace {
 
-/// Precisions cut the fifth dimension differently, so this goes a single slice at a time.
+/// out = scale Σ factor in, or out += the same. Precisions cut the fifth dimension differently, so
+/// this goes a single slice at a time.
 template <SolverPrecision From, SolverPrecision To, bool Accumulates>
-struct Rescale {
+class Convert {
   using In = Format<From, column_lanes>;
   using Out = Format<To, column_lanes>;
-  using Wide = simd::Vector<double, column_lanes>;
 
-  FiveDimView<In> in;
-  FiveDimView<Out> out;
-  FiveDimShape shape;
-  PerColumn factors;
-  FiveDimIndexer<In> in_indexer{shape};
-  FiveDimIndexer<Out> out_indexer{shape};
+ public:
+  Convert(const PerColumn& scale, std::span<const Term> terms, const FiveDimField& out)
+      : terms_(static_cast<int>(terms.size())), scale_(scale), out_(out), shape_(out.shape()) {
+    for (int n = 0; n < terms_; ++n) {
+      in_[n] = FiveDimView<In>(terms[n].field);
+      factors_[n] = ColumnFactors<In>(terms[n].factor);
+    }
+  }
+
+  void launch() const {
+    Kokkos::parallel_for("convert", SiteIndex{shape_.bundles} * shape_.sites * shape_.ls, *this);
+  }
 
   KOKKOS_FUNCTION void operator()(SpinorIndex i) const {
-    const int s = static_cast<int>(i % shape.ls);
-    const int site = static_cast<int>(i / shape.ls % shape.sites);
-    const int column = static_cast<int>(i / shape.ls / shape.sites) * column_lanes;
-    const auto from = in_indexer.find(column, site, s);
-    const auto to = out_indexer.find(column, site, s);
-    const auto factor = simd::generate<Wide>([&](int lane) { return factors[column + lane]; });
-    const auto rescaled = [&](const typename In::Vector& x) {
-      return simd::convert<typename Out::Vector>(factor * simd::convert<Wide>(x));
+    const int s = static_cast<int>(i % shape_.ls);
+    const int site = static_cast<int>(i / shape_.ls % shape_.sites);
+    const int bundle = static_cast<int>(i / shape_.ls / shape_.sites);
+    const auto from = in_indexer_.find(bundle * column_lanes, site, s);
+    const auto to = out_indexer_.find(bundle * column_lanes, site, s);
+
+    Spinor<typename In::Vector> sum{};
+    for (int n = 0; n < terms_; ++n) {
+      if (from.lane == 0) in_[n].prefetch(from.index + in_indexer_.slices);
+      auto term = in_[n].fetch(from.index, from.lane);
+      const auto factor = factors_[n].of(bundle) * In::scale(term);
+      simd::unrolled<spin_colours>([&](auto k)
+                                       MODQCD_INLINE { sum[k] += factor * In::unscaled(term, k); });
+    }
+
+    const auto scale = scale_.of(bundle);
+    const auto scaled = [&](const typename In::Vector& x) {
+      return simd::convert<typename Out::Vector>(scale * simd::convert<typename Wide::Vector>(x));
     };
-
-    auto v = in.load(from.index, from.lane);
-    Spinor<typename Out::Vector> sum{};
-    if constexpr (Accumulates) sum = out.load(to.index, to.lane);
-    simd::unrolled<spin_colours>([&](auto k) { sum[k] += {rescaled(v[k].re), rescaled(v[k].im)}; });
-    out.store(to.index, sum, to.lane);
+    Spinor<typename Out::Vector> result{};
+    if (to.lane == 0) out_.prefetch(to.index + out_indexer_.slices);
+    if constexpr (Accumulates) result = out_.load(to.index, to.lane);
+    simd::unrolled<spin_colours>([&](auto k) MODQCD_INLINE {
+      result[k] += {scaled(sum[k].re), scaled(sum[k].im)};
+    });
+    out_.store(to.index, result, to.lane);
   }
-};
 
-template <SolverPrecision From, SolverPrecision To, bool Accumulates>
-void rescale(const PerColumn& factor, const FiveDimField& in, const FiveDimField& out) {
-  using Kernel = Rescale<From, To, Accumulates>;
-  const FiveDimShape& shape = in.shape();
-  Kokkos::parallel_for("rescale", SiteIndex{shape.bundles} * shape.sites * shape.ls,
-                       Kernel{FiveDimView<typename Kernel::In>(in),
-                              FiveDimView<typename Kernel::Out>(out), shape, factor});
-}
+ private:
+  using Wide = Format<SolverPrecision::full, column_lanes>;
+  static constexpr int most_terms = Accumulates ? max_terms : 1;
+
+  int terms_;
+  FiveDimView<In> in_[most_terms];
+  ColumnFactors<In> factors_[most_terms];
+  ColumnFactors<Wide> scale_;
+  FiveDimView<Out> out_;
+  FiveDimShape shape_;
+  FiveDimIndexer<In> in_indexer_{shape_};
+  FiveDimIndexer<Out> out_indexer_{shape_};
+};
 
 /// One lane of a field in double precision.
 using Scalar = Format<SolverPrecision::full, 1>;
@@ -91,14 +112,16 @@ void transfer(const Checkerboard& board, Parity parity, const SliceChoice& choic
 }  // namespace
 
 void copy_scaled(const PerColumn& factor, const FiveDimField& in, const FiveDimField& out) {
+  const Term term{for_all_columns(1), in};
   with_format(out.precision(), [&]<class F>(F) {
-    rescale<SolverPrecision::full, F::precision, false>(factor, in, out);
+    Convert<SolverPrecision::full, F::precision, false>(factor, {&term, 1}, out).launch();
   });
 }
 
-void add_scaled(const PerColumn& factor, const FiveDimField& in, const FiveDimField& out) {
-  with_format(in.precision(), [&]<class F>(F) {
-    rescale<F::precision, SolverPrecision::full, true>(factor, in, out);
+void add_terms(const PerColumn& scale, std::span<const Term> terms, const FiveDimField& out) {
+  if (terms.empty()) return;
+  with_format(terms.front().field.precision(), [&]<class F>(F) {
+    Convert<F::precision, SolverPrecision::full, true>(scale, terms, out).launch();
   });
 }
 

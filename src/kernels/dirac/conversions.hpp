@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "fields/field.hpp"
 #include "fields/five_dim/checkerboard.hpp"
 #include "fields/five_dim/five_dim_field.hpp"
@@ -9,8 +11,21 @@ namespace modqcd::dirac {
 
 /// out = factor in, from double precision to any.
 void copy_scaled(const PerColumn& factor, const FiveDimField& in, const FiveDimField& out);
-/// out += factor in, from any precision to double.
-void add_scaled(const PerColumn& factor, const FiveDimField& in, const FiveDimField& out);
+
+struct Term {
+  PerColumn factor;
+  FiveDimField field;
+};
+inline constexpr int max_terms = 6;
+
+/// out += scale Σ factor field, from any one precision to double. Only `scale` may lie outside the
+/// range of single precision.
+void add_terms(const PerColumn& scale, std::span<const Term> terms, const FiveDimField& out);
+
+inline void add(const FiveDimField& in, const FiveDimField& out) {
+  const Term term{for_all_columns(1), in};
+  add_terms(for_all_columns(1), {&term, 1}, out);
+}
 
 /// Pairs each chirality of a 4D fermion with a slice of one column of a 5D fermion.
 struct SliceChoice {

@@ -28,7 +28,7 @@ FiveDimField import_parity(const Stencil& stencil, Parity parity, std::span<cons
 void export_parity(const Stencil& stencil, Parity parity, const FiveDimField& field,
                    std::span<const Slices> columns) {
   const FiveDimField exact(stencil.shape(), SolverPrecision::full);
-  add_scaled(for_all_columns(1), field, exact);
+  add(field, exact);
   for_each_slice(columns, [&](const SliceChoice& choice, const FermionField& slice) {
     copy_from_slices(stencil.board(), parity, choice, exact, slice);
   });
@@ -60,8 +60,8 @@ std::vector<Slices> apply_for_check(Operator which, SolverPrecision precision,
   }
   links.exchange_halo();
   const int bundles = bundles_for(static_cast<int>(inputs.size()));
-  SchurOperator schur(make_checkerboard(links.lattice(), action.ls(), bundles), links, action,
-                      precision, bundles);
+  SchurOperator schur(make_checkerboard(links.lattice(), action.ls(), bundles, precision), links,
+                      action, precision, bundles);
   Stencil& stencil = schur.stencil();
   if (which == Operator::dirac) {
     apply_dirac(stencil, action, inputs, outputs);
@@ -70,16 +70,15 @@ std::vector<Slices> apply_for_check(Operator which, SolverPrecision precision,
 
   const FiveDimField in = import_parity(stencil, Parity::odd, inputs);
   const FiveDimField out = stencil.make_field();
-  if (which == Operator::schur_adjoint) {
-    stencil.local(in, out, {.gamma5 = true});
-  } else {
+  if (which == Operator::schur) {
     schur.apply_k(in, out);
     schur.apply(in, out, out);
-  }
-  if (which == Operator::schur) {
     stencil.local(out, out, {.gamma5 = true});
-  } else {
+  } else if (which == Operator::schur_adjoint) {
+    stencil.local(in, out, {.gamma5 = true});
     schur.apply_adjoint(out, out);
+  } else {
+    schur.apply_normal(in, out, out);
   }
   export_parity(stencil, Parity::odd, out, outputs);
   return outputs;

@@ -1,7 +1,6 @@
 #include "kernels/dirac/hop_links.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "fields/field_view.hpp"
 #include "kernels/dirac/link_view.hpp"
@@ -36,7 +35,6 @@ int rows_to_store(const GaugeField& links, const QuarkAction& action, SolverPrec
   if (simd::enabled || !std::all_of(action.boundary.begin(), action.boundary.end(), is_sign)) {
     return 3;
   }
-  if (std::getenv("TUNE_ROWS3")) return 3;
   const double allowed = precision == SolverPrecision::full ? 4e-15 : 2e-6;
   return links.lattice().communicator.any(third_row_error(links) > allowed * allowed) ? 3 : 2;
 }

@@ -28,6 +28,8 @@ struct SweepRange {
   int end;
   /// If not null, receives |out|² as [team][column].
   double* partial_norms = nullptr;
+  /// Lets a GPU start where the last kernel ended, with what that left in the cache.
+  bool runs_backwards = false;
 };
 
 /// v = H in, onto the sites of one parity. `in` must not be `out`.
@@ -41,21 +43,15 @@ struct HopArguments {
   const void* halo;  ///< null for a range of interior sites
 };
 
-/// The rest of a CG iteration: x += α p, then p = r + β p and q = K p.
+/// CG's next search direction: next = r + β p and q = K next. `next` may be p.
 struct DirectionUpdate {
-  const PerColumn& alpha;
   const PerColumn& beta;
   const SliceMatrix& k;
   const FiveDimField& r;
-  const FiveDimField& x;  ///< in accumulator_precision
   const FiveDimField& p;
+  const FiveDimField& next;
   const FiveDimField& q;
 };
-
-/// A sum of many small corrections needs more than 16 bits.
-constexpr SolverPrecision accumulator_precision(SolverPrecision precision) {
-  return precision == SolverPrecision::half ? SolverPrecision::single : precision;
-}
 
 template <SolverPrecision Precision>
 struct Launch {

@@ -5,12 +5,16 @@
 /// The kernels that read no neighbours.
 namespace modqcd::dirac {
 
+/// Spinors between a prefetch and its use. A prefetch past the end of a field does no harm.
+inline constexpr int lookahead = 2;
+
 template <class F>
 struct FieldSource {
   FiveDimView<F> in;
 
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Point& at,
                                               const FinishSink<F>& /*sink*/) const {
+    in.prefetch(at.index + lookahead);
     return in.load(at.index);
   }
 };
@@ -22,28 +26,24 @@ int Launch<Precision>::local(const FiveDimField& in, const FiveDimField& out, co
   return sweep<F>("local", FieldSource<F>{FiveDimView<F>(in)}, out, finish, range);
 }
 
-/// Updates x and p on its way, and yields the new p.
+/// Stores the next direction on its way.
 template <class F>
 struct DirectionSource {
   FiveDimView<F> r;
   FiveDimView<F> p;
-  FiveDimView<Format<accumulator_precision(F::precision)>> x;
-  ColumnFactors<F> alpha;
+  FiveDimView<F> next;
   ColumnFactors<F> beta;
 
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Point& at,
                                               const FinishSink<F>& /*sink*/) const {
-    auto direction = p.load(at.index);
-    auto solution = x.load(at.index);
-    auto residual = r.fetch(at.index);
-    const auto a = alpha.of(at.bundle);
-    const auto b = beta.of(at.bundle);
-    simd::unrolled<spin_colours>([&](auto i) { solution[i] += a * direction[i]; });
-    x.store(at.index, solution);
-    simd::unrolled<spin_colours>([&](auto i) {
-      direction[i] = F::scale(residual) * F::unscaled(residual, i) + b * direction[i];
-    });
-    p.store(at.index, direction);
+    r.prefetch(at.index + lookahead);
+    auto direction = r.load(at.index);
+    p.prefetch(at.index + lookahead);
+    auto previous = p.fetch(at.index);
+    const auto factor = beta.of(at.bundle) * F::scale(previous);
+    simd::unrolled<spin_colours>(
+        [&](auto i) { direction[i] += factor * F::unscaled(previous, i); });
+    next.store(at.index, direction);
     return direction;
   }
 };
@@ -52,8 +52,8 @@ template <SolverPrecision Precision>
 void Launch<Precision>::update_direction(const DirectionUpdate& update) {
   using F = Format<Precision>;
   const DirectionSource<F> source{FiveDimView<F>(update.r), FiveDimView<F>(update.p),
-                                  FiveDimView<Format<accumulator_precision(Precision)>>(update.x),
-                                  ColumnFactors<F>(update.alpha), ColumnFactors<F>(update.beta)};
+                                  FiveDimView<F>(update.next, outgrows_cache(update.next)),
+                                  ColumnFactors<F>(update.beta)};
   sweep<F>("update_direction", source, update.q, {.matrix = &update.k},
            {0, update.q.shape().sites});
 }

@@ -26,4 +26,15 @@ PerColumn SchurOperator::apply_adjoint(const FiveDimField& w, const FiveDimField
       {.matrix = &k_adjoint_, .minus = &w, .gamma5 = true, .factor = factor, .add_to = add_to});
 }
 
+void SchurOperator::apply_normal(const FiveDimField& p, const FiveDimField& between,
+                                 const FiveDimField& out) {
+  constexpr PerColumn negated = for_all_columns(-1);
+  apply_k(p, between);
+  stencil_.hop(Parity::even, between, even_, {.matrix = &k_});
+  stencil_.hop(Parity::odd, even_, between, {.minus = &p, .gamma5 = true, .factor = negated});
+  stencil_.hop(Parity::even, between, even_, {.matrix = &k_adjoint_});
+  stencil_.hop(Parity::odd, even_, out,
+               {.matrix = &k_adjoint_, .minus = &between, .gamma5 = true, .factor = negated});
+}
+
 }  // namespace modqcd::dirac

@@ -32,6 +32,9 @@ class SchurOperator {
                           PerColumn factor = for_all_columns(1),
                           const FiveDimField* add_to = nullptr);
 
+  /// out = M†M p by the same kernels, without the norms. `between` is left with γ5 M p.
+  void apply_normal(const FiveDimField& p, const FiveDimField& between, const FiveDimField& out);
+
  private:
   Stencil stencil_;
   SliceMatrix k_;

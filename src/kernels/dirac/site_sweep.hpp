@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdlib>
-
 #include "fields/five_dim/five_dim_view.hpp"
 #include "kernels/dirac/launch.hpp"
 #include "kernels/dirac/staged_slices.hpp"
@@ -24,27 +22,9 @@ struct Point {
   SpinorIndex index;
 };
 
-/// A number for each right-hand side, to be spread over the lanes of a vector.
-template <class F>
-class ColumnFactors {
- public:
-  explicit ColumnFactors(const PerColumn& values) {
-    for (int i = 0; i < max_batch; ++i) values_[i] = static_cast<typename F::Real>(values[i]);
-  }
-
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION typename F::Vector of(int bundle) const {
-    return simd::generate<typename F::Vector>(
-        [&](int lane) { return values_[bundle * column_lanes + lane % column_lanes]; });
-  }
-
- private:
-  typename F::Real values_[max_batch];
-};
-
 /// Whether a field is too large for the next kernel to find it in a CPU's cache.
 inline bool outgrows_cache(const FiveDimField& field) {
-  static const int mb = std::getenv("TUNE_NT") ? atoi(std::getenv("TUNE_NT")) : 4;
-  const std::size_t cache_per_thread = std::size_t(mb) << 20;
+  constexpr std::size_t cache_per_thread = std::size_t{4} << 20;
   return field.words().bytes() > cache_per_thread * Kokkos::DefaultExecutionSpace().concurrency();
 }
 
@@ -105,8 +85,7 @@ class SiteSweep {
 
  public:
   /// Caps the registers of a GPU thread, so that enough loads are in flight.
-  static constexpr int teams_per_core =
-      F::precision == SolverPrecision::full ? TUNE_BLOCKS_D : TUNE_BLOCKS_F;
+  static constexpr int teams_per_core = F::precision == SolverPrecision::full ? 3 : 4;
 
   SiteSweep(const Source& source, const FiveDimField& out, const Finish& finish,
             const SweepRange& range)
@@ -116,11 +95,15 @@ class SiteSweep {
         indexer_(out.shape()),
         range_(range),
         bundles_(out.shape().bundles),
-        sites_per_team_(simd::enabled ? 1 : std::max(1, gpu_team_size / indexer_.slices)) {}
+        sites_per_team_(simd::enabled ? 1 : team_size() / indexer_.slices),
+        blocks_((range.end - range.begin + sites_per_team_ - 1) / sites_per_team_) {}
 
   /// Runs of sites that one team takes. Each fills a row of partial norms.
-  [[nodiscard]] int blocks() const {
-    return (range_.end - range_.begin + sites_per_team_ - 1) / sites_per_team_;
+  [[nodiscard]] int blocks() const { return blocks_; }
+  /// On a GPU. Few teams fit a core in double precision, and smaller ones wait less at barriers.
+  [[nodiscard]] int team_size() const {
+    return F::precision == SolverPrecision::full && indexer_.slices <= 16 ? largest_team / 2
+                                                                          : largest_team;
   }
   [[nodiscard]] int teams() const { return blocks() * bundles_; }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int scratch_bytes() const {
@@ -130,14 +113,15 @@ class SiteSweep {
   /// Consecutive teams take the bundles of the same sites, so that they share links in cache.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
-    const int block = bundles_ == 1 ? team.number() : team.number() / bundles_;
-    const int bundle = team.number() - block * bundles_;
+    const int turn = bundles_ == 1 ? team.number() : team.number() / bundles_;
+    const int bundle = team.number() - turn * bundles_;
+    const int block = !simd::enabled && range_.runs_backwards ? blocks_ - 1 - turn : turn;
     const int first_site = range_.begin + block * sites_per_team_;
     const int sites_left = range_.end - first_site;
     const int sites = sites_left < sites_per_team_ ? sites_left : sites_per_team_;
     const auto for_each_point = [&](const auto& body) MODQCD_INLINE {
-      team.for_each(sites * indexer_.slices, [&](int i) MODQCD_INLINE {
-        const int row = simd::enabled ? 0 : static_cast<unsigned>(i) / indexer_.slices;
+      team.for_one_each(sites * indexer_.slices, [&](int i) MODQCD_INLINE {
+        const int row = simd::enabled ? 0 : by_slices_.quotient(i);
         const int slice = i - row * indexer_.slices;
         body(row, Point{bundle, first_site + row, slice, indexer_(bundle, first_site, i)});
       });
@@ -154,7 +138,7 @@ class SiteSweep {
       }
     });
     if (is_staged()) {
-      if (matrix_) staged.multiply(team, sites, matrix_);
+      if (matrix_) staged.multiply(team, sites, by_rows_, matrix_);
       for_each_point([&](int row, const Point& at)
                          MODQCD_INLINE { norm += sink_(at, staged.load(row, at.slice)); });
     }
@@ -184,6 +168,9 @@ class SiteSweep {
   SweepRange range_;
   int bundles_;
   int sites_per_team_;
+  int blocks_;
+  SmallDivisor by_slices_{indexer_.slices};
+  SmallDivisor by_rows_{sites_per_team_};
 };
 
 /// Returns how many rows of partial norms it fills.

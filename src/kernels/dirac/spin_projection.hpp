@@ -22,8 +22,7 @@ struct SpinProjection {
   /// One colour of h, from a stored spinor and without its scale.
   template <class F, class Stored>
   KOKKOS_FORCEINLINE_FUNCTION static auto project(const Stored& psi, int colour) {
-    return F::unscaled(psi, colours * Row + colour) +
-           times_i_to<power>(F::unscaled(psi, colours * partner + colour));
+    return F::template unscaled_sum<power>(psi, colours * Row + colour, colours * partner + colour);
   }
 
   /// Adds both rows that follow from one colour of h.

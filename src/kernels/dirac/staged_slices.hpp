@@ -5,6 +5,16 @@
 
 namespace modqcd::dirac {
 
+/// Divides numbers below 4096 by a multiplication: a GPU needs twenty instructions to divide.
+struct SmallDivisor {
+  int divisor;
+  unsigned reciprocal = (1U << 20) / divisor + 1;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int quotient(int n) const {
+    return static_cast<int>(n * reciprocal >> 20);
+  }
+};
+
 /// A SliceMatrix as a kernel sees it; false if there is none.
 template <class F>
 struct SliceMatrixView {
@@ -38,7 +48,10 @@ class StagedSlices {
   /// Complex numbers in a piece: 16 bytes on a GPU, and on a CPU enough to hide the FMA's latency.
   static constexpr int piece_size = simd::enabled ? colours : 16 / sizeof(Complex<Vector>);
   static constexpr int pieces = spin_colours / piece_size;
-  struct alignas(simd::alignment<Vector>) Piece : Spinor<Vector, piece_size> {};
+  struct alignas(simd::alignment<Vector>) Piece {
+    Complex<Vector> value[piece_size];
+    KOKKOS_FORCEINLINE_FUNCTION Complex<Vector>& operator[](int i) { return value[i]; }
+  };
 
  public:
   static constexpr std::size_t bytes_needed(int rows, int slices) {
@@ -53,15 +66,17 @@ class StagedSlices {
 
   KOKKOS_FORCEINLINE_FUNCTION void store(int row, int slice, const Spinor<Vector>& v) const {
     simd::unrolled<pieces>([&](auto k) MODQCD_INLINE {
-      Piece& piece = line(k, row)[slice];
+      Piece piece;
       simd::unrolled<piece_size>([&](auto i) { piece[i] = v[k * piece_size + i]; });
+      copy(piece, line(k, row)[slice]);
     });
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Spinor<Vector> load(int row, int slice) const {
     Spinor<Vector> v;
     simd::unrolled<pieces>([&](auto k) MODQCD_INLINE {
-      const Piece& piece = line(k, row)[slice];
+      Piece piece;
+      copy(line(k, row)[slice], piece);
       simd::unrolled<piece_size>([&](auto i) { v[k * piece_size + i] = piece[i]; });
     });
     return v;
@@ -69,12 +84,13 @@ class StagedSlices {
 
   /// Applies the matrix to the first `rows` rows, in place. The whole team must call it.
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void multiply(const Team& team, int rows,
+  KOKKOS_FORCEINLINE_FUNCTION void multiply(const Team& team, int rows, const SmallDivisor& by_rows,
                                             const SliceMatrixView<F>& matrix) const {
     team.barrier();
-    team.for_each(pieces * rows, [&](int task) MODQCD_INLINE {
-      const int k = simd::enabled ? task : static_cast<unsigned>(task) / rows;
-      multiply_line(line(k, task - k * rows), k / (pieces / 2), matrix);
+    team.for_each(pieces * by_rows.divisor, [&](int task) MODQCD_INLINE {
+      const int k = simd::enabled ? task : by_rows.quotient(task);
+      const int row = task - k * by_rows.divisor;
+      if (row < rows) multiply_line(line(k, row), k >= pieces / 2 ? 1 : 0, matrix);
     });
     team.barrier();
   }
@@ -82,6 +98,15 @@ class StagedSlices {
  private:
   /// Rows of odd length keep a GPU's threads on different banks.
   static constexpr int row_length(int slices) { return simd::enabled ? slices : slices | 1; }
+
+  /// In the widest moves there are: one for a GPU, and one for each vector on a CPU.
+  KOKKOS_FORCEINLINE_FUNCTION static void copy(const Piece& from, Piece& to) {
+    if constexpr (simd::enabled) {
+      simd::unrolled<piece_size>([&](auto i) { to[i] = {from.value[i].re, from.value[i].im}; });
+    } else {
+      to = from;
+    }
+  }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Piece* line(int piece, int row) const {
     return data_ + piece * piece_stride_ + row * row_length(slices_);
@@ -93,7 +118,8 @@ class StagedSlices {
     Piece added{};
     for (int j = 0; j < slices_; ++j) {
       const Vector weight = matrix.weights[chirality * slices_ + j];
-      const Piece& in = values[j];
+      Piece in;
+      copy(values[j], in);
       simd::unrolled<piece_size>([&](auto i) { added[i] += weight * in[i]; });
     }
 
@@ -109,15 +135,15 @@ class StagedSlices {
 
     const int direction = chirality == matrix.ascending_chirality ? 1 : -1;
     for (int n = 0, j = direction > 0 ? 0 : slices_ - 1; n < slices_; ++n, j += direction) {
-      const auto& step = matrix.steps[chirality * slices_ + j];
-      const Vector direct = step.direct, from_carry = step.from_carry;
-      const Vector decay = step.decay, to_carry = step.to_carry;
-      Piece& value = values[j];
+      auto step = matrix.steps[chirality * slices_ + j];
+      Piece value;
+      copy(values[j], value);
       simd::unrolled<piece_size>([&](auto i) MODQCD_INLINE {
         const Complex<Vector> in{value[i].re, value[i].im};
-        value[i] = direct * in + from_carry * carry[i];
-        carry[i] = decay * carry[i] + to_carry * in;
+        value[i] = step.direct * in + step.from_carry * carry[i];
+        carry[i] = step.decay * carry[i] + step.to_carry * in;
       });
+      copy(value, values[j]);
     }
   }
 

@@ -1,5 +1,6 @@
 #include "kernels/dirac/stencil.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 
@@ -29,7 +30,8 @@ int Stencil::launch_hop(Parity parity, const FiveDimField& in, const FiveDimFiel
     const auto sweep = [&](int begin, int end, const void* halo) {
       double* const norms =
           partial_norms == nullptr ? nullptr : partial_norms + std::size_t{1} * rows * columns_;
-      rows += kernels.hop({*board_, links_, parity, in, out, finish, halo}, {begin, end, norms});
+      rows += kernels.hop({*board_, links_, parity, in, out, finish, halo},
+                          {begin, end, norms, parity == Parity::even});
     };
     const SiteIndex interior = board_->interior_sites();
     const auto sweep_interior = [&](int piece, int pieces) {
@@ -63,21 +65,27 @@ void Stencil::local(const FiveDimField& in, const FiveDimField& out, const Finis
   });
 }
 
-std::shared_ptr<const Checkerboard> make_checkerboard(const Lattice& lattice, int ls, int bundles) {
-  const bool is_gpu = back_end().is_gpu;
-  // Of one parity in single precision, for each site of either parity.
-  const auto site_bytes = static_cast<SiteIndex>(
-      FiveDimField::bytes_needed({8, ls, bundles}, SolverPrecision::single) / 16);
-  SiteIndex slice_kib = is_gpu ? 3072 : 2304;
-  Coordinate block = is_gpu ? Coordinate{4, 2, 2, 2} : Coordinate{4, 4, 4, 4};
-  SiteIndex cached_kib = 112;
+std::shared_ptr<const Checkerboard> make_checkerboard(const Lattice& lattice, int ls, int bundles,
+                                                      SolverPrecision precision) {
+  // Half precision shares its order with the reliable updates, so it plans as single does.
+  const FiveDimShape sample{64, ls, bundles};
+  const auto site_bytes = static_cast<int>(
+      FiveDimField::bytes_needed(sample, std::max(precision, SolverPrecision::single)) /
+      sample.sites);
+  const auto sites_in = [&](int kibibytes) { return kibibytes * 1024 / site_bytes; };
+
+  // A column counts both parities. A GPU's shared cache must hold three of its slices; a CPU's
+  // last level holds those, and its second level a block.
+  Tiling tiling = back_end().is_gpu ? Tiling{2 * sites_in(3072), {4, 4, 2, 1}, 0}
+                                    : Tiling{2 * sites_in(2304), {4, 4, 4, 4}, sites_in(224)};
   if (const char* tune = std::getenv("TUNE_TILE")) {
-    std::sscanf(tune, "%ld,%d,%d,%d,%d,%ld", &slice_kib, &block[0], &block[1], &block[2], &block[3],
-                &cached_kib);
+    int a, b = 224;
+    std::sscanf(tune, "%d,%d,%d,%d,%d,%d", &a, &tiling.block[0], &tiling.block[1], &tiling.block[2],
+                &tiling.block[3], &b);
+    tiling.column_area = 2 * sites_in(a);
+    tiling.cached_sites = sites_in(b);
   }
-  return std::make_shared<Checkerboard>(lattice,
-                                        Tiling{slice_kib * 1024 / site_bytes, block,
-                                               static_cast<int>(cached_kib * 1024 / site_bytes)});
+  return std::make_shared<Checkerboard>(lattice, tiling);
 }
 
 int bundles_for(int columns) {

@@ -46,8 +46,9 @@ class Stencil {
   std::optional<FaceExchange> faces_;
 };
 
-/// The site order that suits the back end's caches for spinors of this Ls and batch.
-std::shared_ptr<const Checkerboard> make_checkerboard(const Lattice& lattice, int ls, int bundles);
+/// The site order that suits the back end's caches for spinors of this size.
+std::shared_ptr<const Checkerboard> make_checkerboard(const Lattice& lattice, int ls, int bundles,
+                                                      SolverPrecision precision);
 
 /// How many bundles hold this many right-hand sides.
 int bundles_for(int columns);

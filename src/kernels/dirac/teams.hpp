@@ -2,15 +2,9 @@
 
 #include "fields/field_view.hpp"
 
-#ifndef TUNE_TEAM
-#define TUNE_TEAM 128
-#define TUNE_BLOCKS_F 4
-#define TUNE_BLOCKS_D 3
-#endif
-
 namespace modqcd::dirac {
 
-inline constexpr int gpu_team_size = TUNE_TEAM;
+inline constexpr int largest_team = 128;
 
 /// On a CPU both levels are plain memory, but only the second may be large.
 inline constexpr int scratch_level = runs_on_gpu ? 0 : 1;
@@ -27,9 +21,19 @@ struct Team {
 
   template <class Body>
   KOKKOS_FORCEINLINE_FUNCTION void for_each(int count, const Body& body) const {
-    for (int i = runs_on_gpu ? member.team_rank() : 0; i < count;
-         i += runs_on_gpu ? gpu_team_size : 1)
-      body(i);
+    const int threads = runs_on_gpu ? member.team_size() : 1;
+    for (int i = runs_on_gpu ? member.team_rank() : 0; i < count; i += threads) body(i);
+  }
+
+  /// The same for no more items than a GPU team has threads, which spares it the registers of a
+  /// loop.
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void for_one_each(int count, const Body& body) const {
+    if constexpr (runs_on_gpu) {
+      if (member.team_rank() < count) body(member.team_rank());
+    } else {
+      for_each(count, body);
+    }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void barrier() const {
@@ -56,10 +60,23 @@ struct TeamKernel {
 template <class Kernel>
 void launch_teams(const char* label, const Kernel& kernel) {
   if (kernel.teams() == 0) return;
-  using Bounds = Kokkos::LaunchBounds<gpu_team_size, Kernel::teams_per_core>;
-  Kokkos::TeamPolicy<Bounds> policy(kernel.teams(), runs_on_gpu ? gpu_team_size : 1);
-  policy.set_scratch_size(scratch_level, Kokkos::PerTeam(kernel.scratch_bytes()));
-  Kokkos::parallel_for(label, policy, TeamKernel<Kernel>{kernel});
+  if constexpr (runs_on_gpu) {
+    constexpr int threads_per_core = 2048;
+    constexpr int percent = 100 * Kernel::teams_per_core * largest_team / threads_per_core + 1;
+    using Bounds = Kokkos::LaunchBounds<largest_team, Kernel::teams_per_core>;
+    Kokkos::TeamPolicy<Bounds> policy(kernel.teams(), kernel.team_size());
+    policy.set_scratch_size(scratch_level, Kokkos::PerTeam(kernel.scratch_bytes()));
+    // Knowing the occupancy, Kokkos leaves the rest of the scratch memory to the cache.
+    const Kokkos::Experimental::DesiredOccupancy occupancy(percent);
+    Kokkos::parallel_for(label, Kokkos::Experimental::prefer(policy, occupancy),
+                         TeamKernel<Kernel>{kernel});
+  } else {
+    // A thread that has done its share takes over from one that was held up.
+    Kokkos::TeamPolicy<Kokkos::Schedule<Kokkos::Dynamic>> policy(kernel.teams(), 1);
+    policy.set_chunk_size(32);
+    policy.set_scratch_size(scratch_level, Kokkos::PerTeam(kernel.scratch_bytes()));
+    Kokkos::parallel_for(label, policy, TeamKernel<Kernel>{kernel});
+  }
 }
 
 }  // namespace modqcd::dirac
