@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "fields/five_dim/five_dim_field.hpp"
+#include "solvers/propagator_solver.hpp"
 #include "tasks/spelling.hpp"
 
 namespace modqcd {
 namespace {
-
-constexpr int largest_batch = 12;
 
 std::vector<double> read_per_slice(const Parameter& value, int ls) {
   if (!value.is_list()) return std::vector(ls, value.real());
@@ -64,7 +64,7 @@ void read_solver(const Parameter& table, SolverTable& solver) {
         precision->choice({solver_precision_names.begin(), solver_precision_names.end()}));
   }
   if (const Parameter* batch = table.find("batch")) {
-    settings.batch = batch->integer(1, largest_batch);
+    settings.batch = batch->integer(1, max_batch);
   }
 }
 
