@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 
 modqcd_layer(app
   SOURCES bench_command.cpp command_line.cpp ranks.cpp run_command.cpp
+          bench_pipeline_command.cpp plan_command.cpp status_command.cpp
           field_files.cpp file_commands.cpp
   USES bench input tasks
   LIBRARIES CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)

@@ -40,5 +40,7 @@ CLI::Option* add_extents(CLI::App& parser, const std::string& name, Target& targ
 
 void add_run_command(const Commands& commands);
 void add_file_commands(const Commands& commands);
+void add_plan_command(const Commands& commands);
+void add_status_command(const Commands& commands);
 
 }  // namespace modqcd::app

@@ -81,6 +81,8 @@ ExitStatus parse_and_act(std::span<const char* const> typed, const TaskRegistry&
   const Commands commands{parser, action, tasks};
   add_run_command(commands);
   add_file_commands(commands);
+  add_plan_command(commands);
+  add_status_command(commands);
   add_bench_command(commands);
 
   try {

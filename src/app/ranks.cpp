@@ -1,19 +1,30 @@
 #include "app/ranks.hpp"
 
-#include <sched.h>
-
-#include <algorithm>
 #include <cstdlib>
-#include <vector>
 
 #include "comm/runtime.hpp"
 
 namespace modqcd::app {
+namespace {
+
+/// Under another MPI's launcher, or Slurm's wrong plug-in, every rank believes that it is alone.
+void check_launcher(const comm::Communicator& world) {
+  for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    const char* value = std::getenv(variable);
+    if (value == nullptr) continue;
+    if (world.size() > 1 || std::atoi(value) <= 1) return;
+    throw InputError(std::string("the launcher started ") + value + " ranks (" + variable +
+                     "), but MPI sees only this one. Use the mpirun of the MPI that modqcd was "
+                     "built with, or srun --mpi=pmix for Open MPI and srun --mpi=pmi2 for MPICH");
+  }
+}
+
+}  // namespace
 
 ExitStatus run_on_all_ranks(
     const std::function<ExitStatus(const comm::Communicator& world)>& program) {
   return static_cast<ExitStatus>(comm::run_parallel([&](const comm::Communicator& world) {
-    world.agree([] {});  // meets refuse_on_all_ranks
+    world.agree([&] { check_launcher(world); });  // also meets refuse_on_all_ranks
     return program(world);
   }));
 }
@@ -23,26 +34,6 @@ ExitStatus refuse_on_all_ranks(const std::string& message) {
     world.agree([&] { throw InputError(message); });
     return ExitStatus::bad_input;
   }));
-}
-
-RuntimeSettings share_of_node(const comm::Communicator& world) {
-  const comm::Communicator node = comm::ranks_on_this_node(world);
-  RuntimeSettings settings;
-
-  const auto kinds = node.all_gather_text(back_end().is_gpu ? "gpu" : "cpu");
-  settings.device_slot =
-      static_cast<int>(std::count(kinds.begin(), kinds.begin() + node.rank(), "gpu"));
-
-  // Ranks that the launcher left on the same cores would otherwise each take them all.
-  cpu_set_t cores{};
-  const bool knows_cores = sched_getaffinity(0, sizeof(cores), &cores) == 0;
-  const std::string mask(reinterpret_cast<const char*>(&cores), sizeof(cores));
-  const auto masks = node.all_gather_text(mask);
-  const auto sharers = static_cast<int>(std::count(masks.begin(), masks.end(), mask));
-  if (knows_cores && sharers > 1 && std::getenv("OMP_NUM_THREADS") == nullptr) {
-    settings.threads = std::max(1, CPU_COUNT(&cores) / sharers);
-  }
-  return settings;
 }
 
 }  // namespace modqcd::app

@@ -5,7 +5,7 @@
 
 #include "base/errors.hpp"
 #include "comm/communicator.hpp"
-#include "fields/runtime.hpp"
+#include "tasks/node.hpp"
 
 /// How a subcommand that runs on several ranks starts.
 namespace modqcd::app {
@@ -16,8 +16,5 @@ ExitStatus run_on_all_ranks(
 
 /// Ends a launch in which this rank's command line is bad, with one message for all ranks.
 ExitStatus refuse_on_all_ranks(const std::string& message);
-
-/// This rank's share of its node's cores and GPUs. Collective.
-RuntimeSettings share_of_node(const comm::Communicator& world);
 
 }  // namespace modqcd::app

@@ -1,29 +1,43 @@
 #include <memory>
 #include <optional>
+#include <regex>
 #include <string>
 #include <vector>
 
 #include "app/command.hpp"
+#include "app/job_arguments.hpp"
 #include "app/ranks.hpp"
-#include "input/job_file.hpp"
 #include "tasks/run_job.hpp"
+#include "tasks/stop_request.hpp"
 
 namespace modqcd::app {
 namespace {
 
 struct RunArguments {
-  std::string job_file;
-  std::vector<std::string> overrides;
+  JobArguments job;
   LaunchOptions launch;
+  std::optional<double> time_limit;
 };
+
+/// H:MM:SS, or Slurm's D-HH:MM:SS.
+double parse_time_limit(const std::string& text) {
+  std::smatch parts;
+  if (!std::regex_match(text, parts,
+                        std::regex(R"((?:(\d{1,4})-)?(\d{1,5}):([0-5]\d):([0-5]\d))"))) {
+    throw CLI::ValidationError("--time-limit",
+                               "expected H:MM:SS, such as 23:50:00, not '" + text + "'");
+  }
+  const auto number = [&](int part) { return parts[part].matched ? std::stod(parts[part]) : 0; };
+  return ((number(1) * 24 + number(2)) * 60 + number(3)) * 60 + number(4);
+}
 
 ExitStatus run(const RunArguments& arguments, const TaskRegistry& tasks,
                const comm::Communicator& world) {
   Job job;
-  world.agree([&] { job = input::read_job(arguments.job_file, arguments.overrides, tasks); });
+  world.agree([&] { job = arguments.job.read(tasks); });
   const Layout layout = lay_out(job, world, arguments.launch);
-  const Runtime runtime(share_of_node(world));
-  return run_job(job, layout, runtime.description());
+  const Runtime runtime(share_of_node(world, layout.roles[layout.groups.own_index()][Role::solve]));
+  return run_job(job, layout, runtime).status;
 }
 
 }  // namespace
@@ -31,35 +45,14 @@ ExitStatus run(const RunArguments& arguments, const TaskRegistry& tasks,
 void add_run_command(const Commands& commands) {
   const auto arguments = std::make_shared<RunArguments>();
   CLI::App* parser = commands.parser.add_subcommand("run", "Run a job");
-  parser->add_option("job", arguments->job_file, "The job, in TOML")
-      ->required()
-      ->type_name("JOB.toml");
+  arguments->job.add_to(*parser);
+  add_launch_options(*parser, arguments->launch);
   parser
-      ->add_option("--modcolor", arguments->launch.colour,
-                   "Ranks with the same number form a group; also -modcolor")
-      ->type_name("N")
-      ->transform(integer_from(0));
-  parser
-      ->add_option_function<std::vector<int>>(
-          "--geom",
-          [arguments](const std::vector<int>& n) {
-            arguments->launch.grid = {n[0], n[1], n[2], n[3]};
-          },
-          "The group's process grid, X Y Z T; also -geom")
-      ->type_name("N")
-      ->expected(dimensions)
-      ->allow_extra_args(false)
-      ->transform(integer_from(1));
-  parser
-      ->add_option("--group-size", arguments->launch.group_size,
-                   "Cut this colour into groups of so many ranks")
-      ->type_name("N")
-      ->transform(integer_from(1));
-  parser
-      ->add_option("--set", arguments->overrides,
-                   "Override one key of the job; the value is TOML, or else a plain string")
-      ->type_name("KEY=VALUE")
-      ->allow_extra_args(false);
+      ->add_option_function<std::string>(
+          "--time-limit",
+          [arguments](const std::string& text) { arguments->time_limit = parse_time_limit(text); },
+          "Stop after this long with status 75, as on SIGUSR1; run again to resume")
+      ->type_name("H:MM:SS");
   parser->footer(
       "Two solver groups that feed a contraction group:\n"
       "  mpirun -n 1 modqcd run job.toml -modcolor 0 : \\\n"
@@ -67,6 +60,8 @@ void add_run_command(const Commands& commands) {
       "         -n 1 modqcd run job.toml -modcolor 2");
   parser->callback([arguments, commands] {
     commands.action = [arguments, &tasks = commands.tasks] {
+      stop_on_signal();
+      if (arguments->time_limit) stop_after(*arguments->time_limit);
       return run_on_all_ranks(
           [&](const comm::Communicator& world) { return run(*arguments, tasks, world); });
     };

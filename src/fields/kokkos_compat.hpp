@@ -53,6 +53,16 @@ inline int visible_devices() {
 #endif
 }
 
+/// The memory of the GPU in use, where the back end tells. Kokkos must be running.
+inline std::optional<std::size_t> device_bytes() {
+#if defined(KOKKOS_ENABLE_CUDA)
+  std::size_t unused = 0;
+  std::size_t total = 0;
+  if (cudaMemGetInfo(&unused, &total) == cudaSuccess) return total;
+#endif
+  return std::nullopt;
+}
+
 /// Without warnings, which every rank would repeat.
 inline void initialize(std::optional<int> threads, std::optional<int> device) {
 #if KOKKOS_VERSION >= 30700

@@ -16,6 +16,7 @@ Runtime::Runtime(const RuntimeSettings& settings) {
     device_ = settings.device_slot % devices;
   }
   compat::initialize(settings.threads, device_);
+  device_bytes_ = compat::device_bytes();
   host_threads_ = Kokkos::DefaultHostExecutionSpace().concurrency();
 }
 

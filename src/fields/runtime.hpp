@@ -24,12 +24,15 @@ class Runtime {
   [[nodiscard]] int host_threads() const { return host_threads_; }
   /// The number of the GPU in use; none in a CPU build.
   [[nodiscard]] std::optional<int> device() const { return device_; }
+  /// That GPU's memory, where it is known.
+  [[nodiscard]] std::optional<std::size_t> device_bytes() const { return device_bytes_; }
   /// Such as "OpenMP, 2 threads" or "Cuda, GPU 0".
   [[nodiscard]] std::string description() const;
 
  private:
   int host_threads_ = 1;
   std::optional<int> device_;
+  std::optional<std::size_t> device_bytes_;
 };
 
 /// What this executable was built for. Known without a Runtime.

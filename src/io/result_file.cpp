@@ -62,7 +62,7 @@ void write_result_file(const std::filesystem::path& path, const Datasets& datase
   file.commit();
 }
 
-Datasets read_result_file(const std::filesystem::path& path) {
+Datasets read_result_file(const std::filesystem::path& path, std::string_view prefix) {
   const InputFile readable(path);  // its refusals are clearer than HDF5's
   try {
     const hdf5::Access access;
@@ -70,7 +70,8 @@ Datasets read_result_file(const std::filesystem::path& path) {
     check_version(file, path);
     Datasets datasets;
     for (const auto& name : hdf5::dataset_paths(file)) {
-      if (name != version_path) datasets[name] = hdf5::read_dataset(file, name);
+      if (name != version_path && name.starts_with(prefix))
+        datasets[name] = hdf5::read_dataset(file, name);
     }
     return datasets;
   } catch (const hdf5::Failure& failure) {

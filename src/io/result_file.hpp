@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <string_view>
 
 #include "base/dataset.hpp"
 
@@ -18,6 +19,7 @@ void write_result_file(const std::filesystem::path& path, const Datasets& datase
 
 /// Gives back what write_result_file was given. A file that is damaged, foreign or of a later
 /// format is an InputError.
-Datasets read_result_file(const std::filesystem::path& path);
+/// With a `prefix`, only the datasets whose paths start with it are read.
+Datasets read_result_file(const std::filesystem::path& path, std::string_view prefix = {});
 
 }  // namespace modqcd::io

@@ -6,11 +6,13 @@ modqcd_layer(planning
   LIBRARIES fmt::fmt)
 
 modqcd_layer(tasks
-  SOURCES coordinator.cpp field_objects.cpp layout.cpp messages.cpp progress.cpp
-          result_directory.cpp run_job.cpp worker.cpp
+  SOURCES background_queue.cpp coordinator.cpp field_objects.cpp fingerprints.cpp job.cpp layout.cpp
+          memory.cpp messages.cpp node.cpp progress.cpp result_directory.cpp result_store.cpp
+          run_job.cpp sizing.cpp stop_request.cpp stored_steps.cpp timeline.cpp worker.cpp
           kinds/built_in.cpp kinds/correlator.cpp kinds/gauge.cpp kinds/meson.cpp
           kinds/point_source.cpp kinds/propagator.cpp kinds/source.cpp kinds/ward.cpp
           kinds/propagator_files.cpp kinds/store.cpp
   USES planning comm fields kernels solvers io
-  LIBRARIES fmt::fmt Threads::Threads)
+  LIBRARIES fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+target_include_directories(modqcd_tasks SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 target_compile_definitions(modqcd_tasks PUBLIC MODQCD_VERSION="${PROJECT_VERSION}")

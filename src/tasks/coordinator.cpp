@@ -1,72 +1,137 @@
 #include "tasks/coordinator.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "comm/backoff.hpp"
-#include "tasks/result_directory.hpp"
+#include "tasks/stop_request.hpp"
 
 namespace modqcd {
+namespace {
 
-Coordinator::Coordinator(const Job& job, const Layout& layout, Mailboxes& mail, Progress& progress,
-                         const SchedulerLimits& limits)
+/// A disk that falls this far behind holds the job up, rather than fill the memory.
+constexpr std::size_t queued_writes = 64;
+
+}  // namespace
+
+Coordinator::Coordinator(const Job& job, const Layout& layout, const SchedulerLimits& limits,
+                         bool is_quiet)
     : job_(job),
-      layout_(layout),
-      mail_(mail),
-      progress_(progress),
-      scheduler_(job.plan, layout.roles, static_cast<int>(job.ensemble.configurations.size()),
-                 limits),
-      orders_(layout.roles.size()) {}
+      store_(job),
+      lock_(store_.directory()),
+      work_(survey()),
+      progress_(job, layout, work_, is_quiet),
+      scheduler_(job.plan, layout.roles, static_cast<int>(work_.size()), limits,
+                 [this](int configuration) { return work_[configuration].steps; }),
+      orders_(layout.roles.size()),
+      writer_(queued_writes) {}
 
-void Coordinator::run(const std::stop_token& stop) {
-  int busy_groups = 0;
-  while (true) {
-    for (const Order& order : scheduler_.next_orders()) {
-      issue(order);
-      ++busy_groups;
-    }
-    if (scheduler_.is_done()) break;
-    if (busy_groups == 0) throw Error("the scheduler has work left that no group can start");
-
+void Coordinator::run(Mailboxes& mail, const std::vector<std::string>& descriptions,
+                      const std::stop_token& abandon) {
+  progress_.print_opening(descriptions);
+  const auto take_reports_until = [&](const auto& is_over) {
     comm::Backoff backoff(comm::Backoff::Thread::background);
-    std::optional<comm::ControlMessage> message;
-    while (!(message = mail_.reports.poll())) {
-      if (stop.stop_requested()) return;
+    while (!abandon.stop_requested()) {
+      const bool has_news = take_report(mail);
+      is_stopping_ = is_stopping_ || is_stop_requested();
+      if (is_over(has_news)) return true;
+      writer_.check();
       backoff.pause();
     }
-    --busy_groups;
-    take_report(message->from, decode_report(message->text));
+    return false;
+  };
+
+  issue_orders(mail);
+  while (!scheduler_.is_done() && !is_stopping_) {
+    if (!is_any_group_busy()) throw Error("the scheduler has work left that no group can start");
+    if (!take_reports_until([&](bool has_news) { return has_news || is_stopping_; })) return;
+    issue_orders(mail);
   }
-  progress_.print_closing();
-  const Dismissal dismissal{progress_.has_skipped() ? ExitStatus::failed : ExitStatus::done};
-  for (int group = 0; group < layout_.groups.count(); ++group) {
-    mail_.instructions.send(group, encode(dismissal));
+
+  const bool was_stopped = !scheduler_.is_done();
+  if (was_stopped) {
+    // The dismissal interrupts the solves. Steps that end first are kept.
+    dismiss_groups(mail, progress_.summary(was_stopped));
+    if (!take_reports_until([&](bool /*has_news*/) { return !is_any_group_busy(); })) return;
   }
+  writer_.drain();
+  const RunSummary summary = progress_.summary(was_stopped);
+  progress_.print_closing(summary);
+  if (!was_stopped) dismiss_groups(mail, summary);
 }
 
-void Coordinator::issue(const Order& order) {
-  orders_[order.group] = order;
-  Assignment assignment{order};
-  if (order.action == Order::Action::publish) {
-    for (const auto& entry : results_[order.item.configuration]) {
-      append_results(entry.second, assignment.to_publish);
-    }
-    // With it go the results of earlier configurations that were skipped.
-    results_.erase(results_.begin(), results_.upper_bound(order.item.configuration));
+std::vector<WorkLeft> Coordinator::survey() {
+  std::vector<WorkLeft> work;
+  for (int configuration = 0; configuration < std::ssize(job_.ensemble.configurations);
+       ++configuration) {
+    work.push_back(store_.survey(configuration));
   }
-  mail_.instructions.send(order.group, encode(std::move(assignment)));
+  return work;
 }
 
-void Coordinator::take_report(comm::GroupIndex group, Report report) {
-  const Order& order = orders_[group];
+bool Coordinator::is_any_group_busy() const {
+  return std::any_of(orders_.begin(), orders_.end(),
+                     [](const auto& order) { return order.has_value(); });
+}
+
+void Coordinator::issue_orders(Mailboxes& mail) {
+  const std::vector<Order> orders = scheduler_.next_orders();
+  for (const Order& order : orders) {
+    if (is_stopping_) break;
+    orders_[order.group] = order;
+    mail.instructions.send(order.group, encode(order));
+  }
+  for (const EndedConfiguration& ended : scheduler_.take_ended()) end_configuration(ended);
+}
+
+void Coordinator::dismiss_groups(Mailboxes& mail, const RunSummary& summary) const {
+  for (int group = 0; group < std::ssize(orders_); ++group)
+    mail.instructions.send(group, encode(summary));
+}
+
+bool Coordinator::take_report(Mailboxes& mail) {
+  const auto message = mail.reports.poll();
+  if (!message) return false;
+  Report report = decode_report(message->text);
+  const Order order = std::exchange(orders_[message->from], {}).value();
   progress_.order_ended(order, report);
+  is_stopping_ = is_stopping_ || report.asks_to_stop || report.was_interrupted;
   if (report.skipped_because) {
-    record_skip(job_, *report.skipped_because);
-    progress_.steps_abandoned(scheduler_.failed(group));
-    return;
+    progress_.steps_abandoned(scheduler_.failed(order.group));
+  } else if (!report.was_interrupted) {
+    if (order.action == Order::Action::run) keep_results(order.item, std::move(report.results));
+    scheduler_.succeeded(order.group);
   }
-  if (order.action == Order::Action::run) {
-    const Plan::Step& step = job_.plan.steps[order.item.number];
-    results_[order.item.configuration][{step.task, step.index}] = std::move(report.results);
+  return true;
+}
+
+/// A measurement is saved at once. Other results, such as a solve's record, go with the next one.
+void Coordinator::keep_results(Item step, StepResults results) {
+  const TaskDeclaration& task = job_.tasks[job_.plan.steps[step.number].task].declaration;
+  if (!task.is_measurement && results.rows.empty() && results.labels.empty()) return;
+  const int configuration = step.configuration;
+  unsaved_[configuration][step.number] = std::move(results);
+  if (!task.is_measurement || task.shares_outputs) return;
+  writer_.add([this, configuration, steps = std::exchange(unsaved_[configuration], {})]() mutable {
+    const Stopwatch stopwatch;
+    store_.save(configuration, std::move(steps));
+    progress_.saved(configuration, stopwatch.seconds());
+  });
+}
+
+void Coordinator::end_configuration(const EndedConfiguration& configuration) {
+  const int number = configuration.number;
+  FinishedSteps steps = std::move(unsaved_[number]);
+  unsaved_.erase(number);
+  if (work_[number].is_published) {
+    writer_.add([this, number] { store_.remove_pieces(number); });
+  } else if (configuration.is_complete) {
+    writer_.add([this, number, steps = std::move(steps)]() mutable {
+      const Stopwatch stopwatch;
+      store_.publish(number, std::move(steps));
+      progress_.published(number, stopwatch.seconds());
+    });
   }
-  scheduler_.succeeded(group);
 }
 
 }  // namespace modqcd

@@ -1,40 +1,53 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <stop_token>
-#include <utility>
 #include <vector>
 
+#include "tasks/background_queue.hpp"
 #include "tasks/job.hpp"
 #include "tasks/layout.hpp"
 #include "tasks/messages.hpp"
 #include "tasks/progress.hpp"
+#include "tasks/result_store.hpp"
 #include "tasks/scheduler.hpp"
 
 namespace modqcd {
 
-/// Carries the scheduler's orders to the groups and their reports back, and gathers the results. It
-/// has a thread of its own, so that it answers at once whatever its own group is doing.
+/// Carries the scheduler's orders to the groups and their reports back, and has the results
+/// written. It runs on a thread of its own, so that it answers at once whatever its own group is
+/// doing, and writes on another, so that it never waits for a disk.
 class Coordinator {
  public:
-  Coordinator(const Job& job, const Layout& layout, Mailboxes& mail, Progress& progress,
-              const SchedulerLimits& limits);
+  /// Takes the job's directory and finds what is left to do there. Throws an InputError if it
+  /// cannot.
+  Coordinator(const Job& job, const Layout& layout, const SchedulerLimits& limits, bool is_quiet);
 
-  /// Returns once it has dismissed all groups, or when asked to stop.
-  void run(const std::stop_token& stop);
+  /// Returns once it has dismissed all groups, or at once when `abandon` is requested.
+  void run(Mailboxes& mail, const std::vector<std::string>& descriptions,
+           const std::stop_token& abandon);
 
  private:
-  void issue(const Order& order);
-  void take_report(comm::GroupIndex group, Report report);
+  [[nodiscard]] std::vector<WorkLeft> survey();
+  [[nodiscard]] bool is_any_group_busy() const;
+  void issue_orders(Mailboxes& mail);
+  void dismiss_groups(Mailboxes& mail, const RunSummary& summary) const;
+  /// Says whether there was one.
+  bool take_report(Mailboxes& mail);
+  void keep_results(Item step, StepResults results);
+  void end_configuration(const EndedConfiguration& configuration);
 
   const Job& job_;
-  const Layout& layout_;
-  Mailboxes& mail_;
-  Progress& progress_;
+  ResultStore store_;
+  DirectoryLock lock_;
+  std::vector<WorkLeft> work_;  ///< by configuration, as it was at the start
+  Progress progress_;
   Scheduler scheduler_;
-  std::vector<Order> orders_;  ///< the latest of each group
-  /// By configuration, and then by task and index: the order of the rows in the file.
-  std::map<int, std::map<std::pair<int, int>, StepResults>> results_;
+  std::vector<std::optional<Order>> orders_;  ///< by group
+  std::map<int, FinishedSteps> unsaved_;      ///< by configuration
+  bool is_stopping_ = false;
+  BackgroundQueue writer_;  ///< last, since its chores use the members above
 };
 
 }  // namespace modqcd

@@ -4,15 +4,19 @@
 
 namespace modqcd {
 
-Dataflow::Dataflow(const Plan& plan, int configuration, std::vector<Backlog>& backlogs)
+Dataflow::Dataflow(const Plan& plan, int configuration, const std::vector<bool>& steps_to_run,
+                   std::vector<Backlog>& backlogs)
     : plan_(plan),
       configuration_(configuration),
       backlogs_(backlogs),
       steps_(plan.steps.size()),
       units_(plan.units.size()),
-      objects_(plan.objects.size()),
-      steps_left_(plan.steps.size()) {
-  for (const Plan::Step& step : plan.steps) {
+      objects_(plan.objects.size()) {
+  for (std::size_t number = 0; number < plan.steps.size(); ++number) {
+    steps_[number].is_over = !steps_to_run[number];
+    if (!steps_to_run[number]) continue;
+    const Plan::Step& step = plan.steps[number];
+    ++steps_left_;
     ++units_[step.unit].steps_left;
     for (const int input : step.inputs) ++objects_[input].unplaced_readers;
   }

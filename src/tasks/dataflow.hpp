@@ -1,6 +1,5 @@
 #pragma once
 
-#include <compare>
 #include <deque>
 #include <optional>
 #include <set>
@@ -9,14 +8,6 @@
 #include "tasks/plan.hpp"
 
 namespace modqcd {
-
-/// A step, object, unit or bundle of the plan, on one configuration.
-struct Item {
-  int configuration = 0;
-  int number = 0;
-
-  auto operator<=>(const Item&) const = default;
-};
 
 struct Transfer {
   Item object;
@@ -35,7 +26,8 @@ struct Backlog {
 /// happened, it adds what becomes possible to the groups' backlogs. It decides nothing.
 class Dataflow {
  public:
-  Dataflow(const Plan& plan, int configuration, std::vector<Backlog>& backlogs);
+  Dataflow(const Plan& plan, int configuration, const std::vector<bool>& steps_to_run,
+           std::vector<Backlog>& backlogs);
 
   void place(int unit, int group);
   void step_done(int step);
@@ -87,7 +79,7 @@ class Dataflow {
   std::vector<StepState> steps_;
   std::vector<UnitState> units_;
   std::vector<ObjectState> objects_;
-  std::size_t steps_left_;
+  std::size_t steps_left_ = 0;
   int transfers_ = 0;
 };
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -24,5 +26,12 @@ struct Job {
   std::string canonical;               ///< equal for jobs that say the same
   std::vector<std::string> notes;      ///< for the user, once
 };
+
+/// "pion[3] on lat.1000".
+std::string step_name(const Job& job, Item step);
+
+/// How many steps of one configuration are counted as what. With `chosen`, only those.
+std::map<std::string, std::int64_t> count_steps(const Job& job,
+                                                const std::vector<bool>& chosen = {});
 
 }  // namespace modqcd

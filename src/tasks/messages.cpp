@@ -26,14 +26,13 @@ auto members(T& x) {
     return std::tie(x.shape, x.values, x.attributes);
   } else if constexpr (std::is_same_v<Type, StepResults>) {
     return std::tie(x.rows, x.labels);
-  } else if constexpr (std::is_same_v<Type, Assignment>) {
-    return std::tie(x.order, x.to_publish);
-  } else if constexpr (std::is_same_v<Type, Dismissal>) {
-    return std::tie(x.status);
+  } else if constexpr (std::is_same_v<Type, RunSummary>) {
+    return std::tie(x.status, x.seconds, x.solving_fraction);
   } else if constexpr (std::is_same_v<Type, comm::Failure>) {
     return std::tie(x.status, x.message);
   } else {
-    return std::tie(x.seconds, x.results, x.progress, x.skipped_because);
+    return std::tie(x.seconds, x.results, x.progress, x.skipped_because, x.was_interrupted,
+                    x.asks_to_stop);
   }
 }
 

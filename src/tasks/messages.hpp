@@ -17,25 +17,25 @@ namespace modqcd {
 /// Programs that differ in this cannot work on one job.
 inline constexpr int message_version = 1;
 
-struct Assignment {
-  Order order;
-  Datasets to_publish{};
-};
-
-/// The job has come to its end.
-struct Dismissal {
+/// How a job ended.
+struct RunSummary {
   ExitStatus status = ExitStatus::done;
+  double seconds = 0;
+  /// Of the solver groups' time between their first solve and their last.
+  double solving_fraction = 0;
 };
 
-/// A failure may come from any group, at any time.
-using Instruction = std::variant<Assignment, Dismissal, comm::Failure>;
+/// A summary dismisses a group. That, or another group's failure, may come while it is at work.
+using Instruction = std::variant<Order, RunSummary, comm::Failure>;
 
-/// The answer to an assignment.
+/// The answer to an order.
 struct Report {
   double seconds = 0;
   StepResults results{};
   std::string progress{};
   std::optional<std::string> skipped_because{};
+  bool was_interrupted = false;
+  bool asks_to_stop = false;
 };
 
 std::string encode(const Instruction& instruction);

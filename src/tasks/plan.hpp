@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <vector>
 
 #include "tasks/role.hpp"
@@ -49,6 +50,14 @@ struct Plan {
   std::vector<Bundle> bundles;  ///< each after those whose outputs it reads
 
   [[nodiscard]] int bundle_of(int step) const { return units[steps[step].unit].bundle; }
+};
+
+/// A step, object, unit or bundle of the plan, on one configuration.
+struct Item {
+  int configuration = 0;
+  int number = 0;
+
+  auto operator<=>(const Item&) const = default;
 };
 
 /// Plans the steps that the measurements need, each once. Throws an InputError if they cannot be

@@ -3,63 +3,78 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "base/log.hpp"
-#include "tasks/result_directory.hpp"
 
 namespace modqcd {
 
-Progress::Progress(const Job& job, const Layout& layout)
-    : job_(job), layout_(layout), accounts_(layout.roles.size()) {
-  for (int step = 0; step < std::ssize(job.plan.steps); ++step) {
-    if (!counted_as(step).empty())
-      left_[counted_as(step)] += std::ssize(job.ensemble.configurations);
+Progress::Progress(const Job& job, const Layout& layout, const std::vector<WorkLeft>& work,
+                   bool is_quiet)
+    : job_(job),
+      layout_(layout),
+      is_quiet_(is_quiet),
+      directory_(job.directory),
+      timeline_(directory_, layout),
+      accounts_(layout.roles.size()) {
+  for (const WorkLeft& left : work) {
+    if (left.is_published) ++finished_;
+    for (const auto& [what, count] : count_steps(job, left.steps)) left_[what] += count;
   }
+  std::error_code harmless;
+  std::filesystem::remove(directory_.skip_list(), harmless);
 }
 
 void Progress::print_opening(const std::vector<std::string>& descriptions) const {
-  std::string totals;
-  for (const auto& [what, count] : left_) totals += fmt::format(", {}: {}", what, count);
-  log::info(fmt::format("modqcd {}: lattice {}, configurations: {}{}", MODQCD_VERSION,
-                        to_string(job_.ensemble.lattice), job_.ensemble.configurations.size(),
-                        totals));
+  print(fmt::format("modqcd {} on a {} lattice", MODQCD_VERSION, to_string(job_.ensemble.lattice)));
   for (int group = 0; group < layout_.groups.count(); ++group) {
-    log::info(fmt::format("{} ({}): {}", layout_.groups[group].name,
-                          to_string(layout_.roles[group]), descriptions[group]));
+    print(fmt::format("{} ({}): {}", layout_.groups[group].name, to_string(layout_.roles[group]),
+                      descriptions[group]));
   }
+  const auto configurations = std::ssize(job_.ensemble.configurations);
+  std::string line =
+      fmt::format("to do: {} of {} configurations", configurations - finished_, configurations);
+  for (const auto& [what, count] : count_steps(job_)) {
+    line += fmt::format(", {} of {} {}", left_.at(what), count * configurations, what);
+  }
+  print(line);
   for (const std::string& note : job_.notes) log::note(note);
 }
 
 void Progress::order_ended(const Order& order, const Report& report) {
   Account& account = accounts_[order.group];
-  switch (order.action) {
-    case Order::Action::run:
-      account.working[job_.plan.steps[order.item.number].role] += report.seconds;
-      step_ended(order, report);
-      break;
-    case Order::Action::send:
-      account.sending += report.seconds;
-      break;
-    case Order::Action::receive:
-      account.receiving += report.seconds;
-      break;
-    case Order::Action::publish:
-      account.working[Role::io] += report.seconds;
-      ++published_;
-      log::info("wrote " + result_path(job_, order.item.configuration).string());
-      break;
+  if (order.action == Order::Action::run) {
+    const Role role = job_.plan.steps[order.item.number].role;
+    account.working[role] += report.seconds;
+    timeline_.add(order.group, role == Role::io ? "read" : name_of(role), report.seconds,
+                  step_name(job_, order.item));
+    step_ended(order, report);
+    return;
   }
+  const bool is_send = order.action == Order::Action::send;
+  (is_send ? account.sending : account.receiving) += report.seconds;
+  const Item maker{order.item.configuration, job_.plan.objects[order.item.number].producer};
+  timeline_.add(order.group, is_send ? "send" : "receive", report.seconds, step_name(job_, maker));
 }
 
 void Progress::step_ended(const Order& order, const Report& report) {
   if (report.skipped_because) {
     skips_.push_back(*report.skipped_because);
     log::warning("skipped: " + skips_.back());
-  } else if (const std::string& what = counted_as(order.item.number); !what.empty()) {
-    log::info(fmt::format("{}: {}: {}, {:.2f} s; {} left", layout_.groups[order.group].name,
-                          job_.ensemble.configurations[order.item.configuration].name,
-                          report.progress, report.seconds, --left_[what]));
+    std::ofstream(directory_.skip_list(), std::ios::app) << skips_.back() << '\n';
+    return;
   }
+  const std::string& what = counted_as(order.item.number);
+  if (what.empty() || report.was_interrupted) return;
+  print(fmt::format("{}: {}: {}, {:.2f} s; {} left", layout_.groups[order.group].name,
+                    job_.ensemble.configurations[order.item.configuration].name, report.progress,
+                    report.seconds, --left_[what]));
+  if (job_.plan.steps[order.item.number].role != Role::solve) return;
+  Account& account = accounts_[order.group];
+  account.in_solves += report.seconds;
+  account.last_solve_end = stopwatch_.seconds();
+  if (!account.first_solve_start)
+    account.first_solve_start = account.last_solve_end - report.seconds;
 }
 
 void Progress::steps_abandoned(const std::vector<int>& steps) {
@@ -68,27 +83,58 @@ void Progress::steps_abandoned(const std::vector<int>& steps) {
   }
 }
 
-void Progress::print_closing() const {
+void Progress::saved(int configuration, double seconds) {
+  timeline_.add(layout_.coordinator, "write", seconds,
+                "a piece of " + job_.ensemble.configurations[configuration].name);
+}
+
+void Progress::published(int configuration, double seconds) {
+  const Configuration& published = job_.ensemble.configurations[configuration];
+  timeline_.add(layout_.coordinator, "write", seconds, published.name);
+  ++finished_;
+  print("wrote " + directory_.result(published).string());
+}
+
+RunSummary Progress::summary(bool was_stopped) const {
+  double in_solves = 0;
+  double span = 0;
+  for (const Account& account : accounts_) {
+    in_solves += account.in_solves;
+    span += account.last_solve_end - account.first_solve_start.value_or(0);
+  }
+  RunSummary summary{ExitStatus::done, stopwatch_.seconds(), span > 0 ? in_solves / span : 0};
+  if (!skips_.empty()) summary.status = ExitStatus::failed;
+  if (was_stopped) summary.status = ExitStatus::stopped_early;
+  return summary;
+}
+
+void Progress::print_closing(const RunSummary& summary) const {
   const double elapsed = stopwatch_.seconds();
-  log::info(fmt::format("\n{:<12}{:>10}{:>10}{:>10}{:>10}{:>10}{:>10}{:>10}", "seconds", "solve",
-                        "contract", "io", "send", "receive", "waiting", "busy"));
+  print(fmt::format("\n{:<12}{:>10}{:>10}{:>10}{:>10}{:>10}{:>10}{:>10}", "seconds", "solve",
+                    "contract", "io", "send", "receive", "waiting", "busy"));
   for (int group = 0; group < layout_.groups.count(); ++group) {
     const Account& account = accounts_[group];
     double busy = account.sending + account.receiving;
     for (const Role role : all_roles) busy += account.working[role];
-    log::info(fmt::format("{:<12}{:10.2f}{:10.2f}{:10.2f}{:10.2f}{:10.2f}{:10.2f}{:9.0f}%",
-                          layout_.groups[group].name, account.working[Role::solve],
-                          account.working[Role::contract], account.working[Role::io],
-                          account.sending, account.receiving, std::max(0.0, elapsed - busy),
-                          100 * busy / elapsed));
+    print(fmt::format("{:<12}{:10.2f}{:10.2f}{:10.2f}{:10.2f}{:10.2f}{:10.2f}{:9.0f}%",
+                      layout_.groups[group].name, account.working[Role::solve],
+                      account.working[Role::contract], account.working[Role::io], account.sending,
+                      account.receiving, std::max(0.0, elapsed - busy), 100 * busy / elapsed));
   }
-  log::info(fmt::format("\nfinished {} of {} configurations in {:.2f} s; results are in {}",
-                        published_, job_.ensemble.configurations.size(), elapsed,
-                        job_.directory.string()));
-  if (skips_.empty()) return;
-  std::string list;
-  for (const std::string& reason : skips_) list += "\n  " + reason;
-  log::error("on_failure = \"skip\" left configurations without a result file:" + list);
+  print(fmt::format("\n{} of {} configurations are finished after {:.2f} s; results are in {}",
+                    finished_, job_.ensemble.configurations.size(), elapsed,
+                    job_.directory.string()));
+  if (summary.status == ExitStatus::stopped_early) {
+    log::note("stopped early on request; run the job again to resume");
+  } else if (!skips_.empty()) {
+    std::string list;
+    for (const std::string& reason : skips_) list += "\n  " + reason;
+    log::error("on_failure = \"skip\" left configurations unfinished:" + list);
+  }
+}
+
+void Progress::print(const std::string& line) const {
+  if (!is_quiet_) log::info(line);
 }
 
 const std::string& Progress::counted_as(int step) const {

@@ -1,22 +1,59 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
+#include <vector>
 
-#include "base/dataset.hpp"
-#include "tasks/job.hpp"
+#include "tasks/ensemble.hpp"
 
-/// Where a job's results go. One rank makes each call.
 namespace modqcd {
 
-/// Throws an InputError if the job will not be able to write there.
-void prepare_result_directory(const Job& job);
+/// Where a job's results and its work in progress lie.
+class ResultDirectory {
+ public:
+  explicit ResultDirectory(std::filesystem::path root) : root_(std::move(root)) {}
 
-std::filesystem::path result_path(const Job& job, int configuration);
+  [[nodiscard]] const std::filesystem::path& root() const { return root_; }
+  [[nodiscard]] std::filesystem::path result(const Configuration& configuration) const;
+  /// The folder of the finished steps of a result file that is not complete yet.
+  [[nodiscard]] std::filesystem::path pieces(const Configuration& configuration) const;
+  [[nodiscard]] std::filesystem::path timelines() const { return work() / "timeline"; }
+  /// For files that are being written.
+  [[nodiscard]] std::filesystem::path scratch() const { return work() / "scratch"; }
+  [[nodiscard]] std::filesystem::path lock() const { return work() / "lock"; }
+  /// A line for each failure that the latest run skipped.
+  [[nodiscard]] std::filesystem::path skip_list() const { return work() / "skipped.txt"; }
 
-/// Adds /job to the datasets and writes the configuration's file, whole or not at all.
-void publish_results(const Job& job, int configuration, Datasets datasets);
+ private:
+  [[nodiscard]] std::filesystem::path work() const { return root_ / ".modqcd"; }
 
-/// Keeps a line on what was skipped, and why, for when the job's output is long gone.
-void record_skip(const Job& job, const std::string& reason);
+  std::filesystem::path root_;
+};
+
+/// The files 1<extension>, 2<extension>, ... of a folder that need not exist, by rising number.
+std::vector<std::filesystem::path> numbered_files(const std::filesystem::path& folder,
+                                                  const std::string& extension);
+
+/// The name that follows them all. Makes the folder.
+std::filesystem::path next_numbered_file(const std::filesystem::path& folder,
+                                         const std::string& extension);
+
+/// Keeps other jobs out of a directory until this process lets go or ends, however it ends.
+class DirectoryLock {
+ public:
+  /// Makes the directory and clears what a killed job left half written. Throws an InputError if
+  /// the directory cannot be written, or if another job has it.
+  explicit DirectoryLock(const ResultDirectory& directory);
+  DirectoryLock(const DirectoryLock&) = delete;
+  DirectoryLock& operator=(const DirectoryLock&) = delete;
+  ~DirectoryLock();
+
+  static bool is_held(const ResultDirectory& directory);
+
+ private:
+  void acquire(const ResultDirectory& directory) const;
+
+  int descriptor_ = -1;
+};
 
 }  // namespace modqcd

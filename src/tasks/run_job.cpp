@@ -3,15 +3,28 @@
 #include <fmt/core.h>
 
 #include <exception>
+#include <optional>
 #include <thread>
 
 #include "comm/streams.hpp"
 #include "tasks/coordinator.hpp"
-#include "tasks/result_directory.hpp"
+#include "tasks/node.hpp"
 #include "tasks/worker.hpp"
 
 namespace modqcd {
 namespace {
+
+/// For each group: its ranks, its process grid and where each rank runs.
+std::vector<std::string> describe_groups(const Layout& layout, const Runtime& runtime) {
+  const comm::Groups& groups = layout.groups;
+  const int ranks = groups.own().size();
+  std::string text = fmt::format("{} rank{}, -geom {}", ranks, ranks == 1 ? "" : "s",
+                                 to_string(layout.lattice.decomposition.grid, " "));
+  const std::string own = fmt::format("\n  rank {} on {}: {}", groups.world().rank(),
+                                      describe_place(), runtime.description());
+  for (const std::string& line : groups.communicator().all_gather_text(own)) text += line;
+  return groups.gather_from_leaders(text);
+}
 
 /// Lets the groups end by themselves, which is quieter than the abort that would follow.
 void announce_failure(const std::exception& error, const Layout& layout, Mailboxes& mail) {
@@ -22,46 +35,44 @@ void announce_failure(const std::exception& error, const Layout& layout, Mailbox
 
 }  // namespace
 
-ExitStatus run_job(const Job& job, const Layout& layout, const std::string& back_end) {
-  const comm::Groups& groups = layout.groups;
-  groups.world().agree([&] {
-    if (layout.is_coordinator()) prepare_result_directory(job);
+RunSummary run_job(const Job& job, const Layout& layout, const Runtime& runtime,
+                   Verbosity verbosity) {
+  const SchedulerLimits limits = limits_that_fit(job, layout, runtime);
+  std::optional<Coordinator> coordinator;
+  layout.groups.world().agree([&] {
+    if (layout.is_coordinator())
+      coordinator.emplace(job, layout, limits, verbosity == Verbosity::quiet);
   });
-  const int ranks = groups.own().size();
-  const auto descriptions = groups.gather_from_leaders(
-      fmt::format("{} rank{}, -geom {}, {}", ranks, ranks == 1 ? "" : "s",
-                  to_string(layout.lattice.decomposition.grid, " "), back_end));
+  const auto descriptions = describe_groups(layout, runtime);
+  Mailboxes mail(layout.groups);
+  comm::Streams streams(layout.groups, {.fields_in_flight = limits.sends_in_flight});
 
-  const SchedulerLimits limits = SchedulerLimits::for_groups(layout.roles);
-  Mailboxes mail(groups);
-  // A solve elsewhere may take hours, but no order waits for one: the streams need no deadline.
-  comm::Streams streams(groups, {.fields_in_flight = limits.sends_in_flight});
-
-  std::jthread coordinator;
-  if (layout.is_coordinator()) {
-    coordinator = std::jthread([&](const std::stop_token& stop) {
+  std::exception_ptr coordinator_failure;
+  std::jthread coordinator_thread;
+  if (coordinator) {
+    coordinator_thread = std::jthread([&](const std::stop_token& abandon) {
       try {
-        Progress progress(job, layout);
-        progress.print_opening(descriptions);
-        Coordinator(job, layout, mail, progress, limits).run(stop);
+        coordinator->run(mail, descriptions, abandon);
       } catch (const std::exception& error) {
+        coordinator_failure = std::current_exception();
         announce_failure(error, layout, mail);
       }
     });
   }
 
-  ExitStatus status{};
+  RunSummary summary;
   try {
-    status = Worker(job, layout, mail, streams).work();
+    summary = Worker(job, layout, mail, streams).work();
   } catch (const std::exception& error) {
     if (layout.lattice.communicator.is_leader()) announce_failure(error, layout, mail);
     throw;
   }
-  if (coordinator.joinable()) coordinator.join();
+  if (coordinator_thread.joinable()) coordinator_thread.join();
+  if (coordinator_failure) std::rethrow_exception(coordinator_failure);
   streams.finish();
   mail.instructions.close();
   mail.reports.close();
-  return status;
+  return summary;
 }
 
 }  // namespace modqcd

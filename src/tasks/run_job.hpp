@@ -1,15 +1,16 @@
 #pragma once
 
-#include <string>
-
-#include "base/errors.hpp"
+#include "fields/runtime.hpp"
 #include "tasks/job.hpp"
 #include "tasks/layout.hpp"
+#include "tasks/messages.hpp"
 
 namespace modqcd {
 
-/// Does the job. `back_end` says what this rank computes on, for the opening lines. Collective over
-/// the world; Kokkos must be running.
-ExitStatus run_job(const Job& job, const Layout& layout, const std::string& back_end);
+enum class Verbosity { quiet, normal };
+
+/// Does what is left of the job. Collective over the world.
+RunSummary run_job(const Job& job, const Layout& layout, const Runtime& runtime,
+                   Verbosity verbosity = Verbosity::normal);
 
 }  // namespace modqcd

@@ -7,9 +7,6 @@
 namespace modqcd {
 namespace {
 
-/// A solver group may pull a unit while this many earlier ones still hold their outputs.
-constexpr std::size_t held_solves = 1;
-
 int groups_with(Role role, const std::vector<Roles>& groups) {
   return static_cast<int>(
       std::count_if(groups.begin(), groups.end(), [&](const Roles& roles) { return roles[role]; }));
@@ -35,8 +32,12 @@ SchedulerLimits SchedulerLimits::for_groups(const std::vector<Roles>& groups) {
 }
 
 Scheduler::Scheduler(const Plan& plan, const std::vector<Roles>& groups, int configurations,
-                     const SchedulerLimits& limits)
-    : plan_(plan), configurations_(configurations), limits_(limits), backlogs_(groups.size()) {
+                     const SchedulerLimits& limits, StepSelection selection)
+    : plan_(plan),
+      configurations_(configurations),
+      limits_(limits),
+      selection_(std::move(selection)),
+      backlogs_(groups.size()) {
   for (const Roles& roles : groups) groups_.push_back({roles});
   for (std::size_t bundle = 0; bundle < plan.bundles.size(); ++bundle) {
     (plan.bundles[bundle].solves.empty() ? bundles_without_solves_ : bundles_with_solves_)
@@ -52,7 +53,8 @@ std::vector<Order> Scheduler::next_orders() {
     retire_finished();
     admit_meetings();
     if (should_open_next()) {
-      open_.emplace(next_to_open_, Configuration{Dataflow(plan_, next_to_open_, backlogs_)});
+      open_.emplace(next_to_open_, Configuration{Dataflow(plan_, next_to_open_,
+                                                          selection_(next_to_open_), backlogs_)});
       ++next_to_open_;
       changed = true;
       continue;
@@ -89,10 +91,6 @@ void Scheduler::succeeded(int group) {
     case Order::Action::receive:
       flow(item).received(item.number, group);
       --groups_[order.peer].sends_in_flight;
-      break;
-    case Order::Action::publish:
-      is_publishing_ = false;
-      ++next_to_publish_;
       break;
   }
 }
@@ -138,11 +136,14 @@ void Scheduler::retire_finished() {
   std::erase_if(awaiting_room_, [&](Item bundle) { return is_over(flow(bundle), bundle.number); });
   if (frontier_ && is_over(flow(frontier_->bundle), frontier_->bundle.number)) frontier_.reset();
   std::erase_if(open_, [](const auto& entry) { return entry.second.flow.is_finished(); });
-  while (is_next_finished() && incomplete_.erase(next_to_publish_) > 0) ++next_to_publish_;
 }
 
-bool Scheduler::is_next_finished() const {
-  return next_to_publish_ < next_to_open_ && !open_.contains(next_to_publish_);
+std::vector<EndedConfiguration> Scheduler::take_ended() {
+  std::vector<EndedConfiguration> ended;
+  for (; next_to_end_ < next_to_open_ && !open_.contains(next_to_end_); ++next_to_end_) {
+    ended.push_back({next_to_end_, incomplete_.erase(next_to_end_) == 0});
+  }
+  return ended;
 }
 
 bool Scheduler::should_open_next() const {
@@ -216,7 +217,8 @@ bool Scheduler::advance_frontier() {
 /// Says whether a solve left the queue. One that was given up is not placed.
 bool Scheduler::pull_solve(int group) {
   std::vector<Item>& held = groups_[group].solves;
-  if (!groups_[group].roles[Role::solve] || held.size() > held_solves) return false;
+  if (!groups_[group].roles[Role::solve] || std::ssize(held) >= SchedulerLimits::solves_at_once)
+    return false;
   if (!held.empty() && !flow(held.back()).is_over(held.back().number)) return false;
   if (!frontier_ && !advance_frontier()) return false;
 
@@ -241,10 +243,6 @@ std::optional<Order> Scheduler::order_from_backlog(int group) {
   if (!backlog.to_receive.empty()) {
     const Transfer transfer = take_front(backlog.to_receive);
     return Order{group, Order::Action::receive, transfer.object, transfer.peer};
-  }
-  if (groups_[group].roles[Role::io] && !is_publishing_ && is_next_finished()) {
-    is_publishing_ = true;
-    return Order{group, Order::Action::publish, {next_to_publish_, 0}};
   }
   if (!backlog.to_run.empty()) {
     return Order{group, Order::Action::run, backlog.to_run.extract(backlog.to_run.begin()).value()};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -13,23 +14,39 @@ namespace modqcd {
 /// One thing for one group to do. No order waits for another group: a send has a free staging slot,
 /// and a receive is of a field that is already under way.
 struct Order {
-  enum class Action { run, send, receive, publish };
+  enum class Action { run, send, receive };
 
   int group = 0;
   Action action = Action::run;
-  Item item{};  ///< the step to run or the object to move; to publish, only the configuration
+  Item item{};  ///< the step to run or the object to move
   int peer = 0;
   std::vector<Item> to_free{};  ///< objects to drop first
 };
 
 /// What bounds the memory of a job, however long it is.
 struct SchedulerLimits {
-  int sends_in_flight = 2;  ///< from one group
-  int meetings = 2;         ///< in one group, for each of its roles; at least 2
+  /// In one solver group: one that runs, and one whose outputs have yet to leave.
+  static constexpr int solves_at_once = 2;
+  static constexpr int fewest_meetings = 2;
+
+  int sends_in_flight = 2;         ///< from one group
+  int meetings = fewest_meetings;  ///< in one group, for each of its roles
   int configurations_ahead = 1;
 
   /// The least with which no solver group has to wait for another.
   static SchedulerLimits for_groups(const std::vector<Roles>& groups);
+};
+
+/// For a configuration, which of the plan's steps are to be run. Those that they read from must be
+/// among them.
+using StepSelection = std::function<std::vector<bool>(int configuration)>;
+
+/// A configuration on which nothing is left to run.
+struct EndedConfiguration {
+  int number = 0;
+  bool is_complete = true;  ///< no step failed
+
+  bool operator==(const EndedConfiguration&) const = default;
 };
 
 /// Decides which group does what, and when. It is a pure state machine: it knows neither MPI nor
@@ -38,7 +55,7 @@ class Scheduler {
  public:
   /// Every role must have a group. The plan must outlive the scheduler.
   Scheduler(const Plan& plan, const std::vector<Roles>& groups, int configurations,
-            const SchedulerLimits& limits);
+            const SchedulerLimits& limits, StepSelection selection);
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
 
@@ -47,11 +64,14 @@ class Scheduler {
 
   /// The group has carried out its order.
   void succeeded(int group);
-  /// The group's step failed, and the job goes on without it and without that result file.
+  /// The group's step failed, and the job goes on without it.
   /// Returns the steps that are given up, that one among them.
   std::vector<int> failed(int group);
 
-  [[nodiscard]] bool is_done() const { return next_to_publish_ == configurations_; }
+  /// Those that next_orders() has seen end since the last call, in order.
+  [[nodiscard]] std::vector<EndedConfiguration> take_ended();
+
+  [[nodiscard]] bool is_done() const { return next_to_open_ == configurations_ && open_.empty(); }
 
  private:
   struct Group {
@@ -80,7 +100,6 @@ class Scheduler {
                                               std::size_t next) const;
   [[nodiscard]] bool has_unstarted_work(int number) const;
   [[nodiscard]] bool should_open_next() const;
-  [[nodiscard]] bool is_next_finished() const;
 
   void retire_finished();
   void admit_meetings();
@@ -93,6 +112,7 @@ class Scheduler {
   const Plan& plan_;
   int configurations_;
   SchedulerLimits limits_;
+  StepSelection selection_;
   std::vector<Group> groups_;
   std::vector<Backlog> backlogs_;
   std::vector<int> bundles_with_solves_;
@@ -103,8 +123,7 @@ class Scheduler {
   std::set<Item> awaiting_room_;  ///< bundles whose meetings could start
   std::set<int> incomplete_;      ///< configurations on which a step failed
   int next_to_open_ = 0;
-  int next_to_publish_ = 0;
-  bool is_publishing_ = false;
+  int next_to_end_ = 0;
 };
 
 }  // namespace modqcd

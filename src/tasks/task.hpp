@@ -46,6 +46,8 @@ struct TaskDeclaration {
   bool shares_outputs = false;
   /// Whether its steps run for the sake of their results, or only if others need their outputs.
   bool is_measurement = false;
+  /// Whether a measurement whose results are stored need not run again.
+  bool is_resumable = true;
   /// Whether the job goes on after a step throws a SolveError or an InputError on all its ranks.
   bool may_be_skipped = false;
   /// The memory that a step needs on one rank, beside its inputs and outputs.

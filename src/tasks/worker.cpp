@@ -6,7 +6,7 @@
 
 #include "base/stopwatch.hpp"
 #include "fields/runtime.hpp"
-#include "tasks/result_directory.hpp"
+#include "tasks/stop_request.hpp"
 #include "tasks/task_context.hpp"
 
 namespace modqcd {
@@ -14,63 +14,46 @@ namespace modqcd {
 Worker::Worker(const Job& job, const Layout& layout, Mailboxes& mail, comm::Streams& streams)
     : job_(job), layout_(layout), mail_(mail), streams_(streams) {}
 
-ExitStatus Worker::work() {
+RunSummary Worker::work() {
   while (true) {
-    Instruction instruction = next_instruction();
-    if (const auto* dismissal = std::get_if<Dismissal>(&instruction)) return dismissal->status;
+    const Instruction instruction = next_instruction();
+    if (const auto* summary = std::get_if<RunSummary>(&instruction)) return *summary;
     if (const auto* failure = std::get_if<comm::Failure>(&instruction)) failure->raise();
-    try {
-      const Stopwatch stopwatch;
-      Report report = carry_out(std::get<Assignment>(std::move(instruction)));
-      report.seconds = stopwatch.seconds();
-      if (layout_.lattice.communicator.is_leader()) {
-        mail_.reports.send(layout_.coordinator, encode(report));
-      }
-    } catch (const StoppedEarly&) {
-      // The next instruction says why.
+    const Stopwatch stopwatch;
+    Report report = carry_out(std::get<Order>(instruction));
+    report.seconds = stopwatch.seconds();
+    report.asks_to_stop = is_stop_requested();
+    if (layout_.lattice.communicator.is_leader()) {
+      mail_.reports.send(layout_.coordinator, encode(report));
     }
   }
 }
 
 Instruction Worker::next_instruction() {
   const comm::Communicator& ranks = layout_.lattice.communicator;
-  if (!ranks.is_leader()) return decode_instruction(ranks.broadcast_text({}));
-
-  const auto waiting = std::exchange(interruption_, {});
-  Instruction instruction =
-      decode_instruction(waiting ? waiting->text : mail_.instructions.receive().text);
-  // Only the leader writes results, so only it needs them.
-  const auto* assignment = std::get_if<Assignment>(&instruction);
-  static_cast<void>(ranks.broadcast_text(
-      assignment != nullptr ? encode(Assignment{assignment->order}) : encode(instruction)));
-  return instruction;
+  std::string text;
+  if (ranks.is_leader()) {
+    const auto waiting = std::exchange(interruption_, {});
+    text = waiting ? waiting->text : mail_.instructions.receive().text;
+  }
+  return decode_instruction(ranks.broadcast_text(text));
 }
 
 /// A group that is at work is sent nothing but news that the job is ending.
 bool Worker::is_interrupted() {
-  if (!layout_.lattice.communicator.is_leader()) return false;
-  if (!interruption_) interruption_ = mail_.instructions.poll();
-  return interruption_.has_value();
+  if (layout_.lattice.communicator.is_leader() && !interruption_) {
+    interruption_ = mail_.instructions.poll();
+  }
+  return interruption_ || is_stop_requested();
 }
 
-Report Worker::carry_out(Assignment assignment) {
-  const Order& order = assignment.order;
+Report Worker::carry_out(const Order& order) {
   for (const Item object : order.to_free) objects_.erase(object);
-  switch (order.action) {
-    case Order::Action::run:
-      return run(order.item);
-    case Order::Action::send:
-      send(order.item, order.peer);
-      break;
-    case Order::Action::receive:
-      receive(order.item, order.peer);
-      break;
-    case Order::Action::publish:
-      layout_.lattice.communicator.agree([&] {
-        if (!layout_.lattice.communicator.is_leader()) return;
-        publish_results(job_, order.item.configuration, std::move(assignment.to_publish));
-      });
-      break;
+  if (order.action == Order::Action::run) return run(order.item);
+  if (order.action == Order::Action::send) {
+    send(order.item, order.peer);
+  } else {
+    receive(order.item, order.peer);
   }
   return {};
 }
@@ -93,6 +76,8 @@ Report Worker::run(Item step) {
   try {
     task.task->run(planned.index, context);
     wait_for_kernels();
+  } catch (const StoppedEarly&) {
+    return {.was_interrupted = true};
   } catch (const Error& error) {
     const bool is_collective = dynamic_cast<const SolveError*>(&error) != nullptr ||
                                dynamic_cast<const InputError*>(&error) != nullptr;
@@ -133,9 +118,7 @@ const ObjectType& Worker::type_of(Item object) const {
 }
 
 std::string Worker::name_of(Item object) const {
-  const Plan::Step& producer = job_.plan.steps[job_.plan.objects[object.number].producer];
-  return fmt::format("{}[{}] on {}", job_.tasks[producer.task].name, producer.index,
-                     job_.ensemble.configurations[object.configuration].name);
+  return step_name(job_, {object.configuration, job_.plan.objects[object.number].producer});
 }
 
 }  // namespace modqcd

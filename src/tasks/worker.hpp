@@ -18,13 +18,13 @@ class Worker {
   Worker(const Job& job, const Layout& layout, Mailboxes& mail, comm::Streams& streams);
 
   /// Returns when the coordinator dismisses the group. Collective over the group.
-  ExitStatus work();
+  RunSummary work();
 
  private:
   Instruction next_instruction();
   bool is_interrupted();
 
-  Report carry_out(Assignment assignment);
+  Report carry_out(const Order& order);
   Report run(Item step);
   void send(Item object, comm::GroupIndex to);
   void receive(Item object, comm::GroupIndex from);

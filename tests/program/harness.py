@@ -1,9 +1,13 @@
 """Launches the real program as a user would, and reads what it leaves."""
+import contextlib
 import os
+import resource
 import shlex
 import shutil
+import signal
 import subprocess
 import tempfile
+import threading
 import unittest
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -65,13 +69,71 @@ class Outcome:
     errors: str
 
 
-def launch(arguments: Sequence[str], groups: Launch, directory: Path, limit: int) -> Outcome:
+def command_line(arguments: Sequence[str], groups: Launch) -> list[str]:
     command = [MPIEXEC] if groups else [PROGRAM, *arguments, ":"]
     for ranks, flags in groups:
         command += ["-n", str(ranks), PROGRAM, *arguments, *shlex.split(flags), ":"]
-    done = subprocess.run(["timeout", "--kill-after=5", str(limit), *command[:-1]], cwd=directory,
-                          stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+    return command[:-1]
+
+
+def launch(arguments: Sequence[str], groups: Launch, directory: Path, limit: int) -> Outcome:
+    command = ["timeout", "--kill-after=5", str(limit), *command_line(arguments, groups)]
+    done = subprocess.run(command, cwd=directory, stdin=subprocess.DEVNULL, capture_output=True,
+                          text=True, check=False)
     return Outcome(done.returncode, done.stdout, done.stderr)
+
+
+def with_descendants(process: int) -> list[int]:
+    children: dict[int, list[int]] = {}
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):
+            parent = int(stat.read_bytes().rpartition(b")")[2].split()[1])
+            children.setdefault(parent, []).append(int(stat.parent.name))
+    family = [process]
+    for member in family:
+        family += children.get(member, [])
+    return family
+
+
+class Running:
+    """A launch in the background. Leaving the `with` block kills all that is left of it."""
+
+    def __init__(self, arguments: Sequence[str], groups: Launch, directory: Path,
+                 largest_file: int | None = None) -> None:
+        def limit_files() -> None:
+            if largest_file is not None:
+                signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+                resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))
+
+        # Killed ranks leave their shared memory behind, so it goes where the test cleans up.
+        self.scratch = tempfile.TemporaryDirectory()
+        environment = {**os.environ, "TMPDIR": self.scratch.name,
+                       "OMPI_MCA_btl_vader_backing_directory": self.scratch.name}
+        self.process = subprocess.Popen(
+            command_line(arguments, groups), cwd=directory, env=environment, text=True,
+            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+            preexec_fn=limit_files)
+        self.watchdog = threading.Timer(300, self.kill)
+        self.watchdog.start()
+
+    def __enter__(self) -> "Running":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.watchdog.cancel()
+        self.kill()
+        self.process.communicate()
+        self.scratch.cleanup()
+
+    def kill(self) -> None:
+        for process in with_descendants(self.process.pid) if self.process.poll() is None else []:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(process, signal.SIGKILL)
+
+    def read_until(self, words: str) -> bool:
+        """Says whether a line with these words came before the output ended."""
+        assert self.process.stdout is not None
+        return any(words in line for line in self.process.stdout)
 
 
 def read_datasets(path: Path) -> dict[str, Any]:
@@ -103,9 +165,14 @@ class ProgramTest(unittest.TestCase):
     def write_job(self, text: str) -> None:
         (self.directory / "job.toml").write_text(text, encoding="utf-8")
 
+    def overrides(self, settings: Sequence[str]) -> list[str]:
+        return [word for setting in settings for word in ("--set", setting)]
+
+    def job_arguments(self, *settings: str) -> list[str]:
+        return ["run", "job.toml", *self.overrides(settings)]
+
     def run_job(self, *settings: str, groups: Launch = ALONE, limit: int = 120) -> Outcome:
-        overrides = [word for setting in settings for word in ("--set", setting)]
-        return launch(["run", "job.toml", *overrides], groups, self.directory, limit)
+        return launch(self.job_arguments(*settings), groups, self.directory, limit)
 
     def result_names(self) -> list[str]:
         return sorted(path.name for path in self.results.glob("*.h5"))

@@ -68,6 +68,19 @@ Sketch random_sketch(std::mt19937& random) {
   return sketch;
 }
 
+/// What a resumed job might have left: some steps, and all that they read.
+std::vector<bool> random_selection(const Plan& plan, unsigned seed) {
+  std::mt19937 random(seed);
+  const int one_in = pick(random, 1, 20);
+  std::vector<bool> selected(plan.steps.size());
+  for (std::size_t step = selected.size(); step-- > 0;) {
+    if (!selected[step] && pick(random, 1, one_in) != 1) continue;
+    selected[step] = true;
+    for (const int input : plan.steps[step].inputs) selected[plan.objects[input].producer] = true;
+  }
+  return selected;
+}
+
 /// A solve takes 100 in a group of speed 1, a contraction 5, and all else 0.1.
 auto typical_durations(const Sketch& sketch, const Plan& plan,
                        const std::vector<double>& speeds = {}) {
@@ -89,6 +102,11 @@ TEST(Scheduler, FinishesAnyJobOnAnyGroupsWithTheLeastRoom) {
     Simulation simulation{plan, random_groups(random), pick(random, 1, 4)};
     simulation.limits = {pick(random, 1, 2), 2, pick(random, 0, 2)};
     simulation.duration = [&](const Order&) { return std::pow(3.0, pick(random, 0, 6)); };
+    if (seed % 2 == 0) {
+      simulation.selection = [&](int configuration) {
+        return random_selection(plan, seed + configuration);
+      };
+    }
     std::set<int> spoilt;
     simulation.fails = [&](Item step) {
       if (seed % 3 != 0 || pick(random, 0, 40) != 0) return false;

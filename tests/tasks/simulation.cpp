@@ -43,11 +43,6 @@ class Machine {
         require(!wire.empty() && wire.front() == item, "waits for a field that was not sent");
         break;
       }
-      case Order::Action::publish:
-        require(setup_.groups[order.group][Role::io], "publishes without the role");
-        require(steps_done_[item.configuration].size() == setup_.plan.steps.size(),
-                "publishes too early");
-        break;
     }
   }
 
@@ -69,11 +64,18 @@ class Machine {
         --in_flight_[order.peer];
         require(held.insert(item).second, "receives a field twice");
         break;
-      case Order::Action::publish:
-        outcome.published.push_back(item.configuration);
-        break;
     }
     outcome.most_objects[order.group] = std::max(outcome.most_objects[order.group], held.size());
+  }
+
+  void end(const EndedConfiguration& configuration) {
+    if (!configuration.is_complete) return;
+    const std::vector<bool> selected = setup_.selection(configuration.number);
+    for (int step = 0; step < std::ssize(selected); ++step) {
+      require(steps_done_[configuration.number].contains(step) == selected[step],
+              "runs other steps than those selected");
+    }
+    outcome.published.push_back(configuration.number);
   }
 
   [[nodiscard]] bool is_drained() const {
@@ -93,7 +95,7 @@ class Machine {
 }  // namespace
 
 Simulation::Outcome Simulation::run() const {
-  Scheduler scheduler(plan, groups, configurations, limits);
+  Scheduler scheduler(plan, groups, configurations, limits, selection);
   Machine machine(*this);
   std::multimap<double, Order> under_way;  // by the time at which they end
   double& now = machine.outcome.elapsed;
@@ -106,6 +108,8 @@ Simulation::Outcome Simulation::run() const {
       }
       under_way.emplace(now + time, order);
     }
+    for (const EndedConfiguration& configuration : scheduler.take_ended())
+      machine.end(configuration);
     if (scheduler.is_done()) break;
     require(!under_way.empty(), "deadlock");
     const auto ended = under_way.extract(under_way.begin());

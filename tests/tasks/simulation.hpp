@@ -15,6 +15,7 @@ struct Simulation {
   SchedulerLimits limits = SchedulerLimits::for_groups(groups);
   std::function<double(const Order&)> duration = [](const Order&) { return 1.0; };
   std::function<bool(Item step)> fails = [](Item) { return false; };
+  StepSelection selection = [steps = plan.steps.size()](int) { return std::vector(steps, true); };
 
   struct Outcome {
     double elapsed = 0;

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <CLI/App.hpp>
+#include <string>
+#include <vector>
+
+#include "app/command.hpp"
+#include "input/job_file.hpp"
+#include "tasks/layout.hpp"
+
+namespace modqcd::app {
+
+/// The arguments of every subcommand that takes a job.
+struct JobArguments {
+  std::string file;
+  std::vector<std::string> overrides;
+
+  void add_to(CLI::App& parser) {
+    parser.add_option("job", file, "The job, in TOML")->required()->type_name("JOB.toml");
+    parser
+        .add_option("--set", overrides,
+                    "Override one key of the job; the value is TOML, or else a plain string")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
+  }
+
+  [[nodiscard]] Job read(const TaskRegistry& tasks) const {
+    return input::read_job(file, overrides, tasks);
+  }
+};
+
+inline void add_launch_options(CLI::App& parser, LaunchOptions& launch) {
+  parser
+      .add_option("--modcolor", launch.colour,
+                  "Ranks with the same number form a group; also -modcolor")
+      ->type_name("N")
+      ->transform(integer_from(0));
+  add_extents(parser, "--geom", launch.grid, "The group's process grid, X Y Z T; also -geom");
+  parser
+      .add_option("--group-size", launch.group_size, "Cut this colour into groups of so many ranks")
+      ->type_name("N")
+      ->transform(integer_from(1));
+}
+
+}  // namespace modqcd::app

@@ -1,0 +1,103 @@
+#include <fmt/format.h>
+
+#include <memory>
+#include <optional>
+
+#include "app/command.hpp"
+#include "app/job_arguments.hpp"
+#include "app/json_output.hpp"
+#include "base/log.hpp"
+#include "tasks/sizing.hpp"
+
+namespace modqcd::app {
+namespace {
+
+struct PlanArguments {
+  JobArguments job;
+  bool as_json = false;
+  std::optional<int> group_size;
+  std::optional<double> memory_gib;
+};
+
+void print_as_json(const Job& job, const Sizing& sizing) {
+  Json object{{"lattice", job.ensemble.lattice},
+              {"configurations", job.ensemble.configurations.size()}};
+  for (const auto& [what, count] : sizing.counts) object[what] = count;
+  object["solves"] = sizing.solves;
+  object["bytes_streamed"] = sizing.streamed.shared + sizing.streamed.unshared;
+  for (const GroupSize& size : sizing.group_sizes) {
+    Json memory{{"alone", size.alone.total()}};
+    for (const Role role : all_roles)
+      memory[std::string(name_of(role))] = size.by_role[role].total();
+    memory["solve_on_device"] = size.by_role[Role::solve].fields;
+    object["group_sizes"].push_back(
+        {{"ranks", size.ranks}, {"grids", size.grids}, {"bytes_per_rank", memory}});
+  }
+  print_json(object);
+}
+
+std::string list_grids(const std::vector<Coordinate>& grids, std::size_t most) {
+  std::vector<std::string> texts;
+  for (std::size_t i = 0; i < std::min(grids.size(), most); ++i)
+    texts.push_back(to_string(grids[i], " "));
+  if (grids.size() > most) texts.push_back(fmt::format("{} more", grids.size() - most));
+  return fmt::to_string(fmt::join(texts, ", "));
+}
+
+void print_as_text(const Job& job, const Sizing& sizing) {
+  log::info(fmt::format("lattice: {}\nconfigurations: {}", to_string(job.ensemble.lattice),
+                        job.ensemble.configurations.size()));
+  for (const auto& [what, count] : sizing.counts) log::info(fmt::format("{}: {}", what, count));
+  log::info(fmt::format("solves: {}, one for each spin-colour column", sizing.solves));
+  log::info(
+      fmt::format("streamed: {} of propagators and the like, and {} of links and other shared "
+                  "fields with one group in each role",
+                  format_bytes(sizing.streamed.unshared), format_bytes(sizing.streamed.shared)));
+  constexpr std::string_view row = "{:>6}{:>12}{:>12}{:>12}{:>12}{:>12}  {}";
+  log::info("\nmemory per rank, by a group's ranks and role");
+  log::info(fmt::format(row, "ranks", "solve", "(on a GPU)", "contract", "io", "all roles",
+                        "-geom, best first"));
+  for (const GroupSize& size : sizing.group_sizes) {
+    const auto of = [&](Role role) { return format_bytes(size.by_role[role].total()); };
+    log::info(fmt::format(
+        row, size.ranks, of(Role::solve), format_bytes(size.by_role[Role::solve].fields),
+        of(Role::contract), of(Role::io), format_bytes(size.alone.total()),
+        list_grids(size.grids, sizing.group_sizes.size() == 1 ? size.grids.size() : 3)));
+  }
+}
+
+ExitStatus plan(const PlanArguments& arguments, const TaskRegistry& tasks) {
+  constexpr double bytes_per_gib = 1 << 30;
+  const Job job = arguments.job.read(tasks);
+  const Sizing sizing = size_job(job, arguments.group_size);
+  const std::optional<double> memory =
+      arguments.memory_gib ? std::optional(*arguments.memory_gib * bytes_per_gib) : std::nullopt;
+  const std::optional<std::string> advice = check_fit(sizing, memory);
+  (arguments.as_json ? print_as_json : print_as_text)(job, sizing);
+  for (const std::string& note : job.notes) log::note(note);
+  if (advice) log::note(*advice);
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+void add_plan_command(const Commands& commands) {
+  const auto arguments = std::make_shared<PlanArguments>();
+  CLI::App* parser =
+      commands.parser.add_subcommand("plan", "Check a job and size it, without MPI or solving");
+  arguments->job.add_to(*parser);
+  add_json_flag(*parser, arguments->as_json);
+  parser
+      ->add_option("--group-size", arguments->group_size,
+                   "Size groups of so many ranks only, and list all their grids")
+      ->type_name("N")
+      ->transform(integer_from(1));
+  parser
+      ->add_option("--memory", arguments->memory_gib,
+                   "Refuse the job if a solver rank needs more than this")
+      ->type_name("GIB")
+      ->check(CLI::PositiveNumber.description(""));
+  parser->callback([=] { commands.action = [=] { return plan(*arguments, commands.tasks); }; });
+}
+
+}  // namespace modqcd::app

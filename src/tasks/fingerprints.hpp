@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tasks/ensemble.hpp"
+#include "tasks/plan.hpp"
+#include "tasks/task_graph.hpp"
+
+/// Short texts that differ whenever what they stand for differs. They are stored with results, so
+/// a later release must compute the same ones.
+namespace modqcd {
+
+/// For each step: of its task's name and table, of Task::identity and of its inputs' fingerprints.
+std::vector<std::string> step_fingerprints(const TaskGraph& graph, const Plan& plan);
+
+/// Of all that decides a result file's content and order, but for the gauge field.
+std::string plan_fingerprint(const TaskGraph& graph, const std::vector<std::string>& steps);
+
+/// Of a gauge file's size and both its ends, where every format keeps its header and checksum.
+/// Empty if the file cannot be read.
+std::string gauge_fingerprint(const Configuration& configuration, const Coordinate& lattice);
+
+}  // namespace modqcd

@@ -1,0 +1,87 @@
+"""Sizing a job, and placing it on a node."""
+import json
+import os
+import re
+from typing import Any
+from unittest import mock
+
+from harness import ALONE, THREE_GROUPS, Outcome, ProgramTest, launch
+
+PROPAGATOR_SITE_BYTES = 144 * 16
+LINK_SITE_BYTES = 36 * 16
+
+
+def unit_gauge(*extents: int) -> str:
+    return f'gauge={{start="unit", lattice={list(extents)}}}'
+
+
+class Plans(ProgramTest):
+    def plan(self, *settings: str, flags: str = "") -> Outcome:
+        arguments = ["plan", "job.toml", *self.overrides(settings), *flags.split()]
+        return launch(arguments, ALONE, self.directory, limit=60)
+
+    def plan_as_json(self, *settings: str, flags: str = "") -> Any:
+        outcome = self.plan(*settings, flags=flags + " --json")
+        self.assert_done(outcome)
+        return json.loads(outcome.output)
+
+    def test_counts_bytes_and_grids(self) -> None:
+        self.add_configuration("lat.20")
+        plan = self.plan_as_json(flags="--group-size 2")
+        self.assertEqual((plan["configurations"], plan["propagators"], plan["solves"]), (2, 8, 96))
+        self.assertEqual(plan["bytes_streamed"],
+                         512 * (8 * PROPAGATOR_SITE_BYTES + 2 * LINK_SITE_BYTES))
+        (size,) = plan["group_sizes"]
+        self.assertCountEqual(size["grids"],
+                              [[2, 1, 1, 1], [1, 2, 1, 1], [1, 1, 2, 1], [1, 1, 1, 2]])
+        # Two source positions with two quarks each, and one propagator on its way in.
+        self.assertEqual(size["bytes_per_rank"]["contract"], 256 * 5 * PROPAGATOR_SITE_BYTES)
+        self.assertFalse(self.results.exists())
+
+    def test_a_production_job_is_sized_on_a_small_machine(self) -> None:
+        outcome = self.plan(unit_gauge(48, 48, 48, 96), "quark.light.ls=24", flags="--memory 40")
+        self.assert_done(outcome)
+        self.assertRegex(outcome.output, r"\n +64( +[\d.]+ .iB){5} +\d \d \d \d, ")
+        self.assertRegex(outcome.errors, r"needs about \d+ ranks or more")
+
+    def test_what_cannot_fit_is_refused(self) -> None:
+        huge = unit_gauge(2048, 2048, 2048, 2048)
+        for outcome in [self.plan(huge), self.plan(flags="--group-size 1 --memory 0.001"),
+                        self.run_job(huge), self.run_job(huge, groups=THREE_GROUPS)]:
+            self.assertEqual(outcome.status, 2, outcome.errors)
+            self.assertIn("does not fit", outcome.errors)
+        self.assertFalse(self.results.exists())
+
+
+class Placement(ProgramTest):
+    def test_groups_on_one_node_get_distinct_cores(self) -> None:
+        if len(os.sched_getaffinity(0)) < 2:
+            self.skipTest("needs two cores")
+        outcome = self.run_job("measure={}", groups=[(1, "-modcolor 0"), (1, "-modcolor 1")])
+        self.assert_done(outcome)
+        first, second = re.findall(r"rank \d on \S+, cores (\S+):", outcome.output)
+        self.assertNotEqual(first, second)
+
+    def test_a_launcher_that_mpi_does_not_know(self) -> None:
+        with mock.patch.dict(os.environ, SLURM_STEP_NUM_TASKS="4"):
+            outcome = self.run_job()
+        self.assertEqual(outcome.status, 2)
+        self.assertIn("srun --mpi=pmix", outcome.errors)
+
+    def test_a_missing_group(self) -> None:
+        outcome = self.run_job("groups.solve=[1]", groups=[(1, "-modcolor 0")])
+        self.assertEqual(outcome.status, 2)
+        self.assertIn("no rank has -modcolor 1", outcome.errors)
+
+
+class Pipeline(ProgramTest):
+    def test_the_three_routes_agree(self) -> None:
+        arguments = ("bench pipeline --json --gauge ensemble/lat.10 --lattice 4 4 4 8 --ls 2 "
+                     "--mass 0.8 --configurations 1 --sources 2")
+        outcome = launch(arguments.split(), [(3, "")], self.directory, limit=120)
+        self.assert_done(outcome)
+        figures = json.loads(outcome.output)
+        self.assertLess(figures["largest_difference"], 1e-12)
+        for route in ["streamed", "in_solver_group", "through_disk"]:
+            self.assertGreater(figures[route + "_seconds"], 0)
+        self.assertEqual(list(self.directory.glob("modqcd-pipeline*")), [])
