@@ -64,34 +64,40 @@ class OrderlessSum {
   std::uint64_t low_ = 0;
 };
 
-/// (re, im) in one vector register.
-using Complex = double __attribute__((vector_size(2 * sizeof(double))));
-using Matrix = std::array<Complex, 9>;
+/// Complex numbers as (re, im), side by side in a vector register.
+using OneColumn = double __attribute__((vector_size(2 * sizeof(double))));
+using TwoColumns = double __attribute__((vector_size(4 * sizeof(double))));
 
-Matrix product(const double* a, const double* b) {
-  Matrix right;
-  std::memcpy(&right, b, sizeof right);
-  Matrix result;
-#pragma GCC unroll 9
-  for (int element = 0; element < 9; ++element) {
-    const int row = element / 3, column = element % 3;
-    Complex by_real{}, by_imaginary{};
+/// Some columns of the product a b. `b` points to the first of them.
+template <class Columns>
+[[gnu::always_inline]] inline void multiply(const double* a, const double* b, Columns (&rows)[3]) {
 #pragma GCC unroll 3
-    for (int k = 0; k < 3; ++k) {
-      by_real += a[row * row_reals + 2 * k] * right[3 * k + column];
-      by_imaginary += a[row * row_reals + 2 * k + 1] * right[3 * k + column];
+  for (std::size_t k = 0; k < 3; ++k) {
+    Columns z;
+    std::memcpy(&z, b + k * row_reals, sizeof z);
+    Columns i_z;
+    if constexpr (sizeof z == sizeof(OneColumn)) {
+      i_z = Columns{z[1], z[0]} * Columns{-1, 1};
+    } else {
+      i_z = Columns{z[1], z[0], z[3], z[2]} * Columns{-1, 1, -1, 1};
     }
-    result[element] = by_real + Complex{-1, 1} * Complex{by_imaginary[1], by_imaginary[0]};
+#pragma GCC unroll 3
+    for (std::size_t row = 0; row < 3; ++row) {
+      const double* element = a + row * row_reals + 2 * k;
+      rows[row] = k == 0 ? element[0] * z : rows[row] + element[0] * z;
+      rows[row] += element[1] * i_z;
+    }
   }
-  return result;
 }
 
-/// Re tr(a b†)
-double real_overlap(const Matrix& a, const Matrix& b) {
-  Complex sum{};
-#pragma GCC unroll 9
-  for (int element = 0; element < 9; ++element) sum += a[element] * b[element];
-  return sum[0] + sum[1];
+/// Adds some columns' terms of Re tr[(a b)(c d)†] to the lanes of `sum`.
+template <class Columns>
+[[gnu::always_inline]] inline void add_overlap(const double* a, const double* b, const double* c,
+                                               const double* d, Columns& sum) {
+  Columns ab[3], cd[3];
+  multiply(a, b, ab);
+  multiply(c, d, cd);
+  sum += ab[0] * cd[0] + ab[1] * cd[1] + ab[2] * cd[2];
 }
 
 /// A rank's links, and those of the sites just beyond its box in each forward direction.
@@ -154,19 +160,25 @@ class LinksWithFaces {
 
 /// The sums of Re tr over the six plaquettes and the four links that start at x.
 LinkAverages site_sums(const LinksWithFaces& links, const Coordinate& x) {
-  LinkAverages sums;
   const double* here = links.at(x);
   std::array<const double*, dimensions> next{};
+  TwoColumns left{};
+  OneColumn right{};
+  double trace = 0;
+#pragma GCC unroll 4
   for (int mu = 0; mu < dimensions; ++mu) {
     next[mu] = links.beyond(x, mu);
-    const double* u_mu = here + mu * link_reals;
-    sums.link_trace += u_mu[0] + u_mu[8] + u_mu[16];
+    const double* a = here + mu * link_reals;
+    trace += a[0] + a[8] + a[16];
     for (int nu = 0; nu < mu; ++nu) {
-      sums.plaquette += real_overlap(product(u_mu, next[mu] + nu * link_reals),
-                                     product(here + nu * link_reals, next[nu] + mu * link_reals));
+      const double* b = next[mu] + nu * link_reals;
+      const double* c = here + nu * link_reals;
+      const double* d = next[nu] + mu * link_reals;
+      add_overlap(a, b, c, d, left);
+      add_overlap(a, b + 4, c, d + 4, right);
     }
   }
-  return sums;
+  return {left[0] + left[1] + left[2] + left[3] + right[0] + right[1], trace};
 }
 
 }  // namespace

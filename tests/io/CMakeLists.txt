@@ -16,3 +16,6 @@ modqcd_test(io.mutation RANKS 1 COMMAND $<TARGET_FILE:mutation_test>)
 add_executable(result_file_test result_file_test.cpp)
 target_link_libraries(result_file_test PRIVATE modqcd_io modqcd_hdf5 GTest::gmock_main)
 modqcd_test(io.result_file COMMAND result_file_test)
+
+add_executable(read_benchmark read_benchmark.cpp)
+target_link_libraries(read_benchmark PRIVATE io_test_support)
