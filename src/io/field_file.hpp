@@ -32,6 +32,7 @@ FieldHeader probe_field_file(const std::filesystem::path& path, const FieldSelec
                              const comm::Communicator& communicator);
 
 /// Told on the leader, after each slab, how much of "reading", "writing" or "verifying" is done.
+/// If it throws StoppedEarly, so do all ranks.
 using Progress = std::function<void(std::string_view stage, double fraction)>;
 
 /// Means of Re tr / 3. They have the same bits on every decomposition.

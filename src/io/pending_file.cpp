@@ -48,11 +48,13 @@ std::optional<std::string> why_not_writable(const std::filesystem::path& destina
 
 PendingFile::PendingFile(std::filesystem::path destination,
                          const std::filesystem::path& scratch_directory)
-    : destination_(std::move(destination)) {
+    : destination_(std::move(destination)),
+      name_prefix_(
+          fmt::format(".modqcd-{:016x}-", hash_value(absolute(destination_).lexically_normal()))) {
   // A process number would not be unique among the nodes that share a directory.
   std::random_device random;
   temporary_ = (scratch_directory.empty() ? directory_of(destination_) : scratch_directory) /
-               fmt::format(".modqcd-{:08x}{:08x}.partial", random(), random());
+               fmt::format("{}{:08x}{:08x}.partial", name_prefix_, random(), random());
   descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (descriptor_ < 0) throw_system_error();
 }
@@ -60,6 +62,17 @@ PendingFile::PendingFile(std::filesystem::path destination,
 PendingFile::~PendingFile() {
   if (descriptor_ >= 0) close(descriptor_);
   if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void PendingFile::remove_leftovers() const {
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(directory_of(temporary_), error), end;
+       !error && entry != end; entry.increment(error)) {
+    const std::filesystem::path name = entry->path().filename();
+    if (name.string().starts_with(name_prefix_) && name != temporary_.filename()) {
+      unlink(entry->path().c_str());
+    }
+  }
 }
 
 void PendingFile::append(std::span<const std::byte> bytes) {

@@ -26,6 +26,10 @@ class PendingFile {
 
   [[nodiscard]] const std::filesystem::path& temporary_path() const { return temporary_; }
 
+  /// Removes what killed writers of the same destination left behind. One that is still at work
+  /// will fail to commit.
+  void remove_leftovers() const;
+
   void append(std::span<const std::byte> bytes);
 
   /// Puts the content on disk, and then gives it the destination's name.
@@ -35,6 +39,7 @@ class PendingFile {
   [[noreturn]] void throw_system_error() const;
 
   std::filesystem::path destination_;
+  std::string name_prefix_;  ///< shared by all writers of this destination
   std::filesystem::path temporary_;
   int descriptor_ = -1;
 };

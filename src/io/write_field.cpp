@@ -153,7 +153,9 @@ void write_field_file(const std::filesystem::path& path, const Lattice& lattice,
     if (records.box() != lattice.local_box() || records.record_bytes() != header.type.bytes()) {
       throw Error("cannot write " + path.string() + ": the site records are of another field");
     }
-    if (ranks.is_leader()) pending.emplace(path, options.scratch_directory);
+    if (!ranks.is_leader()) return;
+    pending.emplace(path, options.scratch_directory);
+    pending->remove_leftovers();
   });
   if (header.is_gauge()) {
     const LinkAverages averages = link_averages(records, lattice);
@@ -166,6 +168,8 @@ void write_field_file(const std::filesystem::path& path, const Lattice& lattice,
     FieldWriter writer(std::move(header), lattice, records, progress);
     writer.write(temporary);
     writer.verify(temporary);
+  } catch (const StoppedEarly&) {
+    throw;
   } catch (const Error& error) {
     // The user knows the file by its final name, and a failure here is not one of the input.
     std::string message = error.what();

@@ -7,6 +7,7 @@
 
 #include "comm/runtime.hpp"
 #include "io/file_test.hpp"
+#include "io/pending_file.hpp"
 
 namespace modqcd::test {
 namespace {
@@ -141,6 +142,27 @@ TEST_F(Writing, AnyFieldKeepsItsNumbersAndMetadata) {
   }
   // Twelve fermions a site are as large as a propagator, but are not one.
   EXPECT_THROW(io::read_field_file(file, lattice, {comm::RecordType::propagator()}), InputError);
+}
+
+TEST_F(Writing, ClearsAwayWhatAKilledWriterLeft) {
+  std::optional<io::PendingFile> abandoned, unrelated;
+  if (world().is_leader()) {
+    abandoned.emplace(file);
+    unrelated.emplace(scratch.path() / "another");
+  }
+  write({FileFormat::ildg});
+  EXPECT_EQ(files_in_directory(), 2);
+  EXPECT_TRUE(!unrelated || exists(unrelated->temporary_path()));
+  world().barrier();
+}
+
+TEST_F(Writing, CanBeStopped) {
+  const Lattice lattice = any_lattice(field.lattice);
+  const auto stop = [](std::string_view, double) { throw StoppedEarly("asked to"); };
+  EXPECT_THROW(
+      io::write_field_file(file, lattice, records_of(field, lattice.local_box()), {}, stop),
+      StoppedEarly);
+  EXPECT_EQ(files_in_directory(), 0);
 }
 
 TEST_F(Writing, OpenQcdTakesNoOddExtents) {

@@ -158,6 +158,9 @@ class Jobs(FilesTest):
         self.assertEqual(described.findtext("ForwardProp/FermionAction/Mass"), "0.5")
         self.assertEqual(described.findtext("PropSource/Source/t_srce"), "1 2 3 5")
 
+        heavier = self.run_job("quark.strange.mass=0.9", "output.directory=heavier")
+        self.assert_refusal(heavier, "it holds a propagator of another action")
+
         self.write_job(PION_JOB.split("quark.light")[0] + """
             quark.light.file = "results/keep/{configuration}.{index}.scidac"
             quark.strange.file = "s/{configuration}/{quark}.{position}.h5"

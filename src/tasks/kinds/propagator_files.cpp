@@ -5,7 +5,6 @@
 #include <set>
 #include <utility>
 
-#include "io/field_file.hpp"
 #include "io/input_file.hpp"
 #include "io/text.hpp"
 #include "tasks/field_objects.hpp"
@@ -79,7 +78,8 @@ class LoadTask : public Task {
     const Lattice& lattice = context.lattice();
     const std::string file = file_(configuration, index);
     const io::StoredField stored =
-        io::read_field_file(file, lattice, selection(configuration, index, lattice.extents()));
+        io::read_field_file(file, lattice, selection(configuration, index, lattice.extents()),
+                            stop_on_request(context));
     check_origin(file, stored.header.metadata.record_xml, source_.origin(configuration, index));
     context.set_output(0, propagator_object().unpack(lattice, stored.records));
   }
@@ -141,6 +141,13 @@ std::string PropagatorPattern::operator()(const Configuration& configuration, in
 
 std::string PropagatorPattern::identity(int index) const {
   return fill(text_, "", quark_, source_name_, index, {});
+}
+
+io::Progress stop_on_request(const TaskContext& context) {
+  return [&context](std::string_view stage, double /*fraction*/) {
+    if (context.should_stop())
+      throw StoppedEarly(fmt::format("stopped while {} a propagator", stage));
+  };
 }
 
 std::unique_ptr<Task> make_load_task(const Parameter& quark_table, const Quark& quark,

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "io/field_file.hpp"
 #include "tasks/kinds/source.hpp"
 #include "tasks/quark.hpp"
 
@@ -33,6 +34,9 @@ class PropagatorPattern {
   std::string source_name_;
   const SourceTask& source_;
 };
+
+/// Lets a job that is told to stop abandon a file between two slabs.
+io::Progress stop_on_request(const TaskContext& context);
 
 /// Stands in for the solves of a quark that has a `file`. Its first output is the PropagatorField.
 std::unique_ptr<Task> make_load_task(const Parameter& quark_table, const Quark& quark,

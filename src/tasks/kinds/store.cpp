@@ -5,6 +5,7 @@
 
 #include "fields/field_records.hpp"
 #include "io/field_file.hpp"
+#include "io/input_file.hpp"
 #include "io/pending_file.hpp"
 #include "io/text.hpp"
 #include "tasks/kinds/built_in.hpp"
@@ -62,9 +63,9 @@ std::string forward_xml(const Quark& quark) {
       "<FermionAction><FermAct>NEF</FermAct><OverMass>{}</OverMass><Mass>{}</Mass><N5>{}</N5>"
       "<b5>{}</b5><c5>{}</c5><FermionBC><FermBC>SIMPLE_FERMBC</FermBC><boundary>{}</boundary>"
       "</FermionBC></FermionAction><InvertParam><invType>CG_INVERTER</invType><RsdCG>{}</RsdCG>"
-      "<MaxCG>{}</MaxCG></InvertParam>",
+      "</InvertParam>",
       action.m5, action.mass, action.ls(), per_slice(action.b), per_slice(action.c),
-      fmt::join(signs, " "), quark.solver.settings.tolerance, quark.solver.settings.max_iterations);
+      fmt::join(signs, " "), quark.solver.settings.tolerance);
 }
 
 /// Chroma's description of the source, but for its place.
@@ -88,6 +89,19 @@ std::string source_xml(const std::string& kind_xml, const Coordinate& origin) {
   return "<version>6</version>" +
          xml_element("Source", kind_xml + time + xml_element("t_srce", to_string(origin, " "))) +
          time;
+}
+
+/// A resumed job may write a propagator again, but nothing may take the place of another's.
+void check_replaceable(const std::filesystem::path& file, const io::FieldMetadata& ours) {
+  std::error_code error;
+  if (!exists(file, error)) return;
+  const io::FieldMetadata theirs =
+      io::probe_field_file(file, {comm::RecordType::propagator()}).metadata;
+  if (theirs.record_xml != ours.record_xml) {
+    io::refuse(file,
+               "it holds a propagator of another action, tolerance, source or configuration; "
+               "remove it, or store under another name");
+  }
 }
 
 class StoreTask : public Task {
@@ -128,14 +142,18 @@ class StoreTask : public Task {
   void run(int index, TaskContext& context) const override {
     const Lattice& lattice = context.lattice();
     const std::filesystem::path file = file_(context.configuration(), index);
-    if (lattice.communicator.is_leader()) {
-      std::error_code reported_by_the_write;
-      std::filesystem::create_directories(file.parent_path(), reported_by_the_write);
-    }
     io::WriteOptions options = options_;
     options.metadata = metadata(context.configuration(), index,
                                 propagators_.source().record_origin(index, context));
-    io::write_field_file(file, lattice, to_records(context.input<PropagatorField>(0)), options);
+    lattice.communicator.agree([&] {
+      if (!lattice.communicator.is_leader()) return;
+      // In the result directory, the job itself keeps changed physics apart.
+      if (!has_default_names_) check_replaceable(file, options.metadata);
+      std::error_code reported_by_the_write;
+      std::filesystem::create_directories(file.parent_path(), reported_by_the_write);
+    });
+    io::write_field_file(file, lattice, to_records(context.input<PropagatorField>(0)), options,
+                         stop_on_request(context));
     context.record("files", {{}, std::vector{file.string()}});
   }
 
