@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
+#include "app/json_output.hpp"
 #include "base/errors.hpp"
 #include "base/log.hpp"
 #include "io/pending_file.hpp"
@@ -42,14 +41,13 @@ Lattice lattice_for(const FieldInput& input, const io::FieldHeader& header,
   return {world, {extents, *input.grid}};
 }
 
-nlohmann::ordered_json describe(const io::StoredField& field) {
+Json describe(const io::StoredField& field) {
   const io::FieldHeader& header = field.header;
-  nlohmann::ordered_json facts{
-      {"format", io::name_of(header.format)},
-      {"field", header.is_gauge() ? "gauge" : "propagator"},
-      {"lattice", header.lattice},
-      {"precision", header.encoding.precision},
-      {"byte_order", header.encoding.byte_order == std::endian::big ? "big" : "little"}};
+  Json facts{{"format", io::name_of(header.format)},
+             {"field", header.is_gauge() ? "gauge" : "propagator"},
+             {"lattice", header.lattice},
+             {"precision", header.encoding.precision},
+             {"byte_order", header.encoding.byte_order == std::endian::big ? "big" : "little"}};
   if (header.is_gauge()) {
     facts["rows"] = header.encoding.rows;
     facts["plaquette"] = field.averages.plaquette;
@@ -97,7 +95,7 @@ void inspect(const Inspection& inspection, const comm::Communicator& world) {
   if (inspection.as_json) {
     facts["file_xml"] = header.metadata.file_xml;
     facts["record_xml"] = header.metadata.record_xml;
-    return log::info(facts.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+    return print_json(facts);
   }
   facts["lattice"] = to_string(header.lattice);
   for (const auto& fact : facts.items()) {

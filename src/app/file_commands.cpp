@@ -5,6 +5,7 @@
 
 #include "app/command.hpp"
 #include "app/field_files.hpp"
+#include "app/json_output.hpp"
 #include "app/ranks.hpp"
 
 namespace modqcd::app {
@@ -54,9 +55,7 @@ void add_inspect_command(const Commands& commands) {
   const auto arguments = std::make_shared<Inspection>();
   CLI::App& parser = *commands.parser.add_subcommand("inspect", "Verify and describe a field file");
   add_input(parser, "FILE", arguments->input);
-  parser.add_flag_callback(
-      "--json", [arguments] { arguments->as_json = true; },
-      "Print one JSON object instead of a table");
+  add_json_flag(parser, arguments->as_json);
   parser.footer("Under mpirun, any number of ranks share the work and the memory.");
   act_on_all_ranks(parser, commands, arguments, inspect);
 }

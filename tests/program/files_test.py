@@ -158,6 +158,7 @@ class Jobs(FilesTest):
         self.assertEqual(described.findtext("ForwardProp/FermionAction/Mass"), "0.5")
         self.assertEqual(described.findtext("PropSource/Source/t_srce"), "1 2 3 5")
 
+        self.assert_done(self.run_job("output.directory=same"))
         heavier = self.run_job("quark.strange.mass=0.9", "output.directory=heavier")
         self.assert_refusal(heavier, "it holds a propagator of another action")
 

@@ -97,7 +97,8 @@ void check_replaceable(const std::filesystem::path& file, const io::FieldMetadat
   if (!exists(file, error)) return;
   const io::FieldMetadata theirs =
       io::probe_field_file(file, {comm::RecordType::propagator()}).metadata;
-  if (theirs.record_xml != ours.record_xml) {
+  if (theirs.record_xml != ours.record_xml ||
+      io::xml_value(theirs.file_xml, "source") != io::xml_value(ours.file_xml, "source")) {
     io::refuse(file,
                "it holds a propagator of another action, tolerance, source or configuration; "
                "remove it, or store under another name");
@@ -118,9 +119,7 @@ class StoreTask : public Task {
     }
     const Parameter& source = table_named_by(table.at("source"), setup.job, "source");
     source_kind_xml_ = source_kind_xml(source);
-    job_xml_ = xml_element("version", MODQCD_VERSION) +
-               xml_element("quark", io::xml_escaped(propagators_.quark().identity)) +
-               xml_element("source", io::xml_escaped(source.canonical()));
+    source_parameters_ = setup.tasks[*setup.tasks.find(source_task_name(source.key()))].parameters;
     check_files(table, setup);
   }
 
@@ -181,7 +180,10 @@ class StoreTask : public Task {
                                            const Coordinate& origin) const {
     const std::string declaration(io::xml_declaration);
     const std::string name = xml_element("configuration", io::xml_escaped(configuration.name));
-    const std::string ours = job_xml_ + xml_element("index", std::to_string(index));
+    const std::string source = source_parameters_ + " " + propagators_.source().identity(index);
+    const std::string ours = xml_element("version", MODQCD_VERSION) +
+                             xml_element("quark", io::xml_escaped(propagators_.quark().identity)) +
+                             xml_element("source", io::xml_escaped(source));
     return {declaration + xml_element("propagator", xml_element("modqcd", ours)),
             declaration +
                 xml_element("Propagator",
@@ -196,7 +198,7 @@ class StoreTask : public Task {
   PropagatorPattern file_;
   bool has_default_names_ = true;
   std::string source_kind_xml_;
-  std::string job_xml_;
+  std::string source_parameters_;
 };
 
 }  // namespace
