@@ -1,6 +1,7 @@
 #include "comm/runtime.hpp"
 
 #include <sched.h>
+#include <cstdlib>
 
 #include <optional>
 
@@ -17,6 +18,8 @@ const Shutdown* running_shutdown = nullptr;
 }  // namespace
 
 int run_parallel(const std::function<ExitStatus(const Communicator& world)>& program) {
+  // Without a launcher, Open MPI 4 would start a daemon that only MPI_Comm_spawn needs.
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", /*replace=*/0);
   int thread_level = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &thread_level);
   const Communicator world = duplicate(MPI_COMM_WORLD);

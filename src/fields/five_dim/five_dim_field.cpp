@@ -1,5 +1,8 @@
 #include "fields/five_dim/five_dim_field.hpp"
 
+#include <unistd.h>
+
+#include <Kokkos_Core.hpp>
 #include <limits>
 
 #include "base/errors.hpp"
@@ -24,6 +27,17 @@ Sizes sizes(const FiveDimShape& shape, SolverPrecision precision) {
   });
 }
 
+/// This rank's threads' share of the last-level cache, or 0 if its size is unknown.
+std::size_t cache_share() {
+#ifdef _SC_LEVEL3_CACHE_SIZE
+  static const long per_core =
+      std::max(0L, sysconf(_SC_LEVEL3_CACHE_SIZE) / sysconf(_SC_NPROCESSORS_ONLN));
+  return per_core * Kokkos::DefaultHostExecutionSpace().concurrency();
+#else
+  return 0;
+#endif
+}
+
 }  // namespace
 
 LaneLayout lane_layout(SolverPrecision precision) {
@@ -38,6 +52,7 @@ FiveDimField::FiveDimField(const FiveDimShape& shape, SolverPrecision precision)
   }
   words_ = DeviceBuffer("a 5D fermion", size.word_bytes);
   scales_ = DeviceBuffer("the scales of a 5D fermion", size.scale_bytes);
+  outgrows_cache_ = size.word_bytes > cache_share();
   set_zero();
 }
 

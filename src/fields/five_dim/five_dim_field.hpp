@@ -54,6 +54,9 @@ class FiveDimField {
   /// Empty except in half precision.
   [[nodiscard]] const DeviceBuffer& scales() const { return scales_; }
 
+  /// Whether the next kernel will not find it in a CPU's cache anyway.
+  [[nodiscard]] bool outgrows_cache() const { return outgrows_cache_; }
+
   void set_zero() const;
 
  private:
@@ -61,6 +64,7 @@ class FiveDimField {
   SolverPrecision precision_;
   DeviceBuffer words_;
   DeviceBuffer scales_;
+  bool outgrows_cache_ = true;
 };
 
 }  // namespace modqcd

@@ -93,6 +93,7 @@ class FiveDimView {
   template <int Share = 0, int Shares = 1>
   KOKKOS_FORCEINLINE_FUNCTION void prefetch(SpinorIndex index) const {
     if constexpr (simd::enabled) {
+      if (F::is_fixed_point && Share == 0) simd::prefetch(&scale(index, 0));
       constexpr int line = 64 / sizeof(Word);
       constexpr int lines = word_count * F::stored_lanes / line;
       constexpr int first = lines * Share / Shares;

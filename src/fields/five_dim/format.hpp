@@ -103,7 +103,7 @@ struct Format {
 
       auto largest = simd::broadcast<Vector>(1e-25);  // keeps the scale a normal number
       simd::unrolled<Size>([&](auto i) {
-        largest = simd::max_magnitude(simd::max_magnitude(largest, spinor[i].re), spinor[i].im);
+        largest = simd::max_magnitude(largest, simd::max_magnitude(spinor[i].re, spinor[i].im));
       });
       const Vector gain = range / largest;
       simd::unrolled<Size>([&](auto i) {

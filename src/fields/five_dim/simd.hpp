@@ -113,14 +113,17 @@ KOKKOS_FORCEINLINE_FUNCTION To bit_cast(const From& v) {
   return result;
 }
 
-/// max(bound, |v|) in each lane.
+/// max(|a|, |b|) in each lane, in single precision.
 template <class V>
-KOKKOS_FORCEINLINE_FUNCTION V max_magnitude(const V& bound, const V& v) {
+KOKKOS_FORCEINLINE_FUNCTION V max_magnitude(const V& a, const V& b) {
   if constexpr (is_scalar<V>) {
-    return fmaxf(bound, fabsf(v));
+    return fmaxf(fabsf(a), fabsf(b));
   } else {
-    const V magnitude = v > -v ? v : -v;
-    return magnitude > bound ? magnitude : bound;
+    // Without their signs, floats are ordered as their bits are.
+    using Bits = decltype(a < b);
+    const Bits x = bit_cast<Bits>(a) & 0x7fffffff;
+    const Bits y = bit_cast<Bits>(b) & 0x7fffffff;
+    return bit_cast<V>(x > y ? x : y);
   }
 }
 

@@ -37,13 +37,20 @@ class HopSource {
       // One row at a time touches two spins of the sum, and those fit the registers. What will be
       // needed next is asked for a little in each step, since a burst would stall the core.
       const Neighbours* const neighbours = neighbours_ + at.site;
-      const unsigned cold = at.site + 1 < indexer_.sites ? cold_hops_[at.site + 1] : 0;
+      const bool has_next = at.site + 1 < indexer_.sites;
+      const unsigned cold = has_next ? cold_hops_[at.site + 1] : 0;
       simd::unrolled<2 * hops>([&](auto n) MODQCD_INLINE {
         constexpr int step = decltype(n)::value;
         constexpr int hop = step % hops;
         constexpr int row = step / hops;
-        if ((cold >> hop & 1) != 0)
+        if ((cold >> hop & 1) != 0) {
           in_.template prefetch<row, 2>(index_of(neighbours[1].site[hop]));
+        } else if (ReadsHalo && has_next && neighbours[1].site[hop] < 0) {
+          const auto* const words = halo_spinor(neighbours[1].site[hop], at).word;
+          constexpr int row_words = F::words_for(colours);
+          simd::unrolled<row_words>(
+              [&](auto k) MODQCD_INLINE { simd::prefetch(words + row * row_words + k); });
+        }
         if (row == 1 && at.slice == 0) links_.template prefetch<hop>(at.site + 2);
         sink.template prefetch<step, 2 * hops>(at.index);
         add_hop<hop, row, 1>(sum, at, neighbours->site[hop], index_of(neighbours->site[hop]));
@@ -67,9 +74,7 @@ class HopSource {
     Spinor<Vector, Rows * colours> h;
     Vector scale;
     if (ReadsHalo && neighbour < 0) {
-      const auto& received =
-          halo_[(static_cast<std::size_t>(~neighbour) * bundles_ + at.bundle) * indexer_.slices +
-                at.slice];
+      const auto& received = halo_spinor(neighbour, at);
       simd::unrolled<Rows * colours>(
           [&](auto i) { h[i] = F::unscaled(received, FirstRow * colours + i); });
       scale = F::scale(received);
@@ -90,6 +95,12 @@ class HopSource {
       SpinProjection<Hop, FirstRow + row>::add_to(sum, colour, factor,
                                                   dot(&u[colours * colour], &h[colours * row]));
     });
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const HaloSpinor<F>& halo_spinor(
+      int neighbour, const Point& at) const {
+    return halo_[(static_cast<std::size_t>(~neighbour) * bundles_ + at.bundle) * indexer_.slices +
+                 at.slice];
   }
 
   /// Σ_j u_j h_j over three colours, as two chains of fused multiply-adds.

@@ -52,7 +52,7 @@ template <SolverPrecision Precision>
 void Launch<Precision>::update_direction(const DirectionUpdate& update) {
   using F = Format<Precision>;
   const DirectionSource<F> source{FiveDimView<F>(update.r), FiveDimView<F>(update.p),
-                                  FiveDimView<F>(update.next, outgrows_cache(update.next)),
+                                  FiveDimView<F>(update.next, update.next.outgrows_cache()),
                                   ColumnFactors<F>(update.beta)};
   sweep<F>("update_direction", source, update.q, {.matrix = &update.k},
            {0, update.q.shape().sites});

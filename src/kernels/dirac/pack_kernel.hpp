@@ -14,6 +14,7 @@ struct PackHalo {
   FiveDimView<F> in;
   FiveDimIndexer<F> indexer;
   int bundles;
+  int sites;
   const std::int32_t* sources;
   HaloSpinor<F>* halo;
   Face faces[hops];  ///< by hop; without sites where a direction is not split
@@ -21,7 +22,11 @@ struct PackHalo {
   KOKKOS_FUNCTION void operator()(SpinorIndex i) const {
     const SpinorIndex line = i / indexer.slices;
     const int site = static_cast<int>(line / bundles);
-    auto psi = in.fetch(indexer(line % bundles, sources[site], i % indexer.slices));
+    const auto index_of = [&](int n) {
+      return indexer(line % bundles, sources[n], i % indexer.slices);
+    };
+    if (simd::enabled && site + 1 < sites) in.prefetch(index_of(site + 1));
+    auto psi = in.fetch(index_of(site));
 
     Spinor<typename F::Vector, spin_colours / 2> h{};
     simd::unrolled<hops>([&](auto hop) MODQCD_INLINE {
@@ -39,9 +44,13 @@ template <SolverPrecision Precision>
 void Launch<Precision>::pack_halo(const Checkerboard& board, Parity parity, const FiveDimField& in,
                                   void* halo) {
   using F = Format<Precision>;
-  PackHalo<F> kernel{
-      FiveDimView<F>(in),         FiveDimIndexer<F>(in.shape()),     in.shape().bundles,
-      board.halo_sources(parity), static_cast<HaloSpinor<F>*>(halo), {}};
+  PackHalo<F> kernel{FiveDimView<F>(in),
+                     FiveDimIndexer<F>(in.shape()),
+                     in.shape().bundles,
+                     board.halo_sites(),
+                     board.halo_sources(parity),
+                     static_cast<HaloSpinor<F>*>(halo),
+                     {}};
   for (const Face& face : board.faces()) kernel.faces[face.hop] = face;
   const SiteIndex spinors = SiteIndex{board.halo_sites()} * kernel.bundles * kernel.indexer.slices;
   Kokkos::parallel_for("pack_halo", spinors, kernel);

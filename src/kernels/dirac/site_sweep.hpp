@@ -22,12 +22,6 @@ struct Point {
   SpinorIndex index;
 };
 
-/// Whether a field is too large for the next kernel to find it in a CPU's cache.
-inline bool outgrows_cache(const FiveDimField& field) {
-  constexpr std::size_t cache_per_thread = std::size_t{4} << 20;
-  return field.words().bytes() > cache_per_thread * Kokkos::DefaultExecutionSpace().concurrency();
-}
-
 /// The Sink that carries out a Finish. It returns |out|² in each lane.
 template <class F>
 class FinishSink {
@@ -35,7 +29,7 @@ class FinishSink {
 
  public:
   FinishSink(const FiveDimField& out, const Finish& finish)
-      : out_(out, outgrows_cache(out) && finish.add_to != &out && finish.minus != &out),
+      : out_(out, out.outgrows_cache() && finish.add_to != &out && finish.minus != &out),
         factor_(finish.factor),
         lower_sign_(finish.gamma5 ? -1 : 1) {
     if (finish.minus != nullptr) minus_ = FiveDimView<F>(*finish.minus);
