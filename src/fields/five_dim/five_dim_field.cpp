@@ -1,7 +1,5 @@
 #include "fields/five_dim/five_dim_field.hpp"
 
-#include <unistd.h>
-
 #include <Kokkos_Core.hpp>
 #include <limits>
 
@@ -27,15 +25,9 @@ Sizes sizes(const FiveDimShape& shape, SolverPrecision precision) {
   });
 }
 
-/// This rank's threads' share of the last-level cache, or 0 if its size is unknown.
 std::size_t cache_share() {
-#ifdef _SC_LEVEL3_CACHE_SIZE
-  static const long per_core =
-      std::max(0L, sysconf(_SC_LEVEL3_CACHE_SIZE) / sysconf(_SC_NPROCESSORS_ONLN));
-  return per_core * Kokkos::DefaultHostExecutionSpace().concurrency();
-#else
-  return 0;
-#endif
+  constexpr std::size_t per_thread = std::size_t{2} << 20;
+  return per_thread * Kokkos::DefaultHostExecutionSpace().concurrency();
 }
 
 }  // namespace

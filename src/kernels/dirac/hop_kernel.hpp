@@ -89,11 +89,10 @@ class HopSource {
 
     auto u = links_.template link<Hop>(at.site);
     const Vector factor = scale * links_.template factor<Hop>(at.site);
-    simd::unrolled<Rows * colours>([&](auto i) MODQCD_INLINE {
-      constexpr int row = decltype(i)::value / colours;
-      constexpr int colour = decltype(i)::value % colours;
-      SpinProjection<Hop, FirstRow + row>::add_to(sum, colour, factor,
-                                                  dot(&u[colours * colour], &h[colours * row]));
+    simd::unrolled<Rows>([&](auto row) MODQCD_INLINE {
+      auto moved = multiply(&u[0], &h[colours * row]);
+      using Projection = SpinProjection<Hop, FirstRow + decltype(row)::value>;
+      simd::unrolled<colours>([&](auto colour) { Projection::add_to(sum, colour, factor, moved[colour]); });
     });
   }
 
@@ -103,17 +102,20 @@ class HopSource {
                  at.slice];
   }
 
-  /// Σ_j u_j h_j over three colours, as two chains of fused multiply-adds.
-  KOKKOS_FORCEINLINE_FUNCTION static Complex<Vector> dot(const Complex<typename F::Real>* u,
-                                                         const Complex<Vector>* h) {
-    Complex<Vector> z{u[0].re * h[0].re, u[0].re * h[0].im};
+  /// u h, as six chains of fused multiply-adds that advance side by side.
+  KOKKOS_FORCEINLINE_FUNCTION static auto multiply(const Complex<typename F::Real>* u, const Complex<Vector>* h) {
+    Spinor<Vector, colours> z;
     simd::unrolled<colours>([&](auto j) MODQCD_INLINE {
-      if (j > 0) {
-        z.re += u[j].re * h[j].re;
-        z.im += u[j].re * h[j].im;
-      }
-      z.re -= u[j].im * h[j].im;
-      z.im += u[j].im * h[j].re;
+      simd::unrolled<colours>([&](auto i) MODQCD_INLINE {
+        const auto a = u[colours * i + j].re;
+        z[i].re = j == 0 ? a * h[j].re : z[i].re + a * h[j].re;
+        z[i].im = j == 0 ? a * h[j].im : z[i].im + a * h[j].im;
+      });
+      simd::unrolled<colours>([&](auto i) MODQCD_INLINE {
+        const auto b = u[colours * i + j].im;
+        z[i].re -= b * h[j].im;
+        z[i].im += b * h[j].re;
+      });
     });
     return z;
   }

@@ -29,17 +29,16 @@ class LinkView {
   /// Gives the nine entries by operator[]: from registers on a GPU, from memory on a CPU.
   template <int Hop>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto link(int site) const {
-    const Complex<Real>* const of_site = entries_ + std::size_t{hops * stored} * site;
     if constexpr (simd::enabled) {
       static_assert(Rows == colours);
-      return of_site + Hop * stored;
+      return of_site(site) + Hop * stored;
     } else {
       using Entries = Chunk<Complex<Real>>;
       constexpr int first_chunk = Hop * stored / Entries::size;
       constexpr int skipped = Hop * stored % Entries::size;
       Spinor<Real, colours * colours> u;
       simd::unrolled<(skipped + stored + Entries::size - 1) / Entries::size>([&](auto k) {
-        const Entries chunk = reinterpret_cast<const Entries*>(of_site)[first_chunk + k];
+        const Entries chunk = reinterpret_cast<const Entries*>(of_site(site))[first_chunk + k];
         simd::unrolled<Entries::size>([&](auto i) {
           const int entry = k * Entries::size + i - skipped;
           if (entry >= 0 && entry < stored) u[entry] = chunk.value[i];
@@ -63,12 +62,15 @@ class LinkView {
 
   template <int Hop>
   KOKKOS_FORCEINLINE_FUNCTION void prefetch(int site) const {
-    const Complex<Real>* const link = entries_ + (std::size_t{hops} * site + Hop) * stored;
-    simd::prefetch(link);
-    simd::prefetch(link + stored / 2);
+    simd::prefetch(of_site(site) + Hop * stored);
+    simd::prefetch(of_site(site) + Hop * stored + stored / 2);
   }
 
  private:
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const Complex<Real>* of_site(int site) const {
+    return entries_ + std::size_t{hops * stored} * site;
+  }
+
   const Complex<Real>* entries_;
   const std::uint8_t* signs_;
 };

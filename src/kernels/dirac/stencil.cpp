@@ -1,8 +1,6 @@
 #include "kernels/dirac/stencil.hpp"
 
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
 
 #include "fields/runtime.hpp"
 #include "kernels/dirac/conversions.hpp"
@@ -74,17 +72,10 @@ std::shared_ptr<const Checkerboard> make_checkerboard(const Lattice& lattice, in
       sample.sites);
   const auto sites_in = [&](int kibibytes) { return kibibytes * 1024 / site_bytes; };
 
-  // A column counts both parities. A GPU's shared cache must hold three of its slices; a CPU's
-  // last level holds those, and its second level a block.
-  Tiling tiling = back_end().is_gpu ? Tiling{2 * sites_in(3072), {4, 4, 2, 1}, 0}
-                                    : Tiling{2 * sites_in(2304), {4, 4, 4, 4}, sites_in(224)};
-  if (const char* tune = std::getenv("TUNE_TILE")) {
-    int a, b = 224;
-    std::sscanf(tune, "%d,%d,%d,%d,%d,%d", &a, &tiling.block[0], &tiling.block[1], &tiling.block[2],
-                &tiling.block[3], &b);
-    tiling.column_area = 2 * sites_in(a);
-    tiling.cached_sites = sites_in(b);
-  }
+  // A column counts both parities, and three of its slices should fit the cache that a GPU shares
+  // or a CPU core has behind its own. The times depend little on these numbers.
+  const Tiling tiling = back_end().is_gpu ? Tiling{2 * sites_in(3072), {4, 4, 2, 1}, 0}
+                                          : Tiling{2 * sites_in(600), {4, 4, 4, 2}, sites_in(256)};
   return std::make_shared<Checkerboard>(lattice, tiling);
 }
 
