@@ -72,8 +72,7 @@ void add_solve_benchmark(CLI::App& benchmarks, const Commands& commands) {
       ->check(CLI::Range(1, FermionField::site_components));
   add_extents(parser, "--lattice", benchmark->lattice,
               "Fill these extents, X Y Z T, with copies of the field");
-  add_precision(parser, benchmark->settings.precision,
-                "Of the iterations; by default half on GPUs and single on CPUs");
+  add_precision(parser, benchmark->settings.precision, "Of the iterations; half by default");
   add_solver_options(parser, *benchmark, benchmark->settings.batch);
   run_with_kernels(parser, commands, benchmark);
 }

@@ -77,9 +77,7 @@ Figures run(const DiracBenchmark& benchmark, const comm::Communicator& group) {
   const FiveDimField z = schur.stencil().make_field();
   dirac::copy_scaled(for_all_columns(1), input, p);
 
-  const double seconds = median_seconds(group, 1.5,
-                                        [&] { schur.apply_normal(p, w, z); }) /
-                         columns;
+  const double seconds = median_seconds(group, 1.5, [&] { schur.apply_normal(p, w, z); }) / columns;
 
   dirac::SchurOperator exact(board, links, action, SolverPrecision::full, bundles);
   const double error = error_of(z, input, exact, columns);

@@ -92,7 +92,8 @@ class HopSource {
     simd::unrolled<Rows>([&](auto row) MODQCD_INLINE {
       auto moved = multiply(&u[0], &h[colours * row]);
       using Projection = SpinProjection<Hop, FirstRow + decltype(row)::value>;
-      simd::unrolled<colours>([&](auto colour) { Projection::add_to(sum, colour, factor, moved[colour]); });
+      simd::unrolled<colours>(
+          [&](auto colour) { Projection::add_to(sum, colour, factor, moved[colour]); });
     });
   }
 
@@ -103,7 +104,8 @@ class HopSource {
   }
 
   /// u h, as six chains of fused multiply-adds that advance side by side.
-  KOKKOS_FORCEINLINE_FUNCTION static auto multiply(const Complex<typename F::Real>* u, const Complex<Vector>* h) {
+  KOKKOS_FORCEINLINE_FUNCTION static auto multiply(const Complex<typename F::Real>* u,
+                                                   const Complex<Vector>* h) {
     Spinor<Vector, colours> z;
     simd::unrolled<colours>([&](auto j) MODQCD_INLINE {
       simd::unrolled<colours>([&](auto i) MODQCD_INLINE {
