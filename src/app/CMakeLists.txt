@@ -4,7 +4,9 @@ modqcd_layer(app
   SOURCES bench_command.cpp command_line.cpp ranks.cpp run_command.cpp
           bench_pipeline_command.cpp plan_command.cpp status_command.cpp
           field_files.cpp file_commands.cpp
-  USES bench input tasks
+          duration.cpp result_commands.cpp
+          slurm/component.cpp slurm/sbatch_options.cpp slurm/script.cpp
+  USES bench input report tasks
   LIBRARIES CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 # CLI11 is all in headers, and parsing a command line is not worth the time to optimise it.
 target_compile_options(modqcd_app PRIVATE -O0)

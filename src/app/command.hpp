@@ -42,5 +42,6 @@ void add_run_command(const Commands& commands);
 void add_file_commands(const Commands& commands);
 void add_plan_command(const Commands& commands);
 void add_status_command(const Commands& commands);
+void add_result_commands(const Commands& commands);
 
 }  // namespace modqcd::app

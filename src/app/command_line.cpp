@@ -83,6 +83,7 @@ ExitStatus parse_and_act(std::span<const char* const> typed, const TaskRegistry&
   add_file_commands(commands);
   add_plan_command(commands);
   add_status_command(commands);
+  add_result_commands(commands);
   add_bench_command(commands);
 
   try {

@@ -6,6 +6,7 @@
 #include "app/command.hpp"
 #include "app/job_arguments.hpp"
 #include "app/json_output.hpp"
+#include "app/slurm/sbatch_options.hpp"
 #include "base/log.hpp"
 #include "tasks/sizing.hpp"
 
@@ -17,6 +18,7 @@ struct PlanArguments {
   bool as_json = false;
   std::optional<int> group_size;
   std::optional<double> memory_gib;
+  SbatchOptions sbatch;
 };
 
 void print_as_json(const Job& job, const Sizing& sizing) {
@@ -73,6 +75,7 @@ ExitStatus plan(const PlanArguments& arguments, const TaskRegistry& tasks) {
   const std::optional<double> memory =
       arguments.memory_gib ? std::optional(*arguments.memory_gib * bytes_per_gib) : std::nullopt;
   const std::optional<std::string> advice = check_fit(sizing, memory);
+  arguments.sbatch.write_script(job, arguments.job.file, memory);
   (arguments.as_json ? print_as_json : print_as_text)(job, sizing);
   for (const std::string& note : job.notes) log::note(note);
   if (advice) log::note(*advice);
@@ -97,6 +100,7 @@ void add_plan_command(const Commands& commands) {
                    "Refuse the job if a solver rank needs more than this")
       ->type_name("GIB")
       ->check(CLI::PositiveNumber.description(""));
+  arguments->sbatch.add_to(*parser);
   parser->callback([=] { commands.action = [=] { return plan(*arguments, commands.tasks); }; });
 }
 

@@ -1,10 +1,10 @@
 #include <memory>
 #include <optional>
-#include <regex>
 #include <string>
 #include <vector>
 
 #include "app/command.hpp"
+#include "app/duration.hpp"
 #include "app/job_arguments.hpp"
 #include "app/ranks.hpp"
 #include "tasks/run_job.hpp"
@@ -18,18 +18,6 @@ struct RunArguments {
   LaunchOptions launch;
   std::optional<double> time_limit;
 };
-
-/// H:MM:SS, or Slurm's D-HH:MM:SS.
-double parse_time_limit(const std::string& text) {
-  std::smatch parts;
-  if (!std::regex_match(text, parts,
-                        std::regex(R"((?:(\d{1,4})-)?(\d{1,5}):([0-5]\d):([0-5]\d))"))) {
-    throw CLI::ValidationError("--time-limit",
-                               "expected H:MM:SS, such as 23:50:00, not '" + text + "'");
-  }
-  const auto number = [&](int part) { return parts[part].matched ? std::stod(parts[part]) : 0; };
-  return ((number(1) * 24 + number(2)) * 60 + number(3)) * 60 + number(4);
-}
 
 ExitStatus run(const RunArguments& arguments, const TaskRegistry& tasks,
                const comm::Communicator& world) {
@@ -50,7 +38,9 @@ void add_run_command(const Commands& commands) {
   parser
       ->add_option_function<std::string>(
           "--time-limit",
-          [arguments](const std::string& text) { arguments->time_limit = parse_time_limit(text); },
+          [arguments](const std::string& text) {
+            arguments->time_limit = parse_duration("--time-limit", text);
+          },
           "Stop after this long with status 75, as on SIGUSR1; run again to resume")
       ->type_name("H:MM:SS");
   parser->footer(

@@ -4,7 +4,7 @@ modqcd_layer(comm
   SOURCES
     backoff.cpp communicator.cpp distribution.cpp failure.cpp field_description.cpp groups.cpp
     mailbox.cpp message_queues.cpp mpi_handles.cpp runtime.cpp shared_file.cpp shutdown.cpp
-    slabs.cpp streams.cpp
+    library.cpp slabs.cpp streams.cpp
     stream/courier.cpp stream/delivery.cpp stream/gateway.cpp stream/offer_board.cpp
     stream/packets.cpp stream/reception.cpp stream/watched_wait.cpp stream/wire.cpp
   USES base

@@ -14,7 +14,7 @@ template <class T>
 constexpr bool is_text = std::is_same_v<T, std::string>;
 
 template <class T>
-Handle type_of() {
+Handle element_type() {
   if constexpr (is_text<T>) {
     Handle type(H5Tcopy(H5T_C_S1));
     checked(H5Tset_size(*type, H5T_VARIABLE));
@@ -45,7 +45,7 @@ template <class T, class Read>
 std::vector<T> read_values(const Handle& space, const Read& read) {
   std::vector<T> values(checked(H5Sget_simple_extent_npoints(*space)));
   if (values.empty()) return values;
-  const Handle type = type_of<T>();
+  const Handle type = element_type<T>();
   if constexpr (is_text<T>) {
     std::vector<char*> pointers(values.size());
     checked(read(*type, pointers.data()));
@@ -81,11 +81,8 @@ Handle create_dataset(const Handle& file, const std::string& path,
     throw Failure("the shape of " + path + " does not fit its " + std::to_string(values.size()) +
                   " values");
   }
-  const Handle link_settings(H5Pcreate(H5P_LINK_CREATE));
-  checked(H5Pset_create_intermediate_group(*link_settings, 1));
-  checked(H5Pset_char_encoding(*link_settings, H5T_CSET_UTF8));
-  const Handle type = type_of<T>();
-  Handle dataset(H5Dcreate2(*file, path.c_str(), *type, *space_of(shape), *link_settings,
+  const Handle type = element_type<T>();
+  Handle dataset(H5Dcreate2(*file, path.c_str(), *type, *space_of(shape), *link_settings(),
                             H5P_DEFAULT, H5P_DEFAULT));
   write_values(values, [&](const void* data) {
     return H5Dwrite(*dataset, *type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data);
@@ -122,6 +119,17 @@ Handle complex_type(hid_t real) {
   return type;
 }
 
+Handle type_of(const Dataset::Values& values) {
+  return std::visit([]<class T>(const std::vector<T>&) { return element_type<T>(); }, values);
+}
+
+Handle link_settings() {
+  Handle settings(H5Pcreate(H5P_LINK_CREATE));
+  checked(H5Pset_create_intermediate_group(*settings, 1));
+  checked(H5Pset_char_encoding(*settings, H5T_CSET_UTF8));
+  return settings;
+}
+
 Handle space_of(const std::vector<std::size_t>& shape) {
   const std::vector<hsize_t> extents(shape.begin(), shape.end());
   return Handle(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
@@ -136,7 +144,7 @@ std::vector<std::size_t> shape_of(const Handle& space) {
 void write_attribute(const Handle& object, const std::string& name,
                      const Dataset::Attribute& value) {
   const auto write = [&]<class T>(const T& scalar) {
-    const Handle type = type_of<T>();
+    const Handle type = element_type<T>();
     const Handle attribute(
         H5Acreate2(*object, name.c_str(), *type, *space_of({}), H5P_DEFAULT, H5P_DEFAULT));
     write_values(std::vector{scalar},
@@ -182,6 +190,17 @@ void write_dataset(const Handle& file, const std::string& path, const Dataset& d
       [&](const auto& values) { return create_dataset(file, path, dataset.shape, values); },
       dataset.values);
   for (const auto& [name, value] : dataset.attributes) write_attribute(created, name, value);
+}
+
+void write_selection(const Handle& dataset, const Handle& selection,
+                     const Dataset::Values& values) {
+  const auto write = [&](const auto& elements) {
+    write_values(elements, [&](const void* data) {
+      return H5Dwrite(*dataset, *type_of(values), *space_of({elements.size()}), *selection,
+                      H5P_DEFAULT, data);
+    });
+  };
+  std::visit(write, values);
 }
 
 Dataset read_dataset(const Handle& file, const std::string& path) {

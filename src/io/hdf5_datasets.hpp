@@ -10,6 +10,10 @@
 namespace modqcd::io::hdf5 {
 
 Handle complex_type(hid_t real);
+Handle type_of(const Dataset::Values& values);
+
+/// For creating an object together with the groups on its path.
+Handle link_settings();
 
 /// With no axes, this is a scalar.
 Handle space_of(const std::vector<std::size_t>& shape);
@@ -27,6 +31,8 @@ std::optional<Dataset::Attribute> read_attribute(const Handle& object, const std
 
 /// Creates the groups on its path too.
 void write_dataset(const Handle& file, const std::string& path, const Dataset& dataset);
+
+void write_selection(const Handle& dataset, const Handle& selection, const Dataset::Values& values);
 
 Dataset read_dataset(const Handle& file, const std::string& path);
 

@@ -1,0 +1,23 @@
+#!/bin/bash
+# One CPU node reads, contracts and writes; the four GPUs of one booster node solve as one group.
+#
+#   sbatch two-partitions.sbatch JOB.toml [OPTION OF RUN]...
+#
+# MODQCD_CPU and MODQCD_GPU name the two builds. two-partitions.sh is the same for mpirun.
+#SBATCH --job-name=modqcd --output=modqcd-%j.log --open-mode=append
+#SBATCH --signal=USR1@120 --requeue
+#SBATCH --partition=batch --nodes=1 --ntasks-per-node=1 --exclusive --time=24:00:00
+#SBATCH hetjob
+#SBATCH --partition=booster --nodes=1 --ntasks-per-node=4 --gres=gpu:4 --exclusive --time=24:00:00
+
+# pmix suits Open MPI, and pmi2 MPICH.
+srun --mpi="${SLURM_MPI_TYPE:-pmix}" --kill-on-bad-exit \
+  --cpu-bind=none "${MODQCD_CPU:-modqcd}" run "$@" -modcolor 0 : \
+  --cpu-bind=none "${MODQCD_GPU:-modqcd}" run "$@" -modcolor 1
+status=$?
+
+# 75 means that it stopped on the signal with work left; the next allocation resumes.
+if ((status == 75 && ${SLURM_RESTART_COUNT:-0} < 20)); then
+  scontrol requeue "$SLURM_JOB_ID"
+fi
+exit "$status"

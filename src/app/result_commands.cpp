@@ -1,0 +1,47 @@
+#include <memory>
+#include <string>
+
+#include "app/command.hpp"
+#include "report/collect.hpp"
+#include "report/report.hpp"
+
+namespace modqcd::app {
+namespace {
+
+/// A subcommand whose first argument, a job's output directory, goes to `directory`.
+CLI::App* add_directory_command(const Commands& commands, const std::string& name,
+                                const std::string& description, std::string& directory) {
+  CLI::App* parser = commands.parser.add_subcommand(name, description);
+  parser->add_option("directory", directory, "A job's output.directory; the job may be running")
+      ->required()
+      ->type_name("DIRECTORY");
+  return parser;
+}
+
+}  // namespace
+
+void add_result_commands(const Commands& commands) {
+  const auto directory = std::make_shared<std::string>();
+  const auto output = std::make_shared<std::string>();
+
+  CLI::App* collect = add_directory_command(
+      commands, "collect", "Join all finished results, with a leading configuration axis",
+      *directory);
+  collect->add_option("output", *output, "The file to write")->required()->type_name("OUT.h5");
+  collect->callback([=] {
+    commands.action = [=] {
+      report::collect(*directory, *output);
+      return ExitStatus::done;
+    };
+  });
+
+  add_directory_command(commands, "report", "Write DIRECTORY/report.html", *directory)
+      ->callback([=] {
+        commands.action = [=] {
+          report::write_report(*directory);
+          return ExitStatus::done;
+        };
+      });
+}
+
+}  // namespace modqcd::app

@@ -1,0 +1,7 @@
+modqcd_layer(report
+  SOURCES
+    balance.cpp collect.cpp correlators.cpp gauge_section.cpp jackknife.cpp mass_sections.cpp
+    mixture.cpp page.cpp plot.cpp report.cpp results.cpp run_section.cpp solver_section.cpp
+    timeline.cpp timeline_figure.cpp
+  USES input io
+  LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)

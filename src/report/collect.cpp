@@ -1,0 +1,113 @@
+#include "report/collect.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "base/errors.hpp"
+#include "base/log.hpp"
+#include "io/collection.hpp"
+#include "io/result_file.hpp"
+#include "report/mixture.hpp"
+#include "report/results.hpp"
+
+namespace modqcd::report {
+namespace {
+
+/// Checks that configurations fit together. While a job is being extended, some have more
+/// measurements or source positions than others; no other axis may differ.
+class ShapeCheck {
+ public:
+  void add(const Datasets& datasets, const ResultFile& file) {
+    ++files_;
+    for (const auto& [path, dataset] : datasets) {
+      const Seen first{dataset.shape, dataset.values.index(), file.path.string()};
+      Seen& seen = seen_.try_emplace(path, first).first->second;
+      if (seen.type != first.type || seen.shape.size() != first.shape.size() ||
+          (!seen.shape.empty() &&
+           !std::equal(seen.shape.begin() + 1, seen.shape.end(), first.shape.begin() + 1))) {
+        throw InputError(fmt::format(
+            "/{} has shape [{}] in {}, but another type or shape, [{}], in {}; these are the "
+            "results of different jobs",
+            path, fmt::join(seen.shape, ", "), seen.file, fmt::join(first.shape, ", "),
+            first.file));
+      }
+      if (seen.shape == first.shape) ++seen.files_alike;
+    }
+  }
+
+  /// The measurements that some configurations have less of than others.
+  [[nodiscard]] std::set<std::string> uneven_measurements() const {
+    std::set<std::string> names;
+    for (const auto& [path, seen] : seen_) {
+      if (seen.files_alike < files_) names.insert(path.substr(0, path.find('/')));
+    }
+    names.erase("job");
+    names.erase("solves");
+    return names;
+  }
+
+ private:
+  struct Seen {
+    std::vector<std::size_t> shape;
+    std::size_t type = 0;
+    std::string file;
+    int files_alike = 0;
+  };
+
+  std::map<std::string, Seen> seen_;
+  int files_ = 0;
+};
+
+void check_output(const std::filesystem::path& output, const std::vector<ResultFile>& files) {
+  std::error_code absent;
+  const auto refuse = [&](const char* reason) {
+    throw InputError(fmt::format("cannot collect into '{}': {}", output.string(), reason));
+  };
+  if (is_directory(output, absent)) refuse("it is a directory");
+  if (output.has_parent_path() && !is_directory(output.parent_path(), absent)) {
+    refuse("its directory does not exist");
+  }
+  for (const ResultFile& file : files) {
+    if (equivalent(output, file.path, absent)) refuse("it is one of the results");
+  }
+}
+
+/// What only a resumed job needs.
+bool is_bookkeeping(const Datasets::value_type& entry) {
+  return entry.first.starts_with("job/steps/");
+}
+
+}  // namespace
+
+void collect(const std::filesystem::path& directory, const std::filesystem::path& output) {
+  io::skip_hdf5_clean_up();
+  const std::vector<ResultFile> files = finished_results(directory);
+  if (files.empty()) {
+    throw InputError(fmt::format("'{}' holds no finished configuration", directory.string()));
+  }
+  check_output(output, files);
+
+  ShapeCheck shapes;
+  MixtureCheck mixture;
+  io::write_collection(output, files.size(), [&](std::size_t index) {
+    Datasets datasets = io::read_result_file(files[index].path);
+    mixture.add(files[index].configuration, datasets);
+    std::erase_if(datasets, is_bookkeeping);
+    shapes.add(datasets, files[index]);
+    datasets["gauge/configuration"] = {{}, std::vector{files[index].configuration}};
+    return datasets;
+  });
+
+  for (const std::string& warning : mixture.warnings()) log::warning(warning);
+  if (const auto uneven = shapes.uneven_measurements(); !uneven.empty()) {
+    log::warning(fmt::format("some configurations lack all or part of {}; those entries are NaN",
+                             fmt::join(uneven, ", ")));
+  }
+  log::info(fmt::format("collected {} configuration{} in {}", files.size(),
+                        files.size() == 1 ? "" : "s", output.string()));
+}
+
+}  // namespace modqcd::report

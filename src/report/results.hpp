@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "base/dataset.hpp"
+
+namespace modqcd::report {
+
+/// The finished results of one configuration.
+struct ResultFile {
+  std::string configuration;  ///< "lat.100", or "a/lat.100" in chain a
+  std::filesystem::path path;
+};
+
+/// Those in a job's directory and its chains' folders, in natural order. Other HDF5 files are left
+/// out. A missing directory or a damaged file is an InputError.
+std::vector<ResultFile> finished_results(const std::filesystem::path& directory);
+
+/// The names of the measurements that have a dataset called `leaf`.
+std::vector<std::string> measurements_with(const Datasets& datasets, const std::string& leaf);
+
+/// The values of a dataset; none if it is missing or of another type.
+template <class T>
+const std::vector<T>& values_of(const Datasets& datasets, const std::string& path) {
+  static const std::vector<T> none;
+  const auto found = datasets.find(path);
+  if (found == datasets.end()) return none;
+  const auto* values = std::get_if<std::vector<T>>(&found->second.values);
+  return values != nullptr ? *values : none;
+}
+
+}  // namespace modqcd::report
