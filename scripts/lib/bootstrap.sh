@@ -53,6 +53,15 @@ install_packages() {
   quietly "${apt[@]}" install --yes --no-install-recommends "${missing[@]}"
 }
 
+# The tests start a private Slurm, which needs root. A machine's own Slurm is left as it is.
+install_slurm() {
+  ((EUID == 0)) || return 0
+  if command -v sbatch >/dev/null && ! dpkg-query --search "$(command -v sbatch)" &>/dev/null; then
+    return 0
+  fi
+  install_packages slurmctld slurmd slurm-client munge iproute2
+}
+
 environment_names_kokkos() {
   [[ -z ${Kokkos_ROOT:-}${Kokkos_DIR:-} ]] || return 0
   local prefix prefixes

@@ -1,0 +1,118 @@
+"""Heterogeneous jobs through a real Slurm. with-slurm starts it, and runs these inside."""
+import re
+import time
+from collections.abc import Callable
+
+from harness import ROOT
+from sbatch_test import EXAMPLES, ONE_SOURCE, ScriptTest
+
+
+class SlurmTest(ScriptTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.job = ""
+        # Stand-ins for a site's software, which say where they ran.
+        tools = self.directory / "tools"
+        tools.mkdir()
+        for name, action in [("module", ""), ("xenv", 'shift 2; exec "$@"')]:
+            (tools / name).write_text(f'#!/bin/sh\necho "{name} $1 $2 on $(hostname)"\n{action}\n')
+            (tools / name).chmod(0o755)
+        self.environment["PATH"] = f"{tools}:{self.environment['PATH']}"
+
+    def submit(self, *arguments: str) -> None:
+        outcome = self.shell("sbatch", "--parsable", *arguments)
+        self.assert_done(outcome)
+        self.job = outcome.output.strip()
+        self.addCleanup(self.shell, "scancel", self.job)
+
+    def submit_plan(self, options: str) -> None:
+        self.assert_done(self.plan(options))
+        self.submit("job.sbatch")
+
+    def field(self, name: str) -> str:
+        """Of the first component, which runs the script."""
+        return re.findall(rf"\b{name}=(\S+)", self.shell("scontrol", "show", "job",
+                                                         f"{self.job}+0").output)[0]
+
+    def log(self) -> str:
+        return "".join(path.read_text("utf-8") for path in self.directory.glob(f"*-{self.job}.log"))
+
+    def wait_until(self, condition: Callable[[], object], limit: int = 200) -> None:
+        deadline = time.monotonic() + limit
+        while not condition():
+            self.assertLess(time.monotonic(), deadline, self.log())
+            time.sleep(0.25)
+
+    def assert_ends_with(self, status: int, restarts: int = 0) -> None:
+        self.wait_until(lambda: self.field("JobState") in ("COMPLETED", "FAILED", "TIMEOUT"))
+        self.assertEqual((self.field("ExitCode"), self.field("Restarts")),
+                         (f"{status}:0", str(restarts)), self.log())
+
+    def make_endless(self) -> list[str]:
+        """Adds more configurations than a test has time for, and gives all names in order."""
+        names = [f"lat.{number}" for number in range(10, 3000)]
+        for name in names[1:]:
+            (self.directory / "ensemble" / name).symlink_to("lat.10")
+        return names
+
+
+class Requeue(SlurmTest):
+    def test_a_planned_job_stops_on_the_signal_requeues_itself_and_resumes(self) -> None:
+        names = self.make_endless()
+        self.results = self.directory / "it's $here"
+        self.submit_plan(
+            "--set \"output.directory=it's $here\" --time 1:00:00 "
+            "--partition batch 1 cpus=2 setup='module load cpu-stack' "
+            "--partition booster 2 gpus=1 group-size=1 wrapper='xenv -L gpu-stack'")
+        self.wait_until(self.result_names)
+        self.assert_done(self.shell("scancel", "--signal=USR1", self.job))
+        self.wait_until(lambda: self.field("Restarts") == "1", limit=60)
+
+        # While Slurm holds the job back, leave it two configurations more.
+        finished = {path: path.stat().st_mtime_ns for path in self.results.glob("*.h5")}
+        wanted = names[:names.index(max((p.stem for p in finished), key=names.index)) + 3]
+        for name in names[len(wanted):]:
+            (self.directory / "ensemble" / name).unlink()
+        first_log = self.log()
+        self.assert_ends_with(0, restarts=1)
+
+        self.assertTrue(self.log().startswith(first_log))
+        self.assert_roles(self.log(), ["io, contract", "solve", "solve"] * 2)
+        for line in ["module load cpu-stack on batch", "xenv -L gpu-stack on booster1",
+                     "xenv -L gpu-stack on booster2"]:
+            self.assertEqual(self.log().count(line), 2, self.log())
+        self.assertEqual({path: path.stat().st_mtime_ns for path in finished}, finished)
+        self.assert_like_one_rank(wanted)
+
+
+class Endings(SlurmTest):
+    def test_the_time_limit_sends_the_signal(self) -> None:
+        self.make_endless()
+        self.submit_plan("--time 0:10:00 --signal-before 535 --requeues 0 "
+                         "--partition batch 1 --partition booster 1")
+        self.assert_ends_with(75)
+        self.assertIn("lat.10.h5", self.result_names())
+
+    def test_a_failed_job_is_not_requeued(self) -> None:
+        self.submit_plan("--set solver.max_iterations=2 --partition batch 1 --partition booster 1")
+        self.wait_until(lambda: self.field("JobState") == "FAILED")
+        self.assertEqual(self.field("Restarts"), "0")
+        self.assertIn("modqcd: error: ", self.log())
+
+    def test_the_wrong_plug_in_is_noticed(self) -> None:
+        self.submit_plan("--mpi none --partition batch 1 --partition booster 1")
+        self.wait_until(lambda: self.field("JobState") == "FAILED")
+        self.assertIn("--mpi", self.log())
+        self.assertEqual(self.result_names(), [])
+
+
+class Examples(SlurmTest):
+    def test_each_matches_one_rank(self) -> None:
+        for name, roles in EXAMPLES.items():
+            with self.subTest(name):
+                self.results = self.directory / name
+                self.submit(str(ROOT / f"jobs/{name}.sbatch"), "job.toml", "--set", ONE_SOURCE,
+                            "--set", f"output.directory={name}")
+                self.assert_ends_with(0)
+                self.assert_roles(self.log(), roles)
+                self.assert_like_one_rank(["lat.10"], ONE_SOURCE)
