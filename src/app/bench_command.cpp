@@ -101,6 +101,7 @@ void add_bench_command(const Commands& commands) {
   add_dirac_benchmark(benchmarks, commands);
   add_solve_benchmark(benchmarks, commands);
   add_pipeline_benchmark(benchmarks, commands);
+  add_schedule_benchmark(benchmarks, commands);
 }
 
 }  // namespace modqcd::app

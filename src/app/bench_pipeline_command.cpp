@@ -3,6 +3,7 @@
 #include "app/bench_command.hpp"
 #include "app/job_arguments.hpp"
 #include "bench/pipeline_benchmark.hpp"
+#include "bench/schedule_benchmark.hpp"
 
 namespace modqcd::app {
 
@@ -33,6 +34,21 @@ void add_pipeline_benchmark(CLI::App& benchmarks, const Commands& commands) {
       ->type_name("DIRECTORY");
   print_figures(parser, commands, [benchmark](const comm::Communicator& world) {
     return bench::run(*benchmark, world);
+  });
+}
+
+void add_schedule_benchmark(CLI::App& benchmarks, const Commands& commands) {
+  const auto benchmark = std::make_shared<bench::ScheduleBenchmark>();
+  CLI::App& parser =
+      *benchmarks.add_subcommand("schedule", "Time the planner and the scheduler alone");
+  const auto add_count = [&](const std::string& name, int& count, const std::string& help) {
+    parser.add_option(name, count, help)->capture_default_str()->transform(integer_from(1));
+  };
+  add_count("--configurations", benchmark->configurations, "How many");
+  add_count("--sources", benchmark->sources, "On each configuration, with two quarks each");
+  add_count("--solver-groups", benchmark->solver_groups, "How many are simulated");
+  print_figures(parser, commands, [benchmark](const comm::Communicator& /*world*/) {
+    return bench::run(*benchmark);
   });
 }
 

@@ -24,9 +24,10 @@ void BackgroundQueue::add(std::function<void()> chore) {
   changed_.notify_all();
 }
 
-void BackgroundQueue::check() {
+bool BackgroundQueue::is_idle() {
   const std::lock_guard lock(mutex_);
   if (failure_) std::rethrow_exception(failure_);
+  return chores_.empty();
 }
 
 void BackgroundQueue::drain() {

@@ -22,8 +22,8 @@ class BackgroundQueue {
   /// Waits while the queue is full.
   void add(std::function<void()> chore);
   /// Throws what a chore threw, if any has.
-  void check();
-  /// Waits until all is done, and checks.
+  [[nodiscard]] bool is_idle();
+  /// Waits until all is done, and throws likewise.
   void drain();
 
  private:

@@ -10,7 +10,7 @@ namespace modqcd {
 namespace {
 
 /// A disk that falls this far behind holds the job up, rather than fill the memory.
-constexpr std::size_t queued_writes = 64;
+constexpr std::size_t queued_writes = 8;
 
 }  // namespace
 
@@ -34,10 +34,12 @@ void Coordinator::run(Mailboxes& mail, const std::vector<std::string>& descripti
     while (!abandon.stop_requested()) {
       const bool has_news = take_report(mail);
       is_stopping_ = is_stopping_ || is_stop_requested();
+      // What ends while the disk is busy goes into one piece.
+      if (writer_.is_idle()) save_measurements();
       if (is_over(has_news)) return true;
-      writer_.check();
       backoff.pause();
     }
+    save_measurements();
     return false;
   };
 
@@ -54,6 +56,7 @@ void Coordinator::run(Mailboxes& mail, const std::vector<std::string>& descripti
     dismiss_groups(mail, progress_.summary(was_stopped));
     if (!take_reports_until([&](bool /*has_news*/) { return !is_any_group_busy(); })) return;
   }
+  save_measurements();
   writer_.drain();
   const RunSummary summary = progress_.summary(was_stopped);
   progress_.print_closing(summary);
@@ -105,22 +108,28 @@ bool Coordinator::take_report(Mailboxes& mail) {
   return true;
 }
 
-/// A measurement is saved at once. Other results, such as a solve's record, go with the next one.
+/// Only a measurement is worth a write. Other results, such as a solve's record, go with the next.
 void Coordinator::keep_results(Item step, StepResults results) {
   const TaskDeclaration& task = job_.tasks[job_.plan.steps[step.number].task].declaration;
   if (!task.is_measurement && results.rows.empty() && results.labels.empty()) return;
   const int configuration = step.configuration;
   unsaved_[configuration][step.number] = std::move(results);
-  if (!task.is_measurement || task.shares_outputs) return;
-  writer_.add([this, configuration, steps = std::exchange(unsaved_[configuration], {})]() mutable {
-    const Stopwatch stopwatch;
-    store_.save(configuration, std::move(steps));
-    progress_.saved(configuration, stopwatch.seconds());
-  });
+  if (task.is_measurement && !task.shares_outputs) with_unsaved_measurements_.insert(configuration);
+}
+
+void Coordinator::save_measurements() {
+  for (const int number : std::exchange(with_unsaved_measurements_, {})) {
+    writer_.add([this, number, steps = std::exchange(unsaved_[number], {})]() mutable {
+      const Stopwatch stopwatch;
+      store_.save(number, std::move(steps));
+      progress_.saved(number, stopwatch.seconds());
+    });
+  }
 }
 
 void Coordinator::end_configuration(const EndedConfiguration& configuration) {
   const int number = configuration.number;
+  save_measurements();
   FinishedSteps steps = std::move(unsaved_[number]);
   unsaved_.erase(number);
   if (work_[number].is_published) {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <stop_token>
 #include <vector>
 
@@ -36,6 +37,7 @@ class Coordinator {
   /// Says whether there was one.
   bool take_report(Mailboxes& mail);
   void keep_results(Item step, StepResults results);
+  void save_measurements();
   void end_configuration(const EndedConfiguration& configuration);
 
   const Job& job_;
@@ -46,6 +48,7 @@ class Coordinator {
   Scheduler scheduler_;
   std::vector<std::optional<Order>> orders_;  ///< by group
   std::map<int, FinishedSteps> unsaved_;      ///< by configuration
+  std::set<int> with_unsaved_measurements_;
   bool is_stopping_ = false;
   BackgroundQueue writer_;  ///< last, since its chores use the members above
 };

@@ -99,8 +99,13 @@ WorkLeft ResultStore::survey(int configuration) {
 }
 
 void ResultStore::save(int configuration, FinishedSteps steps) {
-  io::write_result_file(next_numbered_file(directory_.pieces(at(configuration)), piece_extension),
-                        in_file_order(configuration, std::move(steps)).join(),
+  fs::path& piece = latest_pieces_[configuration];
+  if (piece.empty()) {
+    piece = next_numbered_file(directory_.pieces(at(configuration)), piece_extension);
+  } else {
+    piece.replace_filename(std::to_string(std::stol(piece.stem()) + 1) + piece_extension);
+  }
+  io::write_result_file(piece, in_file_order(configuration, std::move(steps)).join(),
                         directory_.scratch());
 }
 

@@ -54,7 +54,8 @@ class ResultStore {
   std::string plan_fingerprint_;
   std::unordered_map<std::string, int> steps_;  ///< by fingerprint
   std::set<std::string> planned_tasks_;
-  std::vector<std::string> gauge_fingerprints_;  ///< by configuration; empty until known
+  std::vector<std::string> gauge_fingerprints_;         ///< by configuration; empty until known
+  std::map<int, std::filesystem::path> latest_pieces_;  ///< spares listing a large folder
 };
 
 }  // namespace modqcd

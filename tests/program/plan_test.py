@@ -74,7 +74,7 @@ class Placement(ProgramTest):
         self.assertIn("no rank has -modcolor 1", outcome.errors)
 
 
-class Pipeline(ProgramTest):
+class Benchmarks(ProgramTest):
     def test_the_three_routes_agree(self) -> None:
         arguments = ("bench pipeline --json --gauge ensemble/lat.10 --lattice 4 4 4 8 --ls 2 "
                      "--mass 0.8 --configurations 1 --sources 2")
@@ -85,3 +85,9 @@ class Pipeline(ProgramTest):
         for route in ["streamed", "in_solver_group", "through_disk"]:
             self.assertGreater(figures[route + "_seconds"], 0)
         self.assertEqual(list(self.directory.glob("modqcd-pipeline*")), [])
+
+    def test_the_scheduler_alone(self) -> None:
+        arguments = "bench schedule --json --configurations 3 --sources 5 --solver-groups 2"
+        outcome = launch(arguments.split(), ALONE, self.directory, limit=60)
+        self.assert_done(outcome)
+        self.assertEqual(json.loads(outcome.output)["propagators"], 30)
