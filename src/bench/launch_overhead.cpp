@@ -50,19 +50,30 @@ Figures launch_overhead(dirac::SchurOperator& schur, const FiveDimField& in,
   const Hop hop({stencil.board(), stencil.links(), Parity::even, in, out, finish, nullptr});
   const Sweep sweep(hop, out, finish, {0, stencil.shape().sites, nullptr, true});
   const auto time = [&](const auto& launch) {
-    constexpr int in_a_row = 10;
-    return median_seconds(group, 0.2,
+    constexpr int in_a_row = 4;
+    return median_seconds(group, 0,
                           [&] {
                             for (int i = 0; i < in_a_row; ++i) launch();
                           }) /
            in_a_row;
   };
-  const double kokkos = time([&] { stencil.hop(Parity::even, in, out, finish); });
-  const double cuda = time([&] {
+  const auto by_kokkos = [&] { stencil.hop(Parity::even, in, out, finish); };
+  const auto by_cuda = [&] {
     plain_hop<<<sweep.teams(), sweep.team_size(), sweep.scratch_bytes(),
                 ExecutionSpace().cuda_stream()>>>(sweep);
     if (cudaGetLastError() != cudaSuccess) throw Error("the plain CUDA kernel did not start");
-  });
+  };
+  // As much cache as Kokkos leaves: the teams of a core need under a third of its shared memory.
+  cudaFuncSetAttribute(plain_hop, cudaFuncAttributePreferredSharedMemoryCarveout, 28);
+
+  // In turns, since the GPU's clock sinks as it nears its power limit.
+  constexpr int turns = 20;
+  double kokkos = 0;
+  double cuda = 0;
+  for (int turn = 0; turn < turns; ++turn) {
+    kokkos += time(by_kokkos) / turns;
+    cuda += time(by_cuda) / turns;
+  }
   return {{"seconds_per_hop_by_kokkos", kokkos},
           {"seconds_per_hop_by_cuda", cuda},
           {"kokkos_overhead", kokkos / cuda - 1}};
