@@ -54,7 +54,9 @@ Axis y_axis(const Plot& plot) {
   }
   if (low > high) return {0, 1, bottom, top};
   if (plot.is_logarithmic) return {std::floor(low) - 0.1, std::floor(high) + 1.1, bottom, top};
-  const double spread = std::max({high - low, 1e-3 * std::abs(high), 1e-300});
+  if (low == high)
+    return {std::min(0.0, 2 * low), low == 0 ? 1 : std::max(0.0, 2 * low), bottom, top};
+  const double spread = std::max(high - low, 1e-3 * std::abs(high));
   const double margin = std::clamp(1.1 * longest_bar, 0.08 * spread, spread);
   return {low - margin, high + margin, bottom, top};
 }

@@ -99,10 +99,11 @@ class Endings(SlurmTest):
         self.assertEqual(self.field("Restarts"), "0")
         self.assertIn("modqcd: error: ", self.log())
 
-    def test_the_wrong_plug_in_is_noticed(self) -> None:
+    def test_the_wrong_plug_in_fails_the_job(self) -> None:
+        """Open MPI 4 refuses to start; with another MPI, it may be modqcd that refuses."""
         self.submit_plan("--mpi none --partition batch 1 --partition booster 1")
         self.wait_until(lambda: self.field("JobState") == "FAILED")
-        self.assertIn("--mpi", self.log())
+        self.assertRegex(self.log(), "--mpi|OPAL ERROR")
         self.assertEqual(self.result_names(), [])
 
 
