@@ -1,8 +1,9 @@
 // Directions are exchanged in turn, each face taking along the halos of the directions before it:
 // that fills the corners. Layers go one by one, so a halo may be deeper than a neighbour's box.
+#include "fields/halo.hpp"
+
 #include <array>
 
-#include "fields/field.hpp"
 #include "fields/site_copy.hpp"
 
 namespace modqcd {
@@ -45,19 +46,27 @@ void exchange_layer(const Field& field, const Box& region, int direction, int di
   copy_in(field, face_at(last + distance), from_upper.data());
 }
 
+void exchange_first(const Field& field, int directions) {
+  Box region{{}, field.lattice().local_box().extents};
+  if (region.sites() == 0) return;
+  for (int mu = 0; mu < directions; ++mu) {
+    if (!field.lattice().is_split(mu)) continue;
+    for (int distance = 1; distance <= field.halo_depth(); ++distance) {
+      exchange_layer(field, region, mu, distance);
+    }
+    region.origin[mu] -= field.halo_depth();
+    region.extents[mu] += 2 * field.halo_depth();
+  }
+}
+
 }  // namespace
 
 void Field::exchange_halo() const {
-  Box region{{}, lattice().local_box().extents};
-  if (region.sites() == 0) return;
-  for (int mu = 0; mu < dimensions; ++mu) {
-    if (!lattice().is_split(mu)) continue;
-    for (int distance = 1; distance <= halo_depth(); ++distance) {
-      exchange_layer(*this, region, mu, distance);
-    }
-    region.origin[mu] -= halo_depth();
-    region.extents[mu] += 2 * halo_depth();
-  }
+  exchange_first(*this, dimensions);
+}
+
+void exchange_spatial_halo(const Field& field) {
+  exchange_first(field, time_direction);
 }
 
 }  // namespace modqcd

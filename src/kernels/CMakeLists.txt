@@ -1,7 +1,11 @@
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+
 modqcd_layer(kernels
-  SOURCES gamma.cpp
+  SOURCES baryon_terms.cpp gamma.cpp profiles.cpp random.cpp
           dirac/dirac_check.cpp dirac/schur_operator.cpp dirac/slice_matrix.cpp dirac/stencil.cpp
-  KOKKOS_SOURCES columns.cpp gauge_observables.cpp meson.cpp momentum_projection.cpp
+  KOKKOS_SOURCES baryon.cpp columns.cpp gauge_fixing.cpp gauge_observables.cpp meson.cpp
+                 momentum_projection.cpp slice_sums.cpp smearing.cpp
                  dirac/axial_current.cpp dirac/conversions.cpp dirac/hop_links.cpp
                  dirac/kernels_double.cpp dirac/kernels_half.cpp dirac/kernels_single.cpp
   USES base comm fields)
+target_include_directories(modqcd_kernels SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}")

@@ -22,16 +22,58 @@ struct ColourMatrix {
 
 /// A site's components as a row of matrices: a link by its direction, or a propagator's block by
 /// 4 × sink spin + source spin.
+class SiteEntries {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION SiteEntries(const FieldView& field, SiteIndex site)
+      : first_(&field(site, 0)), stride_(field.values.stride(1)) {}
+  KOKKOS_FORCEINLINE_FUNCTION SiteEntries(const FieldView& field, const Coordinate& x)
+      : SiteEntries(field, field.site(x)) {}
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION ColourMatrix matrix(int number) const {
+    const std::size_t step = runs_on_gpu ? stride_ : 1;
+    const ComplexDouble* entries = first_ + step * ColourMatrix::size * number;
+    ColourMatrix result;
+    MODQCD_UNROLL
+    for (int i = 0; i < ColourMatrix::size; ++i) {
+      result.entries[i] = {entries[i * step].re, entries[i * step].im};
+    }
+    return result;
+  }
+
+ private:
+  const ComplexDouble* first_;
+  std::size_t stride_;
+};
+
 KOKKOS_FORCEINLINE_FUNCTION ColourMatrix load_matrix(const FieldView& field, SiteIndex site,
                                                      int number) {
-  const ComplexDouble* first = &field(site, ColourMatrix::size * number);
-  const std::size_t step = runs_on_gpu ? field.values.stride(1) : 1;
-  ColourMatrix result;
+  return SiteEntries(field, site).matrix(number);
+}
+
+KOKKOS_FORCEINLINE_FUNCTION void store_matrix(const FieldView& field, SiteIndex site, int number,
+                                              const ColourMatrix& matrix) {
   MODQCD_UNROLL
   for (int i = 0; i < ColourMatrix::size; ++i) {
-    result.entries[i] = {first[i * step].re, first[i * step].im};
+    field(site, ColourMatrix::size * number + i) = matrix.entries[i];
   }
-  return result;
+}
+
+KOKKOS_FORCEINLINE_FUNCTION ColourMatrix& operator+=(ColourMatrix& a, const ColourMatrix& b) {
+  MODQCD_UNROLL
+  for (int i = 0; i < ColourMatrix::size; ++i) a.entries[i] += b.entries[i];
+  return a;
+}
+
+KOKKOS_FORCEINLINE_FUNCTION ColourMatrix operator*(double factor, ColourMatrix a) {
+  MODQCD_UNROLL
+  for (int i = 0; i < ColourMatrix::size; ++i) a.entries[i] = factor * a.entries[i];
+  return a;
+}
+
+KOKKOS_FORCEINLINE_FUNCTION ColourMatrix operator*(const ComplexDouble& factor, ColourMatrix a) {
+  MODQCD_UNROLL
+  for (int i = 0; i < ColourMatrix::size; ++i) a.entries[i] = factor * a.entries[i];
+  return a;
 }
 
 KOKKOS_FORCEINLINE_FUNCTION ColourMatrix operator*(const ColourMatrix& a, const ColourMatrix& b) {

@@ -1,6 +1,7 @@
 #include "kernels/columns.hpp"
 
 #include "fields/parallel.hpp"
+#include "kernels/colour_matrix.hpp"
 
 namespace modqcd {
 namespace {
@@ -24,6 +25,17 @@ void set_point_source(const FermionField& source, const Coordinate& position, in
         for (int row = 0; row < spin_colours; ++row) {
           eta(site, row) = {is_here && row == column ? 1.0 : 0.0, 0.0};
         }
+      });
+}
+
+void set_diagonal_source(const FermionField& source, const Profile& profile, int column) {
+  const FieldView eta = view(source);
+  const FieldView f = view(profile);
+  for_each_site(
+      "diagonal_source", eta, KOKKOS_LAMBDA(const Coordinate& x) {
+        const SiteIndex site = eta.site(x);
+        for (int row = 0; row < spin_colours; ++row) eta(site, row) = {0, 0};
+        eta(site, column) = f(f.site(x), 0);
       });
 }
 
@@ -51,6 +63,49 @@ void load_column(const PropagatorField& propagator, int column, const FermionFie
           q(to, row) = s(from, propagator_component(row, column));
         }
       });
+}
+
+PropagatorField from_columns(const Lattice& lattice, const ColumnFunction& fill) {
+  PropagatorField propagator(lattice);
+  const FermionField one_column(lattice);
+  for (int column = 0; column < spin_colours; ++column) {
+    fill(column, one_column);
+    store_column(propagator, column, one_column);
+  }
+  return propagator;
+}
+
+void multiply(const Field& field, const Profile& profile) {
+  const FieldView values = view(field);
+  const FieldView f = view(profile);
+  const int components = field.components();
+  for_each_site(
+      "multiply_by_profile", values, KOKKOS_LAMBDA(const Coordinate& x) {
+        const SiteIndex site = values.site(x);
+        const ComplexDouble factor = f(f.site(x), 0);
+        for (int i = 0; i < components; ++i) values(site, i) = factor * values(site, i);
+      });
+}
+
+PropagatorField between_gammas(const Gamma& left, const PropagatorField& propagator,
+                               const Gamma& right) {
+  PropagatorField result(propagator.lattice());
+  const FieldView out = view(result);
+  const FieldView s = view(propagator);
+  for_each_site(
+      "between_gammas", out, KOKKOS_LAMBDA(const Coordinate& x) {
+        for (int block = 0; block < spins * spins; ++block) {
+          const int row = block / spins;
+          const int inner = right.column(block % spins);  // the flip is its own inverse
+          ComplexDouble factor{1, 0};
+          for (int turn = left.power_in_row(row) + right.power_in_row(inner); turn > 0; --turn) {
+            factor = times_i_to<1>(factor);
+          }
+          store_matrix(out, out.site(x), block,
+                       factor * load_matrix(s, s.site(x), spins * left.column(row) + inner));
+        }
+      });
+  return result;
 }
 
 }  // namespace modqcd

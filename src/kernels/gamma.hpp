@@ -31,6 +31,11 @@ struct Gamma {
   bool operator==(const Gamma&) const = default;
 };
 
+/// Each is unitary and squares to ±1.
+constexpr Gamma adjoint(const Gamma& gamma) {
+  return gamma * gamma * gamma;
+}
+
 inline constexpr Gamma gamma_x{3, 2, 1};
 inline constexpr Gamma gamma_y{3, 3, 2};
 inline constexpr Gamma gamma_z{2, 3, 1};

@@ -6,27 +6,18 @@
 
 #include "kernels/columns.hpp"
 #include "kernels/meson.hpp"
+#include "kernels/slice_sums.hpp"
 #include "support/reference_measurements.hpp"
 #include "support/test_fields.hpp"
 
 namespace modqcd::test {
 namespace {
 
+using reference::relative_distance;
 using Correlators = std::vector<reference::Complex>;
 using PairNames = std::vector<std::array<std::string, 2>>;
 
 const reference::Torus torus{{4, 2, 6, 5}};
-
-double relative_distance(const Correlators& actual, const Correlators& expected) {
-  EXPECT_EQ(actual.size(), expected.size());
-  double difference = 0;
-  double size = 0;
-  for (std::size_t i = 0; i < expected.size(); ++i) {
-    difference += std::norm(actual.at(i) - expected[i]);
-    size += std::norm(expected[i]);
-  }
-  return std::sqrt(difference / size);
-}
 
 PairNames all_pairs() {
   PairNames names;
@@ -127,9 +118,82 @@ TEST(SliceNorms, AreThePionAtRest) {
   const Correlators expected = reference::correlator(torus, density, {}, {0, 0, 0, 2});
   for (const Lattice& lattice : all_splits(torus.extents)) {
     const std::vector<double> norms = slice_norms(scattered<PropagatorField>(lattice, quark), 2);
-    EXPECT_LT(relative_distance({norms.begin(), norms.end()}, expected), 1e-14)
+    EXPECT_LT(relative_distance(Correlators(norms.begin(), norms.end()), expected), 1e-14)
         << describe(lattice);
   }
+}
+
+/// Σ_x exp(-i p·(x - x0)) matrix(x) on the slice k steps after x0.
+template <class Function>
+Eigen::MatrixXcd slice_sum(const Momentum& p, const Coordinate& origin, int k,
+                           const Function& matrix) {
+  const PlaneWave phase{{-1.0 * p[0], -1.0 * p[1], -1.0 * p[2], 0}, origin, torus.extents};
+  Eigen::MatrixXcd sum = Eigen::MatrixXcd::Zero(12, 12);
+  for (int site = 0; site < torus.volume(); ++site) {
+    if (torus.point(site)[3] == (origin[3] + k) % torus.extents[3]) {
+      sum += phase(torus.point(site)) * matrix(site);
+    }
+  }
+  return sum;
+}
+
+TEST(WallSink, IsTheSumOverEachSlice) {
+  const reference::Propagator quark = reference::random_propagator(torus, 7);
+  const Momentum p{1, 0, -2};
+  for (const Lattice& lattice : all_splits(torus.extents)) {
+    const auto sums = gathered<reference::Propagator>(
+        wall_sink(scattered<PropagatorField>(lattice, quark), p, {1, 1, 2, 3}));
+    for (int t = 0; t < torus.extents[3]; ++t) {
+      const auto expected =
+          slice_sum(p, {1, 1, 2, 0}, t, [&](int site) { return reference::dense(quark, site); });
+      EXPECT_LT((reference::dense(sums, t) - expected).norm(), 1e-13 * expected.norm());
+    }
+  }
+}
+
+TEST(TwoPion, MatchesDenseMatricesAndIsGaugeInvariant) {
+  const Quarks quarks{torus};
+  const Projection projection{{{0, 0, 0}, {1, 1, -1}}, {1, 0, 2, 3}};
+  Correlators direct;
+  Correlators crossed;
+  for (const Momentum& p : projection.momenta) {
+    for (int k = 0; k < torus.extents[3]; ++k) {
+      const auto m = [&](const auto& left, const auto& right, int sign) {
+        return slice_sum({sign * p[0], sign * p[1], sign * p[2]}, projection.origin, k, [&](int x) {
+          return reference::dense(left, x).adjoint().lazyProduct(reference::dense(right, x)).eval();
+        });
+      };
+      direct.push_back(m(quarks.first, quarks.first, 1).trace() *
+                       m(quarks.second, quarks.second, -1).trace());
+      crossed.push_back(m(quarks.first, quarks.second, 1)
+                            .lazyProduct(m(quarks.second, quarks.first, -1))
+                            .trace());
+    }
+  }
+  const auto rotation = reference::random_rotation(torus, 3);
+  const Quarks rotated{torus, reference::rotated(rotation, 5, quarks.first),
+                       reference::rotated(rotation, 9, quarks.second)};
+  for (const Lattice& lattice : all_splits(torus.extents)) {
+    for (const Quarks* pair : {&quarks, &rotated}) {
+      const auto diagrams =
+          two_pion_diagrams(scattered<PropagatorField>(lattice, pair->first),
+                            scattered<PropagatorField>(lattice, pair->second), projection);
+      EXPECT_LT(relative_distance(diagrams.direct, direct), 1e-13) << describe(lattice);
+      EXPECT_LT(relative_distance(diagrams.crossed, crossed), 1e-13) << describe(lattice);
+    }
+  }
+}
+
+TEST(Columns, GammasMultiplyFromBothSides) {
+  const reference::Propagator quark = reference::random_propagator(torus, 8);
+  const auto field = scattered<PropagatorField>(all_splits(torus.extents).back(), quark);
+  const auto found =
+      gathered<reference::Propagator>(between_gammas(gamma_x, field, gamma_y * gamma_t));
+  EXPECT_LT(relative_distance(
+                reference::meson_density(found, quark, reference::gamma5(), reference::gamma5()),
+                reference::meson_density(quark, quark, reference::gamma_product("g5gx"),
+                                         reference::gamma_product("gygtg5"))),
+            1e-14);
 }
 
 TEST(Columns, APointSourceReplacesWhatWasThere) {

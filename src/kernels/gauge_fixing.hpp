@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+
+#include "fields/field.hpp"
+
+namespace modqcd {
+
+/// A gauge transformation G(x), with components [row][column].
+struct GaugeRotation : Field {
+  static constexpr int site_components = 9;
+  explicit GaugeRotation(const Lattice& lattice) : Field(lattice, site_components, 1) {}
+};
+
+struct GaugeFixingSettings {
+  /// On θ, the mean of tr ΔΔ† / 3 over a time slice, where Δ is the divergence of the gauge field.
+  double tolerance = 1e-14;
+  int max_sweeps = 100000;
+};
+
+struct FixedGauge {
+  GaugeRotation rotation;
+  double theta = 0;  ///< on the worst slice
+  int sweeps = 0;
+};
+
+/// Finds G such that G(x) U_i(x) G(x+i)† is in Coulomb gauge, by over-relaxation on even and odd
+/// sites in turn. So every process grid reaches the same Gribov copy. Throws SolveError at the
+/// limit, and StoppedEarly if `should_stop` says so on any rank. Collective.
+FixedGauge fix_coulomb_gauge(const GaugeField& links, const GaugeFixingSettings& settings,
+                             const std::function<bool()>& should_stop = {});
+
+/// ψ(x) becomes G(x) ψ(x) for the first and G(x)† ψ(x) for the second.
+void rotate(const FermionField& psi, const GaugeRotation& rotation);
+void rotate_back(const FermionField& psi, const GaugeRotation& rotation);
+
+}  // namespace modqcd

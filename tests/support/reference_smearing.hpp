@@ -1,0 +1,23 @@
+// The smearing and gauge condition of docs/conventions.md, formula by formula.
+#pragma once
+
+#include "support/reference_fields.hpp"
+
+namespace reference {
+
+Fermion gaussian_smeared(const Torus& torus, const Links& links, Fermion psi, double width,
+                         int steps);
+
+/// From `site` along mu, in the planes with each other direction below `directions`.
+ColourMatrix staples(const Torus& torus, const Links& links, int site, int mu, int directions);
+
+/// One step, on the directions below `directions`.
+Links stout_smeared(const Torus& torus, const Links& links, double rho, int directions);
+
+/// θ of Coulomb gauge on the worst time slice.
+double coulomb_theta(const Torus& torus, const Links& links);
+
+/// (M - M†)/2 - tr(M - M†)/6
+ColourMatrix traceless_antihermitian(const ColourMatrix& m);
+
+}  // namespace reference
