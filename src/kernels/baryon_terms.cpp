@@ -96,7 +96,7 @@ BaryonTerms baryon_terms(const BaryonOperator& baryon,
       }
     }
   }
-  constexpr double cancelled = 1e-12;
+  static constexpr double cancelled = 1e-12;
   std::erase_if(terms, [](const auto& term) {
     return std::ranges::all_of(term.second, [](const auto& z) { return std::abs(z) < cancelled; });
   });

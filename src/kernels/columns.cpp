@@ -65,6 +65,12 @@ void load_column(const PropagatorField& propagator, int column, const FermionFie
       });
 }
 
+ColumnFunction columns_of(const PropagatorField& propagator) {
+  return [propagator](int column, const FermionField& field) {
+    load_column(propagator, column, field);
+  };
+}
+
 PropagatorField from_columns(const Lattice& lattice, const ColumnFunction& fill) {
   PropagatorField propagator(lattice);
   const FermionField one_column(lattice);

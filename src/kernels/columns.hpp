@@ -22,6 +22,7 @@ void load_column(const PropagatorField& propagator, int column, const FermionFie
 /// Sets a whole fermion to the column that it is given the number of.
 using ColumnFunction = std::function<void(int column, const FermionField& field)>;
 
+ColumnFunction columns_of(const PropagatorField& propagator);
 PropagatorField from_columns(const Lattice& lattice, const ColumnFunction& fill);
 
 /// Multiplies all components on each site by the profile there.

@@ -1,5 +1,6 @@
 #include "kernels/profiles.hpp"
 
+#include <algorithm>
 #include <numbers>
 
 #include "fields/field_records.hpp"
@@ -21,6 +22,14 @@ std::complex<double> PlaneWave::operator()(const Coordinate& x) const {
   double turns = 0;
   for (int mu = 0; mu < dimensions; ++mu) turns += n[mu] * (x[mu] - origin[mu]) / lattice[mu];
   return std::polar(1.0, 2 * std::numbers::pi * turns);
+}
+
+Profile wave_on_slice(const Lattice& lattice, const std::array<int, 3>& momentum,
+                      const Coordinate& origin, int slice, double factor) {
+  PlaneWave wave{{}, origin, lattice.extents()};
+  std::copy(momentum.begin(), momentum.end(), wave.n.begin());
+  return {lattice,
+          [&](const Coordinate& x) { return x[time_direction] == slice ? factor * wave(x) : 0.0; }};
 }
 
 }  // namespace modqcd

@@ -24,4 +24,8 @@ struct PlaneWave {
   std::complex<double> operator()(const Coordinate& x) const;
 };
 
+/// factor × exp(i p·(x - x0)) on one global time slice, and 0 elsewhere.
+Profile wave_on_slice(const Lattice& lattice, const std::array<int, 3>& momentum,
+                      const Coordinate& origin, int slice, double factor = 1);
+
 }  // namespace modqcd

@@ -12,6 +12,10 @@ modqcd_layer(tasks
           kinds/built_in.cpp kinds/correlator.cpp kinds/gauge.cpp kinds/meson.cpp
           kinds/point_source.cpp kinds/propagator.cpp kinds/source.cpp kinds/ward.cpp
           kinds/propagator_files.cpp kinds/store.cpp
+          kinds/averaging.cpp kinds/baryon.cpp kinds/baryon_species.cpp kinds/coulomb_gauge.cpp
+          kinds/loop.cpp kinds/noise_source.cpp kinds/positions.cpp kinds/quark_lines.cpp
+          kinds/sequential_source.cpp kinds/smearing.cpp kinds/three_point.cpp kinds/two_pion.cpp
+          kinds/wall_source.cpp
   USES planning comm fields kernels solvers io
   LIBRARIES fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 target_include_directories(modqcd_tasks SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")

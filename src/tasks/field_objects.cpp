@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "fields/field_records.hpp"
+#include "kernels/gauge_fixing.hpp"
 
 namespace modqcd {
 namespace {
@@ -29,6 +30,18 @@ ObjectType gauge_object() {
 
 ObjectType propagator_object() {
   return field_object<PropagatorField>("propagator", comm::RecordType::propagator());
+}
+
+ObjectType rotation_object() {
+  return field_object<GaugeRotation>(
+      "gauge rotation",
+      {comm::FieldKind::user, comm::Element::float64, 2 * GaugeRotation::site_components});
+}
+
+std::function<std::size_t(SiteIndex)> field_bytes(int components) {
+  return [components](SiteIndex sites) {
+    return sites * record_bytes(components, RecordPrecision::full);
+  };
 }
 
 }  // namespace modqcd

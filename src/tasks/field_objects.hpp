@@ -10,4 +10,10 @@ ObjectType gauge_object();
 /// A PropagatorField.
 ObjectType propagator_object();
 
+/// A GaugeRotation.
+ObjectType rotation_object();
+
+/// A TaskDeclaration::working_bytes, for fields with this many complex numbers on a site in all.
+std::function<std::size_t(SiteIndex)> field_bytes(int components);
+
 }  // namespace modqcd

@@ -38,6 +38,7 @@ class Parameter {
 
   [[nodiscard]] const std::string& key() const { return place_.key; }
   [[nodiscard]] const std::string& path() const { return place_.path; }
+  [[nodiscard]] bool is_text() const { return std::holds_alternative<std::string>(value_); }
   [[nodiscard]] bool is_list() const { return std::holds_alternative<List>(value_); }
   [[nodiscard]] bool is_table() const { return std::holds_alternative<Table>(value_); }
 

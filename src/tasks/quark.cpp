@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <numbers>
+
 #include "fields/five_dim/five_dim_field.hpp"
 #include "solvers/propagator_solver.hpp"
 #include "tasks/spelling.hpp"
@@ -81,6 +83,11 @@ Quark read_given_quark(const Parameter& table, const Parameter& job, Names keys)
 
 }  // namespace
 
+int Quark::time_boundary_sign() const {
+  const auto untwist = std::polar(1.0, -2 * std::numbers::pi * twist[time_direction]);
+  return (action.boundary[time_direction] * untwist).real() < 0 ? -1 : 1;
+}
+
 SolverTable read_common_solver(const Parameter& job) {
   SolverTable solver;
   if (const Parameter* table = job.find("solver")) read_solver(*table, solver);
@@ -89,10 +96,16 @@ SolverTable read_common_solver(const Parameter& job) {
 
 Quark read_quark(const Parameter& table, const Parameter& job) {
   if (table.find("file") != nullptr) return read_given_quark(table, job, {"file", "dataset"});
-  table.allow_only({"mass", "m5", "ls", "b", "c", "boundary", "solver", "file"});
+  table.allow_only({"mass", "m5", "ls", "b", "c", "boundary", "twist", "solver", "file"});
   Quark quark{table.key(), read_action(table), read_common_solver(job),
               table.canonical({"solver"})};
   if (const Parameter* own = table.find("solver")) read_solver(*own, quark.solver);
+  if (const Parameter* twist = table.find("twist")) {
+    for (int mu = 0; mu < dimensions; ++mu) {
+      quark.twist[mu] = twist->items(dimensions)[mu].real();
+      quark.action.boundary[mu] *= std::polar(1.0, 2 * std::numbers::pi * quark.twist[mu]);
+    }
+  }
   return quark;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 
 #include "base/quark_action.hpp"
@@ -20,6 +21,11 @@ struct Quark {
   std::string identity;  ///< its table in canonical form, without the solver's
   /// Otherwise its propagators come from elsewhere, and its action has only the boundary.
   bool is_solved_here = true;
+  /// In turns. The action's boundary phases include it.
+  std::array<double, dimensions> twist{};
+
+  /// Without the twist.
+  [[nodiscard]] int time_boundary_sign() const;
 };
 
 /// The job's [solver] table, if it has one.

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,8 @@ struct TaskSetup {
   std::vector<std::string>& notes;
   const Ensemble& ensemble;
   const std::filesystem::path& directory;  ///< of the results
+  /// Set while the sloppy part of an averaged measurement is read: all its solves stop there.
+  std::optional<double> sloppy_tolerance{};
 };
 
 /// What `type = "..."` can name in the [source.*] or [measure.*] tables of a job.

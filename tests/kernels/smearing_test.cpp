@@ -100,7 +100,7 @@ TEST(CoulombGauge, MeetsTheConditionInOneCopyOnEveryGrid) {
   const Links links = reference::rotated(torus, reference::random_rotation(torus, 7),
                                          reference::random_links(torus, 8, 0.1));
   std::vector<Lattice> lattices = all_splits(torus.extents);
-  lattices.resize(std::min<std::size_t>(lattices.size(), 4));
+  while (lattices.size() > 4) lattices.pop_back();
   lattices.push_back({comm::this_rank_alone(), {torus.extents}});
   Links first;
   for (const Lattice& lattice : lattices) {

@@ -5,7 +5,15 @@
 namespace modqcd {
 
 TaskKind point_source_kind();
+TaskKind wall_source_kind();
+TaskKind z2_wall_source_kind();
+TaskKind z2_volume_source_kind();
+TaskKind sequential_source_kind();
 TaskKind meson_kind();
+TaskKind baryon_kind();
+TaskKind three_point_kind();
+TaskKind loop_kind();
+TaskKind two_pion_kind();
 TaskKind ward_kind();
 TaskKind store_kind();
 

@@ -1,8 +1,9 @@
 #include "kernels/meson.hpp"
 
+#include "tasks/kinds/averaging.hpp"
 #include "tasks/kinds/built_in.hpp"
 #include "tasks/kinds/correlator.hpp"
-#include "tasks/kinds/propagator.hpp"
+#include "tasks/kinds/quark_lines.hpp"
 #include "tasks/task_context.hpp"
 
 namespace modqcd {
@@ -16,11 +17,7 @@ std::vector<std::string> read_gamma_names(const Parameter& table) {
   if (gammas->is_list()) {
     for (const Parameter& pair : gammas->items()) {
       for (const Parameter& name : pair.items(2)) {
-        if (!parse_gamma(name.text())) {
-          name.refuse(
-              "is '" + name.text() +
-              "', which is neither \"1\" nor a product of gx, gy, gz, gt and g5, such as \"gtg5\"");
-        }
+        read_gamma(name);
         names.push_back(name.text());
       }
     }
@@ -40,8 +37,7 @@ std::vector<std::string> read_gamma_names(const Parameter& table) {
 class MesonTask : public Task {
  public:
   MesonTask(const Parameter& table, TaskSetup& setup)
-      : first_(table.at("quarks").items(2)[0], table.at("source"), setup),
-        second_(table.at("quarks").items(2)[1], table.at("source"), setup),
+      : quarks_(table, 2, setup),
         gamma_names_(read_gamma_names(table)),
         momenta_(read_momenta(table)) {
     for (std::size_t i = 0; i < gamma_names_.size(); i += 2) {
@@ -49,29 +45,43 @@ class MesonTask : public Task {
     }
   }
 
-  [[nodiscard]] TaskDeclaration declare() const override {
-    return {.role = Role::contract, .steps = first_.source().count(), .is_measurement = true};
-  }
+  [[nodiscard]] TaskDeclaration declare() const override { return quarks_.declaration(); }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {
-    return {first_.field(index), second_.field(index)};
+    return quarks_.inputs(index);
   }
 
   void run(int index, TaskContext& context) const override {
-    const Projection projection{momenta_, first_.source().record_origin(index, context)};
+    const Coordinate origin = quarks_.source().record_origin(index, context);
     const auto times = static_cast<std::size_t>(context.lattice().extents()[time_direction]);
-    context.record("correlator",
-                   {{pairs_.size(), momenta_.size(), times},
-                    meson_correlators(context.input<PropagatorField>(0),
-                                      context.input<PropagatorField>(1), pairs_, projection),
-                    correlator_attributes()});
+    context.record("correlator", {{pairs_.size(), momenta_.size(), times},
+                                  quarks_.is_wall() ? at_walls(origin, times, context)
+                                                    : meson_correlators(quarks_.field(0, context),
+                                                                        quarks_.field(1, context),
+                                                                        pairs_, {momenta_, origin}),
+                                  correlator_attributes()});
     context.record_whole("gammas", {{pairs_.size(), 2}, gamma_names_});
     context.record_whole("momenta", momentum_labels(momenta_));
   }
 
  private:
-  Propagators first_;
-  Propagators second_;
+  /// The first quark's wall takes all the momentum.
+  [[nodiscard]] std::vector<std::complex<double>> at_walls(const Coordinate& origin,
+                                                           std::size_t times,
+                                                           const TaskContext& context) const {
+    std::vector<std::complex<double>> result(pairs_.size() * momenta_.size() * times);
+    const PropagatorField second = quarks_.field(1, context);
+    for (std::size_t p = 0; p < momenta_.size(); ++p) {
+      const auto rows = meson_correlators(quarks_.field(0, context, momenta_[p], origin), second,
+                                          pairs_, {.origin = origin});
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        result[(i / times * momenta_.size() + p) * times + i % times] = rows[i];
+      }
+    }
+    return result;
+  }
+
+  SinkQuarks quarks_;
   std::vector<std::string> gamma_names_;
   std::vector<GammaPair> pairs_;
   std::vector<Momentum> momenta_;
@@ -80,10 +90,8 @@ class MesonTask : public Task {
 }  // namespace
 
 TaskKind meson_kind() {
-  return {TaskKind::Section::measure,
-          "meson",
-          {"source", "quarks", "gammas", "momenta"},
-          make_task<MesonTask>};
+  return with_averaging({TaskKind::Section::measure, "meson",
+                         SinkQuarks::keys_and({"gammas", "momenta"}), make_task<MesonTask>});
 }
 
 }  // namespace modqcd

@@ -1,6 +1,6 @@
-#include "kernels/columns.hpp"
 #include "tasks/kinds/built_in.hpp"
-#include "tasks/kinds/source.hpp"
+#include "tasks/kinds/positions.hpp"
+#include "tasks/kinds/smearing.hpp"
 #include "tasks/task_context.hpp"
 
 namespace modqcd {
@@ -8,44 +8,49 @@ namespace {
 
 class PointSource : public SourceTask {
  public:
-  PointSource(const Parameter& table, const TaskSetup& setup) {
-    for (const Parameter& position : table.at("positions").items()) {
-      positions_.push_back(position.coordinate());
-      if (!Box{{}, setup.lattice}.contains(positions_.back())) {
-        position.refuse("is " + position.canonical() + ", outside the " + to_string(setup.lattice) +
-                        " lattice; coordinates count from 0, in the order x, y, z, t");
-      }
-    }
+  PointSource(const Parameter& table, TaskSetup& setup)
+      : positions_(Positions::of_points(table, setup)),
+        smearing_(Smearing::read(table, "smear", setup)) {}
+
+  [[nodiscard]] int count() const override { return positions_.count(); }
+
+  [[nodiscard]] Coordinate origin(const Configuration& configuration, int index) const override {
+    return positions_.at(configuration, index);
   }
 
-  [[nodiscard]] int count() const override { return static_cast<int>(positions_.size()); }
-
-  [[nodiscard]] Coordinate origin(const Configuration& /*configuration*/,
-                                  int index) const override {
-    return positions_[index];
+  [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override {
+    if (smearing_) return {smearing_->links()};
+    return {};
   }
-
-  [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override { return {}; }
 
   [[nodiscard]] std::string identity(int index) const override {
-    return to_string(positions_[index]);
+    return positions_.identity(index);
   }
 
   void run(int index, TaskContext& context) const override {
-    const auto fill = [position = positions_[index]](int column, const FermionField& source) {
+    const Coordinate position = origin(context.configuration(), index);
+    ColumnFunction fill = [position](int column, const FermionField& source) {
       set_point_source(source, position, column);
     };
+    if (smearing_) {
+      fill = smearing_->after(fill, context.input<GaugeField>(0), position[time_direction]);
+    }
     context.set_output(0, QuarkSource{fill});
   }
 
  private:
-  std::vector<Coordinate> positions_;
+  Positions positions_;
+  std::optional<Smearing> smearing_;
 };
 
 }  // namespace
 
 TaskKind point_source_kind() {
-  return {TaskKind::Section::source, "point", {"positions"}, make_task<PointSource>, {"positions"}};
+  return {TaskKind::Section::source,
+          "point",
+          {"positions", "smear"},
+          make_task<PointSource>,
+          {"positions"}};
 }
 
 }  // namespace modqcd

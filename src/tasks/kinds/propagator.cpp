@@ -47,6 +47,13 @@ class PropagatorTask : public Task {
 
     SolveRequest request;
     request.make_source = context.input<QuarkSource>(source_input).fill;
+    if (is_twisted()) {
+      request.make_source = [fill = request.make_source, phases = twist_phases(+1, context)](
+                                int column, const FermionField& source) {
+        fill(column, source);
+        multiply(source, phases);
+      };
+    }
     request.take_quark = [&](int column, const FermionField& quark) {
       if (propagator) store_column(*propagator, column, quark);
     };
@@ -54,6 +61,7 @@ class PropagatorTask : public Task {
     request.should_stop = [&] { return context.should_stop(); };
     SolveReport report = solve(request, index, context);
 
+    if (propagator && is_twisted()) multiply(*propagator, twist_phases(-1, context));
     record(report.columns, index, context);
     if (propagator) context.set_output(field_output, *propagator);
     context.set_output(ward_output, std::move(report.ward));
@@ -70,6 +78,16 @@ class PropagatorTask : public Task {
   }
 
  private:
+  [[nodiscard]] bool is_twisted() const { return quark_.twist != decltype(quark_.twist){}; }
+
+  /// The solver has the whole twist at the boundary. These phases spread it evenly over the links,
+  /// which makes the propagator periodic, as momentum projection and smearing need.
+  [[nodiscard]] Profile twist_phases(int sign, const TaskContext& context) const {
+    PlaneWave wave{quark_.twist, {}, context.lattice().extents()};
+    for (double& turns : wave.n) turns *= sign;
+    return {context.lattice(), wave};
+  }
+
   [[nodiscard]] std::string title(int index) const {
     return fmt::format("{} from {}[{}]", quark_.name, source_, index);
   }
@@ -117,15 +135,19 @@ class PropagatorTask : public Task {
 
 Propagators::Propagators(const Parameter& quark, const Parameter& source, TaskSetup& setup)
     : quark_(read_quark(table_named_by(quark, setup.job, "quark"), setup.job)),
-      source_(find_source(source, setup)),
-      task_(fmt::format("propagator/{}/{}", quark.text(), source.text())) {
+      source_(find_source(source, setup)) {
+  if (setup.sloppy_tolerance && quark_.is_solved_here) {
+    quark_.name += fmt::format("/sloppy {}", *setup.sloppy_tolerance);
+    quark_.solver.settings.tolerance = *setup.sloppy_tolerance;
+  }
+  const std::string from = source_name(source, setup);
+  task_ = fmt::format("propagator/{}/{}", quark_.name, from);
   if (setup.tasks.find(task_)) return;
   const Parameter& table = table_named_by(quark, setup.job, "quark");
   if (table.find("file") != nullptr) {
     setup.tasks.add(task_, make_load_task(table, quark_, source, setup));
   } else {
-    setup.tasks.add(task_,
-                    std::make_unique<PropagatorTask>(quark_, source.text(), source_.count()));
+    setup.tasks.add(task_, std::make_unique<PropagatorTask>(quark_, from, source_.count()));
   }
 }
 

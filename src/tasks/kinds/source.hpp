@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 
 #include "fields/field.hpp"
@@ -9,6 +10,8 @@
 #include "tasks/task.hpp"
 
 namespace modqcd {
+
+inline constexpr int most_source_steps = 1 << 20;
 
 /// A source as the solver takes it: one column at a time, so that it costs no memory.
 struct QuarkSource {
@@ -24,6 +27,13 @@ class SourceTask : public Task {
   /// The point from which correlators count positions and times.
   [[nodiscard]] virtual Coordinate origin(const Configuration& configuration, int index) const = 0;
 
+  /// A source that is made from propagators reads its table again here, to make it from sloppy
+  /// ones.
+  [[nodiscard]] virtual std::unique_ptr<SourceTask> from_sloppy_solves(const Parameter& /*table*/,
+                                                                       TaskSetup& /*setup*/) const {
+    return nullptr;
+  }
+
   [[nodiscard]] TaskDeclaration declare() const override;
 
   /// Records /<task>/positions for a measurement on this source, and returns the origin.
@@ -35,5 +45,12 @@ std::string source_task_name(const std::string& name);
 
 /// The source that a parameter names, as in `source = "point"`.
 const SourceTask& find_source(const Parameter& name, const TaskSetup& setup);
+
+/// That source's name, which for the sloppy form of a source is not the parameter's text.
+std::string source_name(const Parameter& name, const TaskSetup& setup);
+
+/// For CountedRandom: beside the seed and the index, all that a source's random numbers depend on.
+std::string random_label(std::string_view purpose, const std::string& source,
+                         const Configuration& configuration);
 
 }  // namespace modqcd

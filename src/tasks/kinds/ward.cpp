@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "solvers/propagator_solver.hpp"
+#include "tasks/kinds/averaging.hpp"
 #include "tasks/kinds/built_in.hpp"
 #include "tasks/kinds/correlator.hpp"
 #include "tasks/kinds/propagator.hpp"
@@ -52,7 +53,8 @@ class WardTask : public Task {
 }  // namespace
 
 TaskKind ward_kind() {
-  return {TaskKind::Section::measure, "ward", {"source", "quark"}, make_task<WardTask>};
+  return with_averaging(
+      {TaskKind::Section::measure, "ward", {"source", "quark"}, make_task<WardTask>});
 }
 
 }  // namespace modqcd

@@ -1,0 +1,52 @@
+#include "kernels/columns.hpp"
+#include "tasks/field_objects.hpp"
+#include "tasks/kinds/built_in.hpp"
+#include "tasks/kinds/correlator.hpp"
+#include "tasks/kinds/propagator.hpp"
+#include "tasks/task_context.hpp"
+
+namespace modqcd {
+namespace {
+
+/// Σ_x exp(-i p·(x - x0)) Tr[ Γ S(x) η(x)† ]. The source η does not travel: it is made again here.
+class LoopTask : public Task {
+ public:
+  LoopTask(const Parameter& table, TaskSetup& setup)
+      : propagators_(table.at("quark"), table.at("source"), setup),
+        source_task_(source_task_name(table.at("source").text())),
+        insertions_(table) {}
+
+  [[nodiscard]] TaskDeclaration declare() const override {
+    return {.role = Role::contract,
+            .steps = propagators_.source().count(),
+            .is_measurement = true,
+            .working_bytes = field_bytes(2 * PropagatorField::site_components)};
+  }
+
+  [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {
+    return {propagators_.field(index), {source_task_, index}};
+  }
+
+  void run(int index, TaskContext& context) const override {
+    const PropagatorField source = between_gammas(
+        gamma_5, from_columns(context.lattice(), context.input<QuarkSource>(1).fill), gamma_5);
+    insertions_.record(context.input<PropagatorField>(0), source,
+                       propagators_.source().record_origin(index, context), context);
+  }
+
+ private:
+  Propagators propagators_;
+  std::string source_task_;
+  Insertions insertions_;
+};
+
+}  // namespace
+
+TaskKind loop_kind() {
+  return {TaskKind::Section::measure,
+          "loop",
+          {"source", "quark", "insertions", "momenta"},
+          make_task<LoopTask>};
+}
+
+}  // namespace modqcd
