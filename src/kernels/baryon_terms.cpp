@@ -7,6 +7,9 @@ namespace {
 
 using Triple = std::array<int, 3>;
 
+/// Weights are of order 1, unless they have cancelled up to rounding.
+constexpr double cancelled = 1e-12;
+
 constexpr std::array<Gamma, 3> spatial_gammas{gamma_x, gamma_y, gamma_z};
 constexpr Gamma c_gamma_5 = gamma_x * gamma_z;
 
@@ -96,7 +99,6 @@ BaryonTerms baryon_terms(const BaryonOperator& baryon,
       }
     }
   }
-  static constexpr double cancelled = 1e-12;
   std::erase_if(terms, [](const auto& term) {
     return std::ranges::all_of(term.second, [](const auto& z) { return std::abs(z) < cancelled; });
   });

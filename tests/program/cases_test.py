@@ -16,7 +16,8 @@ class CaseTest(ProgramTest):
         for name, values in expected["datasets"].items():
             wanted = np.array(values["re"]) + 1j * np.array(values.get("im", 0))
             self.assert_close(found[name[1:]], wanted, expected["tolerance"], name)
-        self.assertEqual(list(found["solves/quark"]), ["light"] * 12 + ["strange"] * 12)
+        quarks = ["light"] * 3 if case.startswith("spectrum") else ["light", "strange"]
+        self.assertEqual(list(found["solves/quark"]), list(np.repeat(quarks, 12)))
         self.assertLessEqual(found["solves/true_residual"].max(), 1e-12)
 
 
@@ -34,8 +35,15 @@ class SmallCases(CaseTest):
     def test_moebius_on_three_groups(self) -> None:
         self.check("moebius-4x4x4x8", THREE_GROUPS)
 
+    def test_spectrum_on_three_groups(self) -> None:
+        self.check("spectrum-4x4x4x8", [(2, "-modcolor 0 -geom 1 1 2 1"), (1, "-modcolor 1"),
+                                        (1, "-modcolor 2")])
+
 
 class LargeCases(CaseTest):
+    def test_spectrum_on_one_rank(self) -> None:
+        self.check("spectrum-4x4x4x8", ALONE)
+
     def test_shamir_on_one_rank(self) -> None:
         self.check("shamir-6x4x8x12", ALONE)
 
