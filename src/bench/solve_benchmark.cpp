@@ -6,6 +6,7 @@
 #include "bench/solver_benchmarks.hpp"
 #include "fields/runtime.hpp"
 #include "io/gauge_file.hpp"
+#include "kernels/baryon.hpp"
 #include "kernels/columns.hpp"
 #include "kernels/meson.hpp"
 #include "solvers/propagator_solver.hpp"
@@ -15,7 +16,17 @@ namespace {
 
 constexpr int propagator_columns = FermionField::site_components;
 
-/// All 256 gamma pairs at the 33 momenta with n² ≤ 4.
+/// The 33 with n² ≤ 4.
+Projection low_momenta() {
+  Projection projection{.momenta = {}};
+  for (int i = 0; i < 5 * 5 * 5; ++i) {
+    const Momentum n{i % 5 - 2, i / 5 % 5 - 2, i / 25 - 2};
+    if (n[0] * n[0] + n[1] * n[1] + n[2] * n[2] <= 4) projection.momenta.push_back(n);
+  }
+  return projection;
+}
+
+/// All 256 gamma pairs.
 double time_contractions(const PropagatorField& propagator) {
   std::vector<GammaPair> pairs;
   for (int sink = 0; sink < numbered_gammas; ++sink) {
@@ -23,13 +34,19 @@ double time_contractions(const PropagatorField& propagator) {
       pairs.push_back({numbered_gamma(sink), numbered_gamma(source)});
     }
   }
-  Projection projection{.momenta = {}};
-  for (int i = 0; i < 5 * 5 * 5; ++i) {
-    const Momentum n{i % 5 - 2, i / 5 % 5 - 2, i / 25 - 2};
-    if (n[0] * n[0] + n[1] * n[1] + n[2] * n[2] <= 4) projection.momenta.push_back(n);
-  }
+  const Projection projection = low_momenta();
   return median_seconds(propagator.lattice().communicator, 0,
                         [&] { meson_correlators(propagator, propagator, pairs, projection); });
+}
+
+/// Both parities.
+double time_nucleon(const PropagatorField& propagator) {
+  const BaryonOperator nucleon{{{1, {0, 1, 0}}}};
+  const auto terms = baryon_terms(nucleon, {SpinProjector::parity(1), SpinProjector::parity(-1)});
+  const std::vector quarks{propagator, propagator};
+  const Projection projection = low_momenta();
+  return median_seconds(propagator.lattice().communicator, 0,
+                        [&] { baryon_correlators(quarks, terms, projection); });
 }
 
 }  // namespace
@@ -66,6 +83,7 @@ Figures run(const SolveBenchmark& benchmark, const comm::Communicator& group) {
   const double per_iteration = seconds / std::max(iterations, 1.0);
   const double per_propagator = seconds * propagator_columns / benchmark.columns;
   const double contraction = time_contractions(propagator);
+  const double nucleon = time_nucleon(propagator);
   return {{"lattice", extents},
           {"ls", benchmark.ls},
           {"mass", benchmark.mass},
@@ -81,7 +99,9 @@ Figures run(const SolveBenchmark& benchmark, const comm::Communicator& group) {
           {"copy_bytes_per_second", bandwidth},
           {"fraction_of_copy_bandwidth", bytes / per_iteration / bandwidth},
           {"seconds_per_contraction", contraction},
-          {"contraction_over_solve", contraction / per_propagator}};
+          {"contraction_over_solve", contraction / per_propagator},
+          {"seconds_per_nucleon", nucleon},
+          {"nucleon_over_solve", nucleon / per_propagator}};
 }
 
 }  // namespace modqcd::bench

@@ -335,6 +335,36 @@ class Averaging(TinyLattice):
         self.assertEqual(len(found["solves/index"]), 12 * 2 * (4 + 2))
 
 
+class Resuming(TinyLattice):
+    def test_more_sources_add_only_their_own_solves(self) -> None:
+        lines = 'quarks = ["light", "light"]'
+        tables = f"""
+            source.spots = {{type = "point", positions = {{random = 2, seed = 1}}, smear = {SMEAR}}}
+            source.open = {{type = "sequential", source = "spots", {lines}, separation = 2}}
+            source.wall = {{type = "wall", times = [0], gauge_fix = "coulomb"}}
+            source.noise = {{type = "z2_wall", times = [1, 1], seed = 1}}
+            measure.wall = {{type = "baryon", baryon = "xi", source = "wall", {lines}}}
+            measure.pipi = {{type = "two_pion", source = "noise", quark = "light"}}
+            [measure.charge]
+            type = "three_point"
+            source = "open"
+            quark = "light"
+            ama = {{tolerance = 1e-3, exact = 1}}
+            """
+        more = ["source.spots.positions.random=3", "source.wall.times=[2, 0]",
+                "source.noise.times=[1, 1, 1]", "measure.charge.ama.exact=2"]
+        wanted = self.measure(tables, *more)
+        self.measure(tables)
+        outcome = self.run_job(f"output.directory={self.results}", *more, groups=SINGLE_RANKS)
+        self.assert_done(outcome)
+        # A sloppy and an exact position with two solves each, a wall, and all noise for the pairs.
+        self.assertEqual(outcome.output.count("iterations"), 4 + 1 + 3)
+        found = read_datasets(self.results / "tiny.h5")
+        self.assertEqual(found.keys(), wanted.keys())
+        for name in ["wall/correlator", "pipi/correlator", "pipi/pairs", "charge/correlator"]:
+            self.assert_equal(found[name], wanted[name], name)
+
+
 class Examples(ProgramTest):
     def test_each_workflow_runs(self) -> None:
         smaller = {

@@ -68,6 +68,7 @@ class CorrectedEstimate : public Task {
 
 TaskKind with_averaging(TaskKind kind) {
   kind.keys.emplace_back("ama");
+  kind.growing_keys.emplace_back("ama");
   kind.make = [make = kind.make](const Parameter& table,
                                  TaskSetup& setup) -> std::unique_ptr<Task> {
     const Parameter* ama = table.find("ama");

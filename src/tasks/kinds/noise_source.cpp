@@ -50,6 +50,11 @@ class WallNoise : public SourceTask {
     return times_.at(configuration, index);
   }
 
+  [[nodiscard]] std::optional<SiteIndex> points(const Coordinate& lattice) const override {
+    if (smearing_) return std::nullopt;
+    return volume(lattice) / lattice[time_direction];
+  }
+
   [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override {
     if (smearing_) return {smearing_->links()};
     return {};

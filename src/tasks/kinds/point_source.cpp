@@ -18,6 +18,11 @@ class PointSource : public SourceTask {
     return positions_.at(configuration, index);
   }
 
+  [[nodiscard]] std::optional<SiteIndex> points(const Coordinate& /*lattice*/) const override {
+    if (smearing_) return std::nullopt;
+    return 1;
+  }
+
   [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override {
     if (smearing_) return {smearing_->links()};
     return {};

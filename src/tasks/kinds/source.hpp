@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "fields/field.hpp"
@@ -26,6 +27,11 @@ class SourceTask : public Task {
 
   /// The point from which correlators count positions and times.
   [[nodiscard]] virtual Coordinate origin(const Configuration& configuration, int index) const = 0;
+
+  /// If a meson on this source is the sum of those on so many local points, that number.
+  [[nodiscard]] virtual std::optional<SiteIndex> points(const Coordinate& /*lattice*/) const {
+    return std::nullopt;
+  }
 
   /// A source that is made from propagators reads its table again here, to make it from sloppy
   /// ones.

@@ -36,9 +36,12 @@ class WardTask : public Task {
 
   void run(int index, TaskContext& context) const override {
     const int source_time = propagators_.source().record_origin(index, context)[time_direction];
+    const auto points = propagators_.source().points(context.lattice().extents());
     const auto record = [&](const std::string& name, std::vector<double> slices) {
       std::rotate(slices.begin(), slices.begin() + source_time, slices.end());
-      context.record(name, {{slices.size()}, slices, correlator_attributes()});
+      Dataset row{{slices.size()}, slices, correlator_attributes()};
+      if (points) row.attributes["source_points"] = *points;
+      context.record(name, std::move(row));
     };
     const auto& sums = context.input<WardSums>(0);
     record("pp", sums.pp);
