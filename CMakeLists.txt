@@ -20,6 +20,8 @@ foreach(layer IN LISTS layers)
   endif()
 endforeach()
 
+include(Install)
+
 if(MODQCD_TESTS)
   enable_testing()
   add_subdirectory(tests)

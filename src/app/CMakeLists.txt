@@ -3,7 +3,7 @@ find_package(CLI11 REQUIRED)
 modqcd_layer(app
   SOURCES bench_command.cpp command_line.cpp ranks.cpp run_command.cpp
           bench_pipeline_command.cpp plan_command.cpp status_command.cpp
-          field_files.cpp file_commands.cpp
+          bench_stream_command.cpp field_files.cpp file_commands.cpp
           duration.cpp result_commands.cpp
           slurm/component.cpp slurm/sbatch_options.cpp slurm/script.cpp
   USES bench input report tasks

@@ -102,6 +102,7 @@ void add_bench_command(const Commands& commands) {
   add_solve_benchmark(benchmarks, commands);
   add_pipeline_benchmark(benchmarks, commands);
   add_schedule_benchmark(benchmarks, commands);
+  add_stream_benchmark(benchmarks, commands);
 }
 
 }  // namespace modqcd::app

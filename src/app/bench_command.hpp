@@ -8,6 +8,7 @@ namespace modqcd::app {
 void add_bench_command(const Commands& commands);
 void add_schedule_benchmark(CLI::App& benchmarks, const Commands& commands);
 void add_pipeline_benchmark(CLI::App& benchmarks, const Commands& commands);
+void add_stream_benchmark(CLI::App& benchmarks, const Commands& commands);
 
 /// Makes `parser` a benchmark: it gets --json, runs `measure` on all ranks and prints the leader's
 /// figures.

@@ -7,6 +7,7 @@
 #include "app/duration.hpp"
 #include "app/job_arguments.hpp"
 #include "app/ranks.hpp"
+#include "tasks/outside_groups.hpp"
 #include "tasks/run_job.hpp"
 #include "tasks/stop_request.hpp"
 
@@ -24,8 +25,11 @@ ExitStatus run(const RunArguments& arguments, const TaskRegistry& tasks,
   Job job;
   world.agree([&] { job = arguments.job.read(tasks); });
   const Layout layout = lay_out(job, world, arguments.launch);
+  job.outside->connect(layout.groups, arguments.launch.group_size);
   const Runtime runtime(share_of_node(world, layout.roles[layout.groups.own_index()][Role::solve]));
-  return run_job(job, layout, runtime).status;
+  const ExitStatus status = run_job(job, layout, runtime).status;
+  job.outside->finish();
+  return status;
 }
 
 }  // namespace

@@ -12,6 +12,7 @@ namespace modqcd::comm {
 namespace {
 
 constexpr int not_given = -1;
+constexpr int out_of_range = -2;
 
 /// What one rank asks for.
 struct Wish {
@@ -21,19 +22,18 @@ struct Wish {
 
 std::vector<Wish> gather_wishes(const Communicator& world, std::optional<int> colour,
                                 std::optional<int> group_size) {
-  world.agree([&] {
-    if (colour && *colour < 0) {
-      throw InputError(fmt::format("-modcolor must not be negative, but is {}", *colour));
-    }
-    if (group_size && *group_size < 1) {
-      throw InputError(fmt::format("--group-size must be at least 1, but is {}", *group_size));
-    }
-  });
-  const Wish own{colour.value_or(not_given), group_size.value_or(not_given)};
+  const Wish own{colour ? (*colour >= 0 ? *colour : out_of_range) : not_given,
+                 group_size ? (*group_size >= 1 ? *group_size : out_of_range) : not_given};
   std::vector<Wish> wishes(world.size());
   Requests requests;
   MPI_Iallgather(&own, 2, MPI_INT, wishes.data(), 2, MPI_INT, native(world), requests.add());
   requests.wait();
+  for (const Wish& wish : wishes) {
+    if (wish.colour < not_given) throw InputError("a colour must not be negative");
+    if (wish.group_size < not_given || wish.group_size == 0) {
+      throw InputError("a group size must be at least 1");
+    }
+  }
   return wishes;
 }
 
@@ -83,7 +83,6 @@ GroupIndex group_of(int world_rank, const std::vector<Group>& groups) {
 }
 
 MPI_Comm split(const Communicator& ranks, int colour, int key) {
-  ranks.barrier();  // sleeps through a long wait, where the split would spin
   MPI_Comm part = MPI_COMM_NULL;
   MPI_Comm_split(native(ranks), colour, key, &part);
   return part;
@@ -114,13 +113,13 @@ std::vector<std::string> Groups::gather_from_leaders(const std::string& text) co
 }
 
 std::optional<Communicator> Groups::join_leaders() const {
+  world_.barrier();  // sleeps through a long wait, where the split would spin
   MPI_Comm leaders = split(world_, communicator_.is_leader() ? 0 : MPI_UNDEFINED, own_index_);
   if (leaders == MPI_COMM_NULL) return std::nullopt;
   return adopt(leaders);
 }
 
 std::vector<Communicator> Groups::join_groups() const {
-  world_.barrier();
   // Each group goes through its partners in rising order, so no two wait for a third in a circle.
   std::vector<Communicator> links;
   for (GroupIndex other = 0; other < count(); ++other) {

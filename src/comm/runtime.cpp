@@ -3,7 +3,11 @@
 #include <sched.h>
 #include <cstdlib>
 
+#include <algorithm>
+#include <chrono>
 #include <optional>
+#include <thread>
+#include <utility>
 
 #include "comm/backoff.hpp"
 #include "comm/failure.hpp"
@@ -14,6 +18,17 @@ namespace modqcd::comm {
 namespace {
 
 const Shutdown* running_shutdown = nullptr;
+const RollCall* unmet_outsiders = nullptr;
+
+RollCall call_roll_or_abort(const Communicator& everyone) {
+  try {
+    return take_roll_call(everyone, Member::program);
+  } catch (const Error& error) {
+    // No rank can be told to speak for all. The lowest does, and its abort silences the others.
+    std::this_thread::sleep_for(std::chrono::seconds(std::min(everyone.rank(), 3)));
+    print_and_abort(Failure::from(error));
+  }
+}
 
 }  // namespace
 
@@ -22,19 +37,27 @@ int run_parallel(const std::function<ExitStatus(const Communicator& world)>& pro
   setenv("OMPI_MCA_ess_singleton_isolated", "1", /*replace=*/0);
   int thread_level = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &thread_level);
-  const Communicator world = duplicate(MPI_COMM_WORLD);
+  const RollCall roll_call = call_roll_or_abort(duplicate(MPI_COMM_WORLD));
+  if (roll_call.has_outsiders()) unmet_outsiders = &roll_call;
+  const Communicator& world = *roll_call.program;
   adapt_waiting_to_cores(world);
-  Shutdown shutdown(world);
+  Shutdown shutdown(world, roll_call.has_outsiders());
   running_shutdown = &shutdown;
 
   std::optional<Failure> failure;
   ExitStatus status = ExitStatus::done;
   try {
     status = program(world);
+    if (unmet_outsiders != nullptr) throw InputError("only 'modqcd run' works with outside groups");
   } catch (const std::exception& error) {
     failure = Failure::from(error);
   }
   return static_cast<int>(failure ? shutdown.fail(*failure) : shutdown.finish(status));
+}
+
+std::optional<RollCall> meet_outsiders() {
+  if (unmet_outsiders == nullptr) return std::nullopt;
+  return *std::exchange(unmet_outsiders, nullptr);
 }
 
 void fail_from_any_thread(const std::exception& error) {

@@ -2,9 +2,11 @@
 
 #include <exception>
 #include <functional>
+#include <optional>
 
 #include "base/errors.hpp"
 #include "comm/communicator.hpp"
+#include "comm/roll_call.hpp"
 
 namespace modqcd::comm {
 
@@ -15,6 +17,10 @@ namespace modqcd::comm {
 /// with the exception's status. Where all ranks throw, as after Communicator::agree on `world`,
 /// they end quietly; otherwise through MPI_Abort.
 int run_parallel(const std::function<ExitStatus(const Communicator& world)>& program);
+
+/// The whole launch, if it has ranks of outside codes; `world` has only the program's. They wait
+/// for the program to form Groups and Streams with them. Call it once, while run_parallel runs.
+std::optional<RollCall> meet_outsiders();
 
 /// Ends the job in the same way from a thread that cannot throw to `program`. Only while
 /// run_parallel runs.

@@ -37,12 +37,6 @@ void print(const Failure& failure) {
   std::_Exit(static_cast<int>(status));
 }
 
-[[noreturn]] void print_and_abort(const Failure& failure) {
-  print(failure);
-  std::this_thread::sleep_for(100ms);  // for the launcher to pass the message on
-  abort_job(failure.status);
-}
-
 /// A failure may leave messages half sent, and MPI_Finalize may wait for those for ever.
 void exit_if_still_running_later(ExitStatus status) {
   std::thread([status] {
@@ -54,8 +48,16 @@ void exit_if_still_running_later(ExitStatus status) {
 
 }  // namespace
 
-Shutdown::Shutdown(const Communicator& world)
-    : world_(duplicate(native(world))), reports_(native(world_), report_tag) {
+void print_and_abort(const Failure& failure) {
+  print(failure);
+  std::this_thread::sleep_for(100ms);  // for the launcher to pass the message on
+  abort_job(failure.status);
+}
+
+Shutdown::Shutdown(const Communicator& world, bool has_outsiders)
+    : world_(duplicate(native(world))),
+      has_outsiders_(has_outsiders),
+      reports_(native(world_), report_tag) {
   if (world_.is_leader() && world_.size() > 1 && mpi_allows_threads()) {
     listening_ = true;
     listener_ = std::thread([this] { listen(); });
@@ -133,6 +135,10 @@ ExitStatus Shutdown::end_together(ExitStatus status, bool failed_here) {
     });
     if (first_failure_) status = first_failure_->status;
     world_.broadcast(std::as_writable_bytes(std::span(&status, 1)));
+    if (has_outsiders_) {
+      std::this_thread::sleep_for(world_.is_leader() ? 100ms : finalize_limit);
+      abort_job(status);
+    }
     exit_if_still_running_later(status);
   }
   MPI_Finalize();

@@ -10,13 +10,16 @@
 
 namespace modqcd::comm {
 
+/// For a rank that has nobody to tell.
+[[noreturn]] void print_and_abort(const Failure& failure);
+
 /// Ends the job, well or badly. A rank that fails tells rank 0, where a thread listens whatever the
 /// main thread is doing. That thread prints the first failure only, and aborts the job unless all
 /// other ranks arrive at their own end shortly after.
 class Shutdown {
  public:
-  /// Collective.
-  explicit Shutdown(const Communicator& world);
+  /// Collective. Ranks beyond `world` know nothing of its failures, so with them each is an abort.
+  Shutdown(const Communicator& world, bool has_outsiders);
   Shutdown(const Shutdown&) = delete;
   Shutdown& operator=(const Shutdown&) = delete;
   ~Shutdown();
@@ -37,6 +40,7 @@ class Shutdown {
   ExitStatus end_together(ExitStatus status, bool failed_here);
 
   Communicator world_;
+  bool has_outsiders_;
   SendQueue own_report_;
   ReceiveQueue reports_;
   int report_count_ = 0;

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "base/site_records.hpp"
@@ -23,6 +24,11 @@ struct StreamOptions {
   double report_after_seconds = 600;
   /// A wait this long is an error.
   std::optional<double> deadline_seconds{};
+
+  static constexpr int most_fields_in_flight = 4096;
+
+  /// Throws an InputError for a value out of range.
+  void validate() const;
 };
 
 struct SendOptions {
@@ -37,6 +43,8 @@ struct OfferFilter {
   std::vector<GroupIndex> from{};
   /// Empty for any field. Only the leader calls it, on the oldest offer first.
   std::function<bool(const Offer&)> accepts{};
+  /// How messages about a long wait call it.
+  std::string wanted = "a field";
 };
 
 /// One rank's records, and whatever keeps them alive and unchanged until the last has been sent.
@@ -47,6 +55,24 @@ struct SharedRecords {
 
 SharedRecords share(SiteRecords records);
 SharedRecords share(const std::shared_ptr<const SiteRecords>& records);
+
+/// A field that arrives in the background. It must not outlive its Streams. Both calls are
+/// collective, and throw what Streams::receive would.
+class PendingReceive {
+ public:
+  struct State;
+  explicit PendingReceive(std::unique_ptr<State> state);
+  PendingReceive(PendingReceive&&) noexcept;
+  PendingReceive& operator=(PendingReceive&&) noexcept;
+  ~PendingReceive();
+
+  /// Whether the records are complete, on all ranks.
+  bool test();
+  void wait();
+
+ private:
+  std::unique_ptr<State> state_;
+};
 
 /// Moves fields between groups, as docs/protocol.md describes. A group may send to itself. Every
 /// call is collective over the own group, with the same arguments, unless it says otherwise.
@@ -67,6 +93,8 @@ class Streams {
 
   /// Whether send() would return without waiting for a receiver.
   [[nodiscard]] bool can_send();
+  /// Waits until it would.
+  void wait_for_slot();
   /// Waits until all that was sent has been delivered.
   void flush();
   /// Tells a group that no more fields will come from this one.
@@ -77,8 +105,12 @@ class Streams {
 
   /// The oldest offer that passes the filter, if one has arrived. It stays pending.
   [[nodiscard]] std::optional<Offer> probe(const OfferFilter& filter = {});
-  /// The same, but waits. Nothing means that all the filter's groups have ended their streams.
+  /// The same, but waits. Nothing means that none can come: the filter's groups have ended their
+  /// streams or, for the empty filter, are all waiting for fields themselves. Other waits that can
+  /// never end, here and in send(), throw an Error that says who waits for what.
   [[nodiscard]] std::optional<Offer> wait_for_offer(const OfferFilter& filter = {});
+  /// The same, but it is an error if none can come.
+  [[nodiscard]] Offer require_offer(const OfferFilter& filter);
 
   /// Fetches an offered field and checks it. `type` and the lattice of `distribution` must be those
   /// of the offer, but for the precision. All ranks throw if any finds fault.
@@ -86,8 +118,15 @@ class Streams {
                                     const Distribution& distribution);
   void receive_into(const Offer& offer, const RecordType& type, const Distribution& distribution,
                     std::span<std::byte> records);
+  [[nodiscard]] PendingReceive start_receive(const Offer& offer, const RecordType& type,
+                                             const Distribution& distribution,
+                                             std::span<std::byte> records);
   /// Lets the sender go on without the field being moved.
   void decline(const Offer& offer);
+
+  /// While it waits for an offer or a slot, the leader calls `check` a few times a second. What
+  /// that throws, all ranks throw.
+  void set_interruption(std::function<void()> check);
 
   /// Ends all streams from this group, and waits until all groups have done so and nothing is in
   /// flight. Declines the fields that were never received, and returns their offers.

@@ -5,6 +5,12 @@
 #include "fields/kokkos_compat.hpp"
 
 namespace modqcd {
+namespace {
+
+/// A code that uses the library may run the same Kokkos itself.
+bool started_here = false;
+
+}  // namespace
 
 Runtime::Runtime(const RuntimeSettings& settings) {
   if (runs_on_gpu) {
@@ -15,13 +21,14 @@ Runtime::Runtime(const RuntimeSettings& settings) {
     }
     device_ = settings.device_slot % devices;
   }
-  compat::initialize(settings.threads, device_);
+  started_here = !Kokkos::is_initialized();
+  if (started_here) compat::initialize(settings.threads, device_);
   device_bytes_ = compat::device_bytes();
   host_threads_ = Kokkos::DefaultHostExecutionSpace().concurrency();
 }
 
 Runtime::~Runtime() {
-  Kokkos::finalize();
+  if (started_here) Kokkos::finalize();
 }
 
 std::string Runtime::description() const {

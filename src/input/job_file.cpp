@@ -13,6 +13,7 @@
 #include "input/toml_reader.hpp"
 #include "tasks/kinds/gauge.hpp"
 #include "tasks/kinds/source.hpp"
+#include "tasks/outside_groups.hpp"
 #include "tasks/quark.hpp"
 
 namespace modqcd::input {
@@ -79,7 +80,9 @@ std::filesystem::path read_directory(const Parameter& root) {
 }
 
 void add_tasks(const Parameter& root, const TaskRegistry& registry, Job& job) {
-  TaskSetup setup{root, job.ensemble.lattice, job.tasks, job.notes, job.ensemble, job.directory};
+  job.outside = std::make_shared<OutsideGroups>();
+  TaskSetup setup{root,         job.ensemble.lattice, job.tasks,   job.notes,
+                  job.ensemble, job.directory,        *job.outside};
   // A quark becomes a task only when a measurement asks for its propagators.
   for (const Parameter& table : named_tables(root, "quark")) read_quark(table, root);
   for (const Parameter& table : named_tables(root, "source")) {

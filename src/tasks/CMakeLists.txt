@@ -16,6 +16,7 @@ modqcd_layer(tasks
           kinds/loop.cpp kinds/noise_source.cpp kinds/positions.cpp kinds/quark_lines.cpp
           kinds/sequential_source.cpp kinds/smearing.cpp kinds/three_point.cpp kinds/two_pion.cpp
           kinds/wall_source.cpp
+          outside_groups.cpp kinds/outside_propagator.cpp kinds/send.cpp
   USES planning comm fields kernels solvers io
   LIBRARIES fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 target_include_directories(modqcd_tasks SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,8 @@
 
 namespace modqcd {
 
+class OutsideGroups;
+
 /// A job that has been read, checked and planned. It says nothing of how it was launched.
 struct Job {
   Ensemble ensemble;
@@ -20,6 +23,7 @@ struct Job {
   Plan plan;
   RoleTable roles;
   std::filesystem::path directory;
+  std::shared_ptr<OutsideGroups> outside;
 
   std::string text;                    ///< as the user wrote it
   std::vector<std::string> overrides;  ///< KEY=VALUE, from the command line

@@ -96,7 +96,8 @@ SolverTable read_common_solver(const Parameter& job) {
 
 Quark read_quark(const Parameter& table, const Parameter& job) {
   if (table.find("file") != nullptr) return read_given_quark(table, job, {"file", "dataset"});
-  table.allow_only({"mass", "m5", "ls", "b", "c", "boundary", "twist", "solver", "file"});
+  if (table.find("group") != nullptr) return read_given_quark(table, job, {"group", "metadata"});
+  table.allow_only({"mass", "m5", "ls", "b", "c", "boundary", "twist", "solver", "file", "group"});
   Quark quark{table.key(), read_action(table), read_common_solver(job),
               table.canonical({"solver"})};
   if (const Parameter* own = table.find("solver")) read_solver(*own, quark.solver);

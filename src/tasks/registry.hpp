@@ -15,6 +15,8 @@
 
 namespace modqcd {
 
+class OutsideGroups;
+
 /// What a kind of task sees while it reads its table.
 struct TaskSetup {
   const Parameter& job;  ///< the whole of it
@@ -24,6 +26,7 @@ struct TaskSetup {
   std::vector<std::string>& notes;
   const Ensemble& ensemble;
   const std::filesystem::path& directory;  ///< of the results
+  OutsideGroups& outside;
   /// Set while the sloppy part of an averaged measurement is read: all its solves stop there.
   std::optional<double> sloppy_tolerance{};
 };

@@ -224,5 +224,56 @@ TEST(Streams, ADeadlineSaysWhomItAwaited) {
   job.streams.finish();
 }
 
+TEST(Streams, WaitsThatCanNeverEndSayWhoWaitsForWhat) {
+  Job job({0, 0, 1, 1, 2, 2}, {.fields_in_flight = 1});
+  const std::string outcome = error_of([&] {
+    for (int label = 0; job.own == 0 && label < 2; ++label) job.send({1}, label, job.layout());
+    if (job.own > 0) (void)job.streams.wait_for_offer({{(job.own + 1) % 3}});
+  });
+  job.streams.finish();
+  // The first group to notice goes on, and may free the others.
+  EXPECT_THAT(world().all_gather_text(outcome),
+              testing::Contains(AllOf(HasSubstr("group 0 waits for group 1 to receive \"0\""),
+                                      HasSubstr("group 1 waits for a field from group 2"),
+                                      HasSubstr("group 2 waits for a field from group 0"))));
+}
+
+TEST(Streams, LongWaitsForABusyGroupAreNoStandstill) {
+  Job job({0, 0, 1, 1, 2, 2});
+  // A field goes round twice, so that the second round meets the notes of the first.
+  for (int round = 0; round < 2; ++round) {
+    if (job.own == 0) std::this_thread::sleep_for(std::chrono::milliseconds(700));
+    if (job.own > 0) job.receive_next({{job.own - 1}});
+    if (job.own == 2) std::this_thread::sleep_for(std::chrono::milliseconds(400));
+    job.send({(job.own + 1) % 3}, round, job.layout());
+    if (job.own == 0) {
+      EXPECT_EQ(job.receive_next({{2}}), round);
+    }
+  }
+  job.streams.finish();
+}
+
+TEST(Streams, ReceiversFromAnyEndWhenOnlyTheyAreLeft) {
+  Job job({0, 0, 1, 1, 2, 2});
+  if (job.own == 0) {
+    job.send({1, 2}, 7, job.layout());
+  } else {
+    EXPECT_EQ(job.receive_next(), 7);
+    EXPECT_FALSE(job.streams.wait_for_offer());
+  }
+  job.streams.finish();
+}
+
+TEST(Streams, AnInterruptionEndsAWaitOnAllRanks) {
+  Job job({0, 0, 0, 1, 1, 1});
+  if (job.own == 0) {
+    job.streams.set_interruption([] { throw StoppedEarly("enough"); });
+    job.send({1}, 0, job.layout());
+    EXPECT_EQ(error_of<StoppedEarly>([&] { job.streams.flush(); }), "enough");
+  }
+  world().barrier();
+  job.streams.finish();
+}
+
 }  // namespace
 }  // namespace modqcd::comm

@@ -1,13 +1,40 @@
 #include "comm/stream/courier.hpp"
 
-#include <fmt/core.h>
-
-#include <set>
 #include <utility>
 
 #include "comm/mpi_handles.hpp"
 
 namespace modqcd::comm {
+
+bool SharedTransfer::advance() {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock || !transfer_) return false;
+  try {
+    const bool progress = transfer_->advance();
+    if (progress) ++steps_;
+    if (!transfer_->done()) return progress;
+  } catch (const std::exception&) {
+    error_ = std::current_exception();
+  }
+  transfer_.reset();
+  is_over_ = true;
+  return true;
+}
+
+void SharedTransfer::abandon() {
+  const std::scoped_lock lock(mutex_);
+  transfer_.reset();
+  is_over_ = true;
+}
+
+std::string SharedTransfer::awaited() const {
+  const std::scoped_lock lock(mutex_);
+  return transfer_ ? transfer_->awaited() : "a transfer that has just ended";
+}
+
+void SharedTransfer::check() const {
+  if (is_over_ && error_) std::rethrow_exception(error_);
+}
 
 Courier::Courier() {
   if (mpi_allows_threads()) {
@@ -26,10 +53,10 @@ Courier::~Courier() {
   if (thread_.joinable()) thread_.join();
 }
 
-void Courier::add(std::shared_ptr<Delivery> delivery) {
+void Courier::add(std::shared_ptr<SharedTransfer> transfer) {
   {
     const std::scoped_lock lock(mutex_);
-    deliveries_.push_back(std::move(delivery));
+    transfers_.push_back(std::move(transfer));
   }
   work_arrived_.notify_one();
 }
@@ -38,35 +65,13 @@ void Courier::advance_if_threadless() {
   if (without_thread_) advance();
 }
 
-int Courier::fields_in_flight() const {
-  const std::scoped_lock lock(mutex_);
-  std::set<const StagedField*> fields;
-  for (const auto& delivery : deliveries_) fields.insert(&delivery->field());
-  return static_cast<int>(fields.size());
-}
-
-std::string Courier::awaited() const {
-  const std::scoped_lock lock(mutex_);
-  std::string text;
-  for (const auto& delivery : deliveries_) {
-    text += fmt::format("{}{} to receive \"{}\"", text.empty() ? "" : ", ",
-                        delivery->receiver_name(), delivery->field().name);
-  }
-  return text;
-}
-
-void Courier::check() const {
-  const std::scoped_lock lock(mutex_);
-  if (error_) std::rethrow_exception(error_);
-}
-
 void Courier::run() {
   Backoff backoff(Backoff::Thread::background);
   while (true) {
     {
       std::unique_lock lock(mutex_);
-      if (deliveries_.empty()) {
-        work_arrived_.wait(lock, [this] { return stopping_ || !deliveries_.empty(); });
+      if (transfers_.empty()) {
+        work_arrived_.wait(lock, [this] { return stopping_ || !transfers_.empty(); });
         backoff.reset();
       }
       if (stopping_) return;
@@ -81,23 +86,12 @@ void Courier::run() {
 
 bool Courier::advance() {
   std::unique_lock lock(mutex_);
-  const std::vector<std::shared_ptr<Delivery>> current = deliveries_;
+  std::erase_if(transfers_, [](const auto& transfer) { return transfer->is_over(); });
+  const std::vector<std::shared_ptr<SharedTransfer>> current = transfers_;
   lock.unlock();
 
   bool progress = false;
-  for (const auto& delivery : current) {
-    std::exception_ptr error;
-    try {
-      progress = delivery->advance() || progress;
-    } catch (const std::exception&) {
-      error = std::current_exception();
-    }
-    if (!error && !delivery->done()) continue;
-    lock.lock();
-    std::erase(deliveries_, delivery);
-    if (!error_) error_ = error;
-    lock.unlock();
-  }
+  for (const auto& transfer : current) progress = transfer->advance() || progress;
   return progress;
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
+#include <cstdint>
 #include <exception>
 #include <memory>
 #include <mutex>
@@ -10,12 +12,52 @@
 #include <vector>
 
 #include "comm/backoff.hpp"
-#include "comm/stream/delivery.hpp"
 
 namespace modqcd::comm {
 
-/// Advances this rank's deliveries from a thread of its own, because over TCP nothing moves unless
-/// somebody calls MPI. Where MPI allows no threads, they advance whenever this rank waits.
+/// One rank's end of the transfer of one field.
+class Transfer {
+ public:
+  Transfer() = default;
+  Transfer(const Transfer&) = delete;
+  Transfer& operator=(const Transfer&) = delete;
+  virtual ~Transfer() = default;
+
+  /// Does a bounded amount of work without waiting, and says whether there was any.
+  virtual bool advance() = 0;
+  [[nodiscard]] virtual bool done() = 0;
+  /// Such as: group 0 to receive "light".
+  [[nodiscard]] virtual std::string awaited() const = 0;
+};
+
+/// A transfer that several threads may advance and watch. Its memory is freed as soon as it is
+/// over.
+class SharedTransfer {
+ public:
+  explicit SharedTransfer(std::unique_ptr<Transfer> transfer) : transfer_(std::move(transfer)) {}
+
+  /// Does nothing while another thread is at it. An error ends the transfer, and is kept.
+  bool advance();
+  /// Once this returns, the transfer no longer touches its records.
+  void abandon();
+
+  [[nodiscard]] bool is_over() const { return is_over_; }
+  /// Grows with all progress, whichever thread made it.
+  [[nodiscard]] std::uint64_t steps() const { return steps_; }
+  [[nodiscard]] std::string awaited() const;
+  /// Throws the error that ended the transfer, if one did.
+  void check() const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::unique_ptr<Transfer> transfer_;
+  std::exception_ptr error_;
+  std::atomic<std::uint64_t> steps_{0};
+  std::atomic<bool> is_over_{false};
+};
+
+/// Advances transfers from a thread of its own, because over TCP nothing moves unless somebody
+/// calls MPI. Where MPI allows no threads, they advance whenever this rank waits.
 class Courier {
  public:
   Courier();
@@ -23,27 +65,18 @@ class Courier {
   Courier& operator=(const Courier&) = delete;
   ~Courier();
 
-  void add(std::shared_ptr<Delivery> delivery);
+  void add(std::shared_ptr<SharedTransfer> transfer);
 
   /// For calls that do not wait, so that a loop of them makes progress even without the thread.
   void advance_if_threadless();
-
-  /// A field for several groups counts once.
-  [[nodiscard]] int fields_in_flight() const;
-  /// Such as: group 0 to receive "light".
-  [[nodiscard]] std::string awaited() const;
-
-  /// Throws the first error that a delivery met.
-  void check() const;
 
  private:
   void run();
   bool advance();
 
-  mutable std::mutex mutex_;
+  std::mutex mutex_;
   std::condition_variable work_arrived_;
-  std::vector<std::shared_ptr<Delivery>> deliveries_;
-  std::exception_ptr error_;
+  std::vector<std::shared_ptr<SharedTransfer>> transfers_;
   bool stopping_ = false;
 
   std::optional<WorkWhileWaiting> without_thread_;

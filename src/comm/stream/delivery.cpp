@@ -43,6 +43,10 @@ bool Delivery::advance() {
   return progress;
 }
 
+std::string Delivery::awaited() const {
+  return fmt::format("{} to receive \"{}\"", to_.name, field_->name);
+}
+
 void Delivery::take_request(const ReceiveQueue::Message& request) {
   MessageReader message(request.bytes);
   const bool declined = message.envelope().type == MessageType::decline;

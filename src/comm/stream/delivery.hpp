@@ -6,6 +6,7 @@
 
 #include "comm/communicator.hpp"
 #include "comm/message_queues.hpp"
+#include "comm/stream/courier.hpp"
 #include "comm/stream/packets.hpp"
 
 namespace modqcd::comm {
@@ -20,7 +21,7 @@ struct StagedField {
 
 /// The sender's end of one transfer, on one rank: answers the receiving ranks' requests until each
 /// of its sites has been asked for.
-class Delivery {
+class Delivery : public Transfer {
  public:
   struct Destination {
     GroupIndex index;
@@ -31,13 +32,9 @@ class Delivery {
   Delivery(std::shared_ptr<const StagedField> field, Destination to, const PacketHeader& header,
            std::size_t packet_bytes);
 
-  /// Does a bounded amount of work without waiting, and says whether there was any.
-  bool advance();
-  [[nodiscard]] bool done() const { return unrequested_sites_ == 0 && replies_.empty(); }
-
-  /// These two never change, so any thread may ask.
-  [[nodiscard]] const StagedField& field() const { return *field_; }
-  [[nodiscard]] const std::string& receiver_name() const { return to_.name; }
+  bool advance() override;
+  [[nodiscard]] bool done() override { return unrequested_sites_ == 0 && replies_.empty(); }
+  [[nodiscard]] std::string awaited() const override;
 
  private:
   struct Reply {

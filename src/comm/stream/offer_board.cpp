@@ -6,13 +6,14 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "comm/backoff.hpp"
 #include "comm/mpi_handles.hpp"
 #include "comm/stream/wire.hpp"
 
 namespace modqcd::comm {
 namespace {
 
-/// Offers and ends share it, so that an end cannot overtake an offer.
+/// All messages between leaders share it, so that none overtakes another.
 constexpr int announcement_tag = 0;
 
 }  // namespace
@@ -21,57 +22,82 @@ OfferBoard::OfferBoard(const Groups& groups, Communicator leaders)
     : groups_(groups),
       leaders_(std::move(leaders)),
       incoming_(native(leaders_), announcement_tag),
-      sources_(groups.count()) {}
+      sources_(groups.count()),
+      deeds_(groups.count()),
+      notes_(groups.count()) {}
 
 void OfferBoard::post_offer(GroupIndex to, const Offer& offer) {
-  outgoing_.post(encode_offer(offer), to, announcement_tag, native(leaders_));
-  if (to == groups_.own_index()) ++unread_from_self_;
-  outgoing_.flush();
+  post(to, encode_offer(offer));
+  ++deeds_[to].announced;
 }
 
 void OfferBoard::post_end(GroupIndex to, std::uint64_t fields_sent) {
-  MessageWriter end({MessageType::end_of_stream, groups_.own_index(), 0, fields_sent});
-  outgoing_.post(std::move(end).finish(), to, announcement_tag, native(leaders_));
-  if (to == groups_.own_index()) ++unread_from_self_;
+  post(to,
+       MessageWriter({MessageType::end_of_stream, groups_.own_index(), 0, fields_sent}).finish());
+  ++deeds_[to].announced;
+}
+
+void OfferBoard::post_note(WaitNote note) {
+  const GroupIndex own = groups_.own_index();
+  if (note.reason == WaitNote::Reason::none && notes_[own].reason == note.reason) return;
+  note.deeds = deeds_;
+  if (note == notes_[own]) return;
+  const std::string message = encode_note(own, note);
+  for (GroupIndex to = 0; to < groups_.count(); ++to) {
+    if (to != own) post(to, message);
+  }
+  notes_[own] = std::move(note);
+}
+
+void OfferBoard::close() {
+  const std::string goodbye = MessageWriter({MessageType::goodbye, groups_.own_index()}).finish();
+  for (GroupIndex to = 0; to < groups_.count(); ++to) post(to, goodbye);
+  wait_until([this] {
+    update();
+    return outgoing_.flush() && goodbyes_ >= groups_.count();
+  });
+}
+
+void OfferBoard::post(GroupIndex to, std::string message) {
+  outgoing_.post(std::move(message), to, announcement_tag, native(leaders_));
   outgoing_.flush();
 }
 
-bool OfferBoard::update() {
-  bool any = false;
+void OfferBoard::update() {
   while (const auto announcement = incoming_.poll()) {
     try {
-      take(*announcement);
+      read(*announcement);
     } catch (const Error& fault) {
-      throw Error(fmt::format("cannot receive from {}: {}", groups_[announcement->rank].name,
-                              fault.what()));
+      throw Error(fmt::format("{} cannot receive from {}: {}", groups_.own().name,
+                              groups_[announcement->rank].name, fault.what()));
     }
-    any = true;
   }
-  return any;
 }
 
-void OfferBoard::take(const ReceiveQueue::Message& announcement) {
+void OfferBoard::read(const ReceiveQueue::Message& announcement) {
   const GroupIndex from = announcement.rank;
   Source& source = sources_[from];
-  if (from == groups_.own_index()) --unread_from_self_;
-
   MessageReader message(announcement.bytes);
-  if (source.ended) throw Error("a message came after the end of its stream");
-  source.ended = message.envelope().type == MessageType::end_of_stream;
-  message.expect(
-      {source.ended ? MessageType::end_of_stream : MessageType::offer, from, 0, source.offers});
-  if (source.ended) return message.expect_end();
+  const MessageType type = message.envelope().type;
 
-  Offer offer = decode_offer(message);
-  if (offer.distribution.ranks() != groups_[from].size()) {
-    throw Error(fmt::format("the offer of \"{}\" has {} boxes, but the group has {} ranks",
-                            offer.field.name, offer.distribution.ranks(), groups_[from].size()));
+  if (type == MessageType::wait_note) {
+    notes_[from] = decode_note(message, groups_.count());
+  } else if (type == MessageType::goodbye) {
+    if (!source.ended) throw Error("it said goodbye without ending its stream");
+    ++goodbyes_;
+  } else if (source.ended) {
+    throw Error("a message came after the end of its stream");
+  } else if (type == MessageType::end_of_stream) {
+    message.expect({type, from, 0, source.offers});
+    source.ended = true;
+  } else {
+    message.expect({MessageType::offer, from, 0, source.offers});
+    pending_.push_back(decode_offer(message, groups_[from].size()));
+    ++source.offers;
   }
-  pending_.push_back(std::move(offer));
-  ++source.offers;
 }
 
-void OfferBoard::remove(const Offer& offer) {
+void OfferBoard::take(const Offer& offer) {
   const auto found = std::ranges::find_if(pending_, [&](const Offer& candidate) {
     return candidate.from == offer.from && candidate.sequence == offer.sequence;
   });
@@ -79,11 +105,14 @@ void OfferBoard::remove(const Offer& offer) {
     throw Error(fmt::format("\"{}\" from {} has been received or declined already",
                             offer.field.name, groups_[offer.from].name));
   }
+  ++deeds_[offer.from].taken;
   pending_.erase(found);
 }
 
 bool OfferBoard::is_open(GroupIndex from) const {
-  return from == groups_.own_index() ? unread_from_self_ > 0 : !sources_[from].ended;
+  const Source& source = sources_[from];
+  if (source.ended) return false;
+  return from != groups_.own_index() || source.offers < deeds_[from].announced;
 }
 
 }  // namespace modqcd::comm

@@ -8,11 +8,12 @@
 #include "comm/groups.hpp"
 #include "comm/message_queues.hpp"
 #include "comm/offer.hpp"
+#include "comm/stream/standstill.hpp"
 
 namespace modqcd::comm {
 
-/// A leader's view of the streams into its group: the offers not yet taken, and which streams have
-/// ended. It also posts the same to other leaders.
+/// A leader's view of the streams into its group: the offers not yet taken, which streams have
+/// ended, and who waits for whom. It also posts the same to other leaders.
 class OfferBoard {
  public:
   /// `groups` must outlive it.
@@ -20,19 +21,24 @@ class OfferBoard {
 
   void post_offer(GroupIndex to, const Offer& offer);
   void post_end(GroupIndex to, std::uint64_t fields_sent);
-  /// Whether all that was posted has gone.
-  bool flush() { return outgoing_.flush(); }
+  /// Adds this group's deeds to the note, and tells all leaders unless it is the same as the last.
+  void post_note(WaitNote note);
+  /// Says goodbye to all leaders, and waits until all have done so.
+  void close();
 
-  /// Takes in what has arrived, without waiting, and says whether there was anything.
-  bool update();
+  /// Takes in what has arrived, without waiting.
+  void update();
 
   /// Oldest first.
   [[nodiscard]] const std::list<Offer>& pending() const { return pending_; }
   /// Throws an Error if the offer is not pending.
-  void remove(const Offer& offer);
+  void take(const Offer& offer);
 
   /// Whether a further offer may come from that group while this one waits.
   [[nodiscard]] bool is_open(GroupIndex from) const;
+  [[nodiscard]] std::uint64_t offers_from(GroupIndex group) const { return sources_[group].offers; }
+  /// The latest of each group.
+  [[nodiscard]] const std::vector<WaitNote>& notes() const { return notes_; }
 
  private:
   struct Source {
@@ -40,15 +46,18 @@ class OfferBoard {
     bool ended = false;
   };
 
-  void take(const ReceiveQueue::Message& announcement);
+  void post(GroupIndex to, std::string message);
+  void read(const ReceiveQueue::Message& announcement);
 
   const Groups& groups_;
   Communicator leaders_;
   SendQueue outgoing_;
   ReceiveQueue incoming_;
   std::vector<Source> sources_;
+  std::vector<WaitNote::Deeds> deeds_;
+  std::vector<WaitNote> notes_;
   std::list<Offer> pending_;
-  int unread_from_self_ = 0;
+  int goodbyes_ = 0;
 };
 
 }  // namespace modqcd::comm

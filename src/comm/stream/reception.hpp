@@ -6,25 +6,23 @@
 #include "comm/communicator.hpp"
 #include "comm/message_queues.hpp"
 #include "comm/offer.hpp"
+#include "comm/stream/courier.hpp"
 #include "comm/stream/packets.hpp"
 
 namespace modqcd::comm {
 
 /// The receiver's end of one transfer, on one rank: asks each sending rank for the overlap of their
 /// boxes, and unpacks what comes.
-class Reception {
+class Reception : public Transfer {
  public:
   /// `link` leads to the sending group, and `own_group` is this rank's.
   Reception(const Offer& offer, std::string sender_name, Communicator link, GroupIndex own_group,
             const Box& own_box, LocalRecords<std::byte> records);
 
-  /// Takes one packet without waiting, and says whether there was one. Errors name the sender and
-  /// the field.
-  bool advance();
-  [[nodiscard]] bool done() { return awaited_ranks_ == 0 && requests_.flush(); }
-
-  /// Such as: group 1, rank 3, to deliver "light".
-  [[nodiscard]] std::string awaited() const;
+  /// Errors name the sender and the field.
+  bool advance() override;
+  [[nodiscard]] bool done() override { return awaited_ranks_ == 0 && requests_.flush(); }
+  [[nodiscard]] std::string awaited() const override;
 
  private:
   std::string field_name_;

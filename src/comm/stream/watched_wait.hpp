@@ -5,27 +5,39 @@
 
 #include "base/stopwatch.hpp"
 #include "comm/backoff.hpp"
-#include "comm/streams.hpp"
+#include "comm/stream/context.hpp"
 
 namespace modqcd::comm {
 
-/// Paces a wait for another group, says whom it awaits when it gets long, and keeps the deadline.
+/// Paces a wait for other groups. When it gets long it says whom it awaits, keeps the deadline and
+/// looks for a standstill.
 class WatchedWait {
  public:
-  /// `awaited` completes "has waited 600 s for ".
-  WatchedWait(const Groups& groups, const StreamOptions& options,
-              std::function<std::string()> awaited);
+  /// `note` describes the wait as it stands. One whose reason is `none` is sure to end.
+  WatchedWait(StreamContext& context, std::function<WaitNote()> note);
+  WatchedWait(const WatchedWait&) = delete;
+  WatchedWait& operator=(const WatchedWait&) = delete;
+  ~WatchedWait();
 
-  /// Call after each poll that did not end the wait. Throws an Error at the deadline.
-  void after_poll(bool made_progress);
+  /// Call after a poll that found nothing. Throws an Error at the deadline or at a standstill, but
+  /// for one that leaves nothing undelivered: a wait for any field then returns false.
+  bool keep_waiting();
+  /// Call after a poll that made progress.
+  void restart();
+  /// Another thread has made progress: puts off the deadline, but goes on sleeping.
+  void note_progress();
 
  private:
-  const Groups& groups_;
-  const StreamOptions& options_;
-  std::function<std::string()> awaited_;
+  void report(double waited);
+  bool may_still_end();
+
+  StreamContext& context_;
+  std::function<WaitNote()> note_;
   Backoff backoff_;
-  Stopwatch since_progress_;
+  Stopwatch waited_;
+  double next_check_ = 0;
   double next_report_;
+  int exceptions_at_start_;
 };
 
 }  // namespace modqcd::comm

@@ -142,7 +142,7 @@ std::string encode_offer(const Offer& offer) {
   return std::move(message).finish();
 }
 
-Offer decode_offer(MessageReader& message) {
+Offer decode_offer(MessageReader& message, int sending_ranks) {
   Offer offer;
   offer.from = message.envelope().group;
   offer.sequence = message.envelope().sequence;
@@ -157,12 +157,40 @@ Offer decode_offer(MessageReader& message) {
   offer.field.attachment = message.get_text();
   message.expect_end();
   try {
+    if (offer.distribution.ranks() != sending_ranks) {
+      throw Error(fmt::format("it has {} boxes, but the group has {} ranks",
+                              offer.distribution.ranks(), sending_ranks));
+    }
     offer.field.type.validate();
     offer.distribution.validate();
   } catch (const Error& fault) {
     throw Error(fmt::format("the offer of \"{}\" is faulty: {}", offer.field.name, fault.what()));
   }
   return offer;
+}
+
+std::string encode_note(GroupIndex from, const WaitNote& note) {
+  MessageWriter message({MessageType::wait_note, from});
+  message.put(note.reason);
+  message.put(static_cast<std::uint32_t>(note.awaited.size()));
+  for (const WaitNote::Awaited& awaited : note.awaited) message.put(awaited);
+  for (const WaitNote::Deeds& deeds : note.deeds) message.put(deeds);
+  message.put_text(note.description);
+  return std::move(message).finish();
+}
+
+WaitNote decode_note(MessageReader& message, int groups) {
+  WaitNote note{get_enum(message, WaitNote::Reason::free_slot, "reason to wait")};
+  for (auto count = message.get<std::uint32_t>(); count > 0; --count) {
+    note.awaited.push_back(message.get<WaitNote::Awaited>());
+    if (note.awaited.back().group >= static_cast<std::uint64_t>(groups)) {
+      throw Error("it says that it waits for a group that does not exist");
+    }
+  }
+  for (int group = 0; group < groups; ++group) note.deeds.push_back(message.get<WaitNote::Deeds>());
+  note.description = message.get_text();
+  message.expect_end();
+  return note;
 }
 
 }  // namespace modqcd::comm

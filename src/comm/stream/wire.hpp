@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "comm/offer.hpp"
+#include "comm/stream/standstill.hpp"
 
 // The bytes of the stream protocol's messages, as docs/protocol.md specifies them. Readers throw an
 // Error that gives the fault alone; their callers add the sender and the field.
@@ -18,7 +19,15 @@ static_assert(std::endian::native == std::endian::little, "the wire is little-en
 
 inline constexpr std::uint32_t protocol_version = 1;
 
-enum class MessageType : std::uint32_t { offer = 1, end_of_stream, request, decline, packet };
+enum class MessageType : std::uint32_t {
+  offer = 1,
+  end_of_stream,
+  request,
+  decline,
+  packet,
+  wait_note,
+  goodbye
+};
 
 /// Starts every message.
 struct Envelope {
@@ -88,6 +97,9 @@ class MessageReader {
 };
 
 std::string encode_offer(const Offer& offer);
-Offer decode_offer(MessageReader& message);
+Offer decode_offer(MessageReader& message, int sending_ranks);
+
+std::string encode_note(GroupIndex from, const WaitNote& note);
+WaitNote decode_note(MessageReader& message, int groups);
 
 }  // namespace modqcd::comm

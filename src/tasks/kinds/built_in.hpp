@@ -16,6 +16,7 @@ TaskKind loop_kind();
 TaskKind two_pion_kind();
 TaskKind ward_kind();
 TaskKind store_kind();
+TaskKind send_kind();
 
 /// All the kinds that come with the program.
 TaskRegistry built_in_tasks();

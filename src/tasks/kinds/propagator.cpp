@@ -10,6 +10,7 @@
 #include "solvers/propagator_solver.hpp"
 #include "tasks/field_objects.hpp"
 #include "tasks/kinds/gauge.hpp"
+#include "tasks/kinds/outside_propagator.hpp"
 #include "tasks/kinds/propagator_files.hpp"
 #include "tasks/task_context.hpp"
 
@@ -146,6 +147,9 @@ Propagators::Propagators(const Parameter& quark, const Parameter& source, TaskSe
   const Parameter& table = table_named_by(quark, setup.job, "quark");
   if (table.find("file") != nullptr) {
     setup.tasks.add(task_, make_load_task(table, quark_, source, setup));
+  } else if (table.find("group") != nullptr) {
+    setup.tasks.add(task_,
+                    make_outside_propagator_task(table, quark_, source.text(), source_, setup));
   } else {
     setup.tasks.add(task_, std::make_unique<PropagatorTask>(quark_, from, source_.count()));
   }

@@ -1,0 +1,41 @@
+# What `cmake --install` puts under the prefix. Nothing in it names the prefix, so it can be moved.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set_target_properties(modqcd PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS modqcd)
+install(DIRECTORY examples jobs DESTINATION "${CMAKE_INSTALL_DATADIR}/modqcd" USE_SOURCE_PERMISSIONS)
+install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(FILES LICENSE README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(DIRECTORY include/modqcd DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+
+set(package_directory "${CMAKE_INSTALL_LIBDIR}/cmake/modqcd")
+configure_package_config_file(cmake/modqcd-config.cmake.in modqcd-config.cmake
+  INSTALL_DESTINATION "${package_directory}")
+write_basic_package_version_file(modqcd-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES "${PROJECT_BINARY_DIR}/modqcd-config.cmake"
+              "${PROJECT_BINARY_DIR}/modqcd-config-version.cmake" DESTINATION "${package_directory}")
+
+if(TARGET modqcd_library)
+  # A host must use the MPI that the library was built with, so the package names that one.
+  get_target_property(mpi_definitions MPI::MPI_CXX INTERFACE_COMPILE_DEFINITIONS)
+  if(NOT mpi_definitions)
+    set(mpi_definitions "")
+  endif()
+  target_compile_definitions(modqcd_library INTERFACE ${mpi_definitions})
+  target_include_directories(modqcd_library SYSTEM INTERFACE ${MPI_CXX_INCLUDE_DIRS})
+  target_link_libraries(modqcd_library INTERFACE ${MPI_CXX_LIBRARIES})
+
+  install(TARGETS modqcd_library EXPORT modqcd-library
+    INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+  install(EXPORT modqcd-library NAMESPACE modqcd:: DESTINATION "${package_directory}")
+  install(FILES src/api/modqcd.py DESTINATION "${CMAKE_INSTALL_LIBDIR}/modqcd/python")
+
+  list(TRANSFORM mpi_definitions PREPEND -D OUTPUT_VARIABLE mpi_flags)
+  list(TRANSFORM MPI_CXX_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE mpi_includes)
+  string(JOIN " " mpi_flags ${mpi_flags} ${mpi_includes})
+  string(JOIN " " mpi_libraries ${MPI_CXX_LIBRARIES})
+  file(RELATIVE_PATH include_from_lib "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+  configure_file(cmake/modqcd.pc.in modqcd.pc @ONLY)
+  install(FILES "${PROJECT_BINARY_DIR}/modqcd.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+endif()

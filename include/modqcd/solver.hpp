@@ -1,0 +1,61 @@
+#pragma once
+
+// The domain-wall solver, for a host code's own links and sources. C++17.
+
+#include <mpi.h>
+
+#include <array>
+#include <complex>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "modqcd/field.hpp"
+
+namespace modqcd::api {
+
+/// The Möbius operator; by default Shamir's.
+struct Action {
+  double mass = 0;
+  double m5 = 0;
+  int ls = 0;
+  std::vector<double> b{1};  ///< one value, or one for each slice
+  std::vector<double> c{0};
+  std::array<std::complex<double>, 4> boundary{1.0, 1.0, 1.0, -1.0};
+};
+
+struct SolverOptions {
+  double tolerance = 1e-8;  ///< on the true residual
+  int max_iterations = 100000;
+  /// Which of the visible GPUs to use. By default the ranks of a node count through them. It is
+  /// fixed by a process's first solver.
+  std::optional<int> device{};
+};
+
+/// Of the worst column, where there are several.
+struct SolveReport {
+  double true_residual = 0;
+  int iterations = 0;
+};
+
+/// Solves on one gauge field. It needs no Session. All calls are collective.
+class Solver {
+ public:
+  /// Copies the links, which must be in SU(3). The layout holds for sources and solutions too. It
+  /// may have any boxes, if the lattice can be cut into even extents for that many ranks.
+  Solver(MPI_Comm ranks, const Layout& layout, Element element, ConstBuffer links,
+         const Action& action, const SolverOptions& options = {});
+  Solver(Solver&&) noexcept;
+  Solver& operator=(Solver&&) noexcept;
+  ~Solver();
+
+  /// The 4D quark field for a 4D source. `type` is that of both: a fermion, or a propagator for
+  /// twelve columns at once. They may share their memory.
+  SolveReport solve(const RecordType& type, ConstBuffer source, Buffer solution);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace modqcd::api

@@ -1,0 +1,45 @@
+#include "comm/roll_call.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/errors.hpp"
+#include "comm/mpi_handles.hpp"
+#include "comm/stream/wire.hpp"
+
+namespace modqcd::comm {
+
+bool RollCall::has_outsiders() const {
+  return std::ranges::count(members, Member::outside) > 0;
+}
+
+RollCall take_roll_call(const Communicator& everyone, Member own) {
+  struct Answer {
+    int version;
+    Member member;
+  };
+  const Answer own_answer{protocol_version, own};
+  std::vector<Answer> answers(everyone.size());
+  Requests requests;
+  MPI_Iallgather(&own_answer, 2, MPI_INT, answers.data(), 2, MPI_INT, native(everyone),
+                 requests.add());
+  requests.wait();
+
+  RollCall call{everyone, {}, {}};
+  for (const Answer& answer : answers) {
+    if (answer.version != answers.front().version) {
+      throw InputError(fmt::format(
+          "rank {} speaks protocol version {}, but rank 0 version {}; use one release of modqcd",
+          call.members.size(), answer.version, answers.front().version));
+    }
+    call.members.push_back(answer.member);
+  }
+
+  MPI_Comm program = MPI_COMM_NULL;
+  MPI_Comm_split(native(everyone), own == Member::program ? 0 : MPI_UNDEFINED, 0, &program);
+  if (program != MPI_COMM_NULL) call.program = adopt(program);
+  return call;
+}
+
+}  // namespace modqcd::comm

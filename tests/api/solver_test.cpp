@@ -1,0 +1,91 @@
+// The tests of the installed examples compare the solver's values with the cases'. These check that
+// layouts, precisions and columns make no difference.
+
+#include <cmath>
+#include <complex>
+
+#include "host_support.hpp"
+
+namespace modqcd::api {
+namespace {
+
+constexpr Coordinate lattice{4, 2, 4, 6};
+
+Action moebius() {
+  return {0.4, 1.2, 2, {1.5, 1.4}, {0.5}};
+}
+
+/// Diagonal SU(3) matrices that vary with the site and the direction.
+std::vector<std::complex<double>> links_on(const Layout& layout) {
+  std::vector<std::complex<double>> links;
+  for (const Coordinate& x : sites_in_order(layout)) {
+    for (int mu = 0; mu < 4; ++mu) {
+      const auto phase = std::polar(1.0, 0.3 * std::sin(x[0] + 2 * x[1] + 3 * x[2] + mu * x[3]));
+      links.insert(links.end(), {phase, 0, 0, 0, 1, 0, 0, 0, std::conj(phase)});
+    }
+  }
+  return links;
+}
+
+/// Unequal boxes, one of them empty, in no grid's order, with time fastest and even sites first.
+Layout awkward_layout() {
+  constexpr std::array first_slice{5, 0, 2, 2};
+  constexpr std::array slices{1, 2, 0, 3};
+  return {lattice,
+          {0, 0, 0, first_slice.at(rank_in())},
+          {4, 2, 4, slices.at(rank_in())},
+          Sites::all,
+          {3, 2, 1, 0},
+          true};
+}
+
+TEST(Solver, AColumnOnAnAwkwardLayoutIsThatOfAPropagatorOnOneRank) {
+  constexpr std::size_t spin = 2;
+  constexpr std::size_t colour = 1;
+  const auto in_column = [](const std::vector<double>& propagator, const Coordinate& x,
+                            std::size_t i) {
+    const std::size_t site = x[0] + 4 * (x[1] + 2 * (x[2] + 4 * x[3]));
+    return propagator.at(288 * site + 2 * (((i / 6 * 4 + spin) * 3 + i / 2 % 3) * 3 + colour) +
+                         i % 2);
+  };
+  const Layout whole{lattice, {}, lattice};
+  std::vector<double> sources = labelled_field(whole, 288, 0);
+  for (double& number : sources) number = static_cast<float>(std::sin(number));
+  std::vector<double> propagator(sources.size());
+  Solver alone(MPI_COMM_SELF, whole, Element::float64, links_on(whole), moebius(),
+               {.tolerance = 1e-9});
+  EXPECT_LE(alone.solve(RecordType::propagator(), sources, propagator).true_residual, 1e-9);
+
+  const Layout layout = awkward_layout();
+  std::vector<float> quark;
+  std::vector<double> expected;
+  for (const Coordinate& x : sites_in_order(layout)) {
+    for (std::size_t i = 0; i < 24; ++i) {
+      quark.push_back(static_cast<float>(in_column(sources, x, i)));
+      expected.push_back(in_column(propagator, x, i));
+    }
+  }
+  Solver together(MPI_COMM_WORLD, layout, Element::float64, links_on(layout), moebius());
+  EXPECT_GT(together.solve(RecordType::fermion(Element::float32), quark, quark).iterations, 0);
+  EXPECT_THAT(quark, testing::Pointwise(testing::DoubleNear(1e-6), expected));
+}
+
+TEST(Solver, NamesWhatIsWrongOnAllRanks) {
+  const Layout layout = awkward_layout();
+  auto links = links_on(layout);
+  const auto refusal = [&](const Action& action, const SolverOptions& options = {}) {
+    std::vector<double> field = labelled_field(layout, 24, 0);
+    return error_of([&] {
+      Solver(MPI_COMM_WORLD, layout, Element::float64, links, action, options)
+          .solve(RecordType::fermion(), field, field);
+    });
+  };
+  EXPECT_THAT(refusal({0.1, 1.8, 3}), HasSubstr("even ls"));
+  EXPECT_THAT(refusal({0.1, 1.8, 4, {1, 1}}), HasSubstr("one for each slice"));
+  EXPECT_THAT(refusal(moebius(), {.max_iterations = 2}), HasSubstr("iterations"));
+  if (rank_in() == 3) links.back() = 2;
+  EXPECT_THAT(refusal(moebius()), HasSubstr("link"));
+}
+
+}  // namespace
+}  // namespace modqcd::api
