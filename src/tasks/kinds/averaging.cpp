@@ -76,8 +76,8 @@ TaskKind with_averaging(TaskKind kind) {
     ama->allow_only({"tolerance", "exact"});
 
     std::vector<std::string> repeated_notes;
-    TaskSetup loose{setup.job,      setup.lattice,  setup.tasks,
-                    repeated_notes, setup.ensemble, setup.directory};
+    TaskSetup loose{setup.job,      setup.lattice,   setup.tasks,  repeated_notes,
+                    setup.ensemble, setup.directory, setup.outside};
     loose.sloppy_tolerance = ama->at("tolerance").positive_real();
     if (*loose.sloppy_tolerance >= 1) ama->at("tolerance").refuse("must be less than 1");
 
