@@ -14,7 +14,7 @@
 #include "comm/streams.hpp"
 #include "fields/field_records.hpp"
 #include "fields/runtime.hpp"
-#include "io/link_checks.hpp"
+#include "io/field_checks.hpp"
 #include "kernels/columns.hpp"
 #include "solvers/propagator_solver.hpp"
 
@@ -104,8 +104,8 @@ struct Solver::State {
     const std::size_t elements = comm::RecordType::gauge().elements;
     std::span<const double> rest = links.as<double>();
     for (const comm::Run& run : comm::Distribution(lattice.decomposition).runs(links.box())) {
-      const auto fault =
-          io::find_bad_link(rest.first(run.count * elements), run.first, lattice.extents());
+      const auto fault = io::find_fault({.lattice = lattice.extents()},
+                                        rest.first(run.count * elements), run.first);
       if (fault) throw InputError(*fault);
       rest = rest.subspan(run.count * elements);
     }
