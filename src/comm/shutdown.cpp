@@ -1,6 +1,7 @@
 #include "comm/shutdown.hpp"
 
 #include <chrono>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
@@ -126,6 +127,9 @@ void Shutdown::take_reports() {
 }
 
 ExitStatus Shutdown::end_together(ExitStatus status, bool failed_here) {
+  // Once one rank has exited with a status other than 0, srun --kill-on-bad-exit terminates the
+  // slower ones, and would report their 143 in its place. No rank leaves before the sum below.
+  std::signal(SIGTERM, SIG_IGN);
   stop_listening();
   const auto failures = static_cast<int>(world_.wrapping_sum(failed_here ? 1 : 0));
   if (failures > 0) {

@@ -1,6 +1,7 @@
 // Fails in the way that its argument names, on four ranks in two groups.
 
 #include <chrono>
+#include <csignal>
 #include <new>
 #include <string>
 #include <thread>
@@ -44,6 +45,7 @@ ExitStatus run(const std::string& scenario, const Communicator& world) {
   if (scenario == "in_a_thread" && world.rank() == 1) {
     std::thread([] { fail_from_any_thread(InputError("no such source")); }).join();
   }
+  if (scenario == "terminated_while_leaving") throw InputError("wrong job");
   return ExitStatus::done;
 }
 
@@ -52,6 +54,8 @@ ExitStatus run(const std::string& scenario, const Communicator& world) {
 
 int main(int argc, char** argv) {
   const std::string scenario = argc > 1 ? argv[1] : "";
-  return modqcd::comm::run_parallel(
+  const int status = modqcd::comm::run_parallel(
       [&](const modqcd::comm::Communicator& world) { return modqcd::comm::run(scenario, world); });
+  if (scenario == "terminated_while_leaving") std::raise(SIGTERM);
+  return status;
 }
