@@ -2,30 +2,17 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "report/results.hpp"
 
 namespace modqcd::report {
 
 void MixtureCheck::add(const std::string& configuration, const Datasets& results) {
-  const auto& tasks = values_of<std::string>(results, "job/steps/task");
-  const auto& fingerprints = values_of<std::string>(results, "job/steps/fingerprint");
-  std::map<std::string, std::set<std::string>> steps;
-  for (std::size_t i = 0; i < std::min(tasks.size(), fingerprints.size()); ++i) {
-    // The tasks behind the measurements have names such as propagator/light/point.
-    const bool is_measurement = tasks[i] != "gauge" && tasks[i].find('/') == std::string::npos;
-    if (is_measurement) steps[tasks[i]].insert(fingerprints[i]);
-  }
-  for (const auto& [name, own] : steps) {
+  const auto& pairs = values_of<std::string>(results, "job/steps/physics");
+  for (std::size_t i = 0; i + 1 < pairs.size(); i += 2) {
+    const std::string& physics = pairs[i + 1];
     Measurement& known =
-        measurements_.try_emplace(name, Measurement{configuration, own}).first->second;
-    const auto is_known = [&](const std::string& step) {
-      return known.fingerprints.contains(step);
-    };
-    if (known.stranger.empty() && std::none_of(own.begin(), own.end(), is_known)) {
-      known.stranger = configuration;
-    }
+        measurements_.try_emplace(pairs[i], Measurement{configuration, physics}).first->second;
+    if (known.stranger.empty() && physics != known.physics) known.stranger = configuration;
   }
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -9,8 +8,8 @@
 
 namespace modqcd::report {
 
-/// A job cannot change a result file's physics, but two jobs can fill one directory with different
-/// configurations. This notices when they meant different things by one measurement's name.
+/// No job mixes physics in a directory, but result files can be copied there. This notices when
+/// they mean different things by one measurement's name.
 class MixtureCheck {
  public:
   void add(const std::string& configuration, const Datasets& results);
@@ -21,8 +20,8 @@ class MixtureCheck {
  private:
   struct Measurement {
     std::string first_configuration;
-    std::set<std::string> fingerprints;  ///< of its steps there
-    std::string stranger{};              ///< the first configuration that shares none of them
+    std::string physics;     ///< its fingerprint there
+    std::string stranger{};  ///< the first configuration that has another
   };
 
   std::map<std::string, Measurement> measurements_;

@@ -5,17 +5,12 @@
 #include <vector>
 
 #include "base/dataset.hpp"
+#include "tasks/result_directory.hpp"
 
 namespace modqcd::report {
 
-/// The finished results of one configuration.
-struct ResultFile {
-  std::string configuration;  ///< "lat.100", or "a/lat.100" in chain a
-  std::filesystem::path path;
-};
-
-/// Those in a job's directory and its chains' folders, in natural order. Other HDF5 files are left
-/// out. A missing directory or a damaged file is an InputError.
+/// The results in a job's directory and its chains' folders, in natural order. Other HDF5 files are
+/// left out. A missing directory or a damaged file is an InputError.
 std::vector<ResultFile> finished_results(const std::filesystem::path& directory);
 
 /// The names of the measurements that have a dataset called `leaf`.

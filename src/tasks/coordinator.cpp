@@ -69,6 +69,7 @@ std::vector<WorkLeft> Coordinator::survey() {
        ++configuration) {
     work.push_back(store_.survey(configuration));
   }
+  store_.check_other_configurations();
   return work;
 }
 

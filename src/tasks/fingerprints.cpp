@@ -1,11 +1,12 @@
 #include "tasks/fingerprints.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include <algorithm>
 #include <fstream>
+#include <set>
 #include <unordered_map>
 
 namespace modqcd {
@@ -17,6 +18,12 @@ std::string hash(const std::string& text) {
 
 std::string task_fingerprint(const TaskGraph::Entry& entry) {
   return hash(entry.name + '\n' + entry.parameters);
+}
+
+/// Adds a task and all that it builds on.
+void add_with_makers(int task, const std::vector<std::set<int>>& makers, std::set<int>& tasks) {
+  if (!tasks.insert(task).second) return;
+  for (const int maker : makers[task]) add_with_makers(maker, makers, tasks);
 }
 
 }  // namespace
@@ -55,6 +62,26 @@ std::string plan_fingerprint(const TaskGraph& graph, const std::vector<std::stri
   for (int task = 0; task < graph.size(); ++task) text += task_fingerprint(graph[task]);
   for (const std::string& step : steps) text += step;
   return hash(text);
+}
+
+std::map<std::string, std::string> physics_fingerprints(const TaskGraph& graph, const Plan& plan) {
+  std::vector<std::set<int>> makers(graph.size());
+  for (const Plan::Step& step : plan.steps) {
+    for (const int input : step.inputs)
+      makers[step.task].insert(plan.steps[plan.objects[input].producer].task);
+  }
+  std::map<std::string, std::string> fingerprints;
+  for (int task = 0; task < graph.size(); ++task) {
+    const TaskDeclaration& declaration = graph[task].declaration;
+    const bool moves_fields = declaration.role == Role::io || !declaration.is_resumable;
+    if (!declaration.is_measurement || moves_fields) continue;
+    std::set<int> tasks;
+    add_with_makers(task, makers, tasks);
+    std::set<std::string> tables;
+    for (const int member : tasks) tables.insert(task_fingerprint(graph[member]));
+    fingerprints[graph[task].name] = hash(fmt::to_string(fmt::join(tables, "")));
+  }
+  return fingerprints;
 }
 
 std::string gauge_fingerprint(const Configuration& configuration, const Coordinate& lattice) {

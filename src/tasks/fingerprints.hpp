@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,10 @@ std::vector<std::string> step_fingerprints(const TaskGraph& graph, const Plan& p
 
 /// Of all that decides a result file's content and order, but for the gauge field.
 std::string plan_fingerprint(const TaskGraph& graph, const std::vector<std::string>& steps);
+
+/// By name, for each measurement that may be averaged over configurations: of its table and those
+/// of all tasks that it builds on. Source positions are no part of it.
+std::map<std::string, std::string> physics_fingerprints(const TaskGraph& graph, const Plan& plan);
 
 /// Of a gauge file's size and both its ends, where every format keeps its header and checksum.
 /// Empty if the file cannot be read.

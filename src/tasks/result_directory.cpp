@@ -56,6 +56,26 @@ fs::path ResultDirectory::result(const Configuration& configuration) const {
   return root_ / (configuration.name + ".h5");
 }
 
+std::vector<ResultFile> ResultDirectory::possible_results() const {
+  std::vector<ResultFile> files;
+  const auto consider = [&](const fs::directory_entry& entry, const std::string& chain) {
+    std::error_code has_gone;
+    if (entry.path().extension() == ".h5" && entry.is_regular_file(has_gone))
+      files.push_back({chain + entry.path().stem().string(), entry.path()});
+  };
+  std::error_code error;
+  const fs::directory_iterator entries(root_, error);
+  if (error) throw InputError(fmt::format("cannot read '{}': {}", root_.string(), error.message()));
+  for (const fs::directory_entry& entry : entries) {
+    consider(entry, "");
+    if (entry.path() == work()) continue;
+    std::error_code is_no_readable_folder;
+    for (const fs::directory_entry& inner : fs::directory_iterator(entry, is_no_readable_folder))
+      consider(inner, entry.path().filename().string() + "/");
+  }
+  return files;
+}
+
 fs::path ResultDirectory::pieces(const Configuration& configuration) const {
   return work() / "pieces" / configuration.name;
 }

@@ -8,6 +8,11 @@
 
 namespace modqcd {
 
+struct ResultFile {
+  std::string configuration;  ///< such as "lat.100", or "a/lat.100" in chain a
+  std::filesystem::path path;
+};
+
 /// Where a job's results and its work in progress lie.
 class ResultDirectory {
  public:
@@ -15,6 +20,9 @@ class ResultDirectory {
 
   [[nodiscard]] const std::filesystem::path& root() const { return root_; }
   [[nodiscard]] std::filesystem::path result(const Configuration& configuration) const;
+  /// All files that are named like results, whatever they hold, in no order. Throws an InputError
+  /// if the directory cannot be listed.
+  [[nodiscard]] std::vector<ResultFile> possible_results() const;
   /// The folder of the finished steps of a result file that is not complete yet.
   [[nodiscard]] std::filesystem::path pieces(const Configuration& configuration) const;
   [[nodiscard]] std::filesystem::path timelines() const { return work() / "timeline"; }

@@ -28,6 +28,15 @@ std::vector<std::string> texts_in(const Datasets& file, const std::string& path)
   return texts != nullptr ? *texts : std::vector<std::string>();
 }
 
+/// Nothing for a file that is no result, such as a collection or a stored field.
+std::map<std::string, std::string> physics_in(const fs::path& path) {
+  try {
+    return StoredSteps::read_list(path).physics_fingerprints;
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
 void describe_job(const Job& job, Datasets& file) {
   file["job/text"] = {{}, std::vector{job.text}};
   file["job/overrides"] = {{job.overrides.size()}, job.overrides};
@@ -61,6 +70,7 @@ ResultStore::ResultStore(const Job& job)
       directory_(job.directory),
       fingerprints_(step_fingerprints(job.tasks, job.plan)),
       plan_fingerprint_(plan_fingerprint(job.tasks, fingerprints_)),
+      physics_fingerprints_(physics_fingerprints(job.tasks, job.plan)),
       gauge_fingerprints_(job.ensemble.configurations.size()) {
   for (int step = 0; step < std::ssize(fingerprints_); ++step) {
     steps_.emplace(fingerprints_[step], step);
@@ -96,6 +106,24 @@ WorkLeft ResultStore::survey(int configuration) {
   left.is_published =
       is_current && std::find(left.steps.begin(), left.steps.end(), true) == left.steps.end();
   return left;
+}
+
+void ResultStore::check_other_configurations() const {
+  std::set<std::string> own;
+  for (const Configuration& configuration : job_.ensemble.configurations)
+    own.insert(configuration.name);
+  for (const ResultFile& file : directory_.possible_results()) {
+    if (own.contains(file.configuration)) continue;
+    for (const auto& [name, stored] : physics_in(file.path)) {
+      const auto planned = physics_fingerprints_.find(name);
+      if (planned == physics_fingerprints_.end() || planned->second == stored) continue;
+      throw InputError(fmt::format(
+          "{} holds '{}' with other parameters, quarks, tolerances or sources than this job gives "
+          "it, and one directory holds one ensemble. Nothing was changed; give what has changed a "
+          "new name, or use another output.directory",
+          file.path.string(), name));
+    }
+  }
 }
 
 void ResultStore::save(int configuration, FinishedSteps steps) {
@@ -137,6 +165,7 @@ void ResultStore::publish(int configuration, FinishedSteps last_steps) {
 
   StoredSteps all = in_file_order(configuration, std::move(steps));
   std::move(old.steps.begin(), old.steps.end(), std::back_inserter(all.steps));
+  all.physics_fingerprints.merge(old.physics_fingerprints);
   Datasets file = all.join();
   for (int task = 0; task < job_.tasks.size(); ++task) {
     job_.tasks[task].task->complete(job_.tasks[task].name, file);
@@ -216,7 +245,7 @@ StoredSteps ResultStore::in_file_order(int configuration, FinishedSteps steps) {
     const Plan::Step& planned = job_.plan.steps[entry.first];
     order.emplace(std::pair(planned.task, planned.index), entry.first);
   }
-  StoredSteps stored{gauge_fingerprint_of(configuration), plan_fingerprint_};
+  StoredSteps stored{gauge_fingerprint_of(configuration), plan_fingerprint_, physics_fingerprints_};
   for (const auto& [place, step] : order) {
     stored.steps.push_back(
         {job_.tasks[place.first].name, fingerprints_[step], std::move(steps[step])});

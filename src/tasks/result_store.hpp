@@ -34,6 +34,10 @@ class ResultStore {
   /// with, or lose, results that were computed from other inputs.
   [[nodiscard]] WorkLeft survey(int configuration);
 
+  /// Throws an InputError if the results of a configuration that is not in the job mean something
+  /// else by the name of one of its measurements.
+  void check_other_configurations() const;
+
   /// These three need the DirectoryLock.
   void save(int configuration, FinishedSteps steps);
   /// `last_steps` are those that have not been saved.
@@ -52,6 +56,7 @@ class ResultStore {
   ResultDirectory directory_;
   std::vector<std::string> fingerprints_;  ///< by step
   std::string plan_fingerprint_;
+  std::map<std::string, std::string> physics_fingerprints_;
   std::unordered_map<std::string, int> steps_;  ///< by fingerprint
   std::set<std::string> planned_tasks_;
   std::vector<std::string> gauge_fingerprints_;         ///< by configuration; empty until known

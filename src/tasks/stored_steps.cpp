@@ -69,6 +69,9 @@ StoredSteps take_apart(const Datasets& file, const std::filesystem::path& path, 
   try {
     StoredSteps stored{values_of<std::string>(file, "gauge").at(0),
                        values_of<std::string>(file, "plan").at(0)};
+    const auto& physics = values_of<std::string>(file, "physics");
+    for (std::size_t i = 0; i < physics.size(); i += 2)
+      stored.physics_fingerprints[physics[i]] = physics.at(i + 1);
     const auto& tasks = values_of<std::string>(file, "task");
     const auto& fingerprints = values_of<std::string>(file, "fingerprint");
     for (std::size_t i = 0; i < tasks.size(); ++i)
@@ -105,6 +108,10 @@ Datasets StoredSteps::join() const {
     tasks.push_back(step.task);
     fingerprints.push_back(step.fingerprint);
   }
+  std::vector<std::string> physics;
+  for (const auto& [measurement, fingerprint] : physics_fingerprints)
+    physics.insert(physics.end(), {measurement, fingerprint});
+  file[prefix + "physics"] = {{physics_fingerprints.size(), 2}, physics};
   file[prefix + "gauge"] = {{}, std::vector{gauge_fingerprint}};
   file[prefix + "plan"] = {{}, std::vector{plan_fingerprint}};
   file[prefix + "task"] = list(tasks);

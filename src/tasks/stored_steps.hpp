@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,7 @@ struct StoredStep {
 struct StoredSteps {
   std::string gauge_fingerprint{};
   std::string plan_fingerprint{};
+  std::map<std::string, std::string> physics_fingerprints{};  ///< by measurement
   std::vector<StoredStep> steps{};
 
   /// Joins the steps' results in their order, and adds /job/steps.

@@ -46,13 +46,21 @@ class Collect(ProgramTest):
             self.assertEqual(file["kaon/correlator"].attrs["momentum_sign"], -1)
 
     def test_two_masses_under_one_name_are_noticed(self) -> None:
-        for name, mass, is_mixed in [("lat.10", 0.8, False), ("lat.20", 0.8, False),
-                                     ("lat.30", 0.9, True)]:
+        def measure(name: str, time: int, *settings: str) -> Outcome:
             self.add_configuration(name)
-            self.assert_done(self.run_job(f'gauge.files=["ensemble/{name}"]',
-                                          "source.point.positions=[[1,2,3,5]]",
-                                          f"quark.strange.mass={mass}"))
-            self.assertEqual(len(self.collect().errors.splitlines()), int(is_mixed))
+            return self.run_job(f'gauge.files=["ensemble/{name}"]',
+                                f"source.point.positions=[[1,2,3,{time}]]", *settings)
+
+        self.assert_done(measure("lat.10", 5))
+        self.assertEqual(self.collect("results/all.h5").errors, "")
+        self.assert_done(measure("lat.20", 6))
+        refused = measure("lat.30", 5, "quark.strange.mass=0.9")
+        self.assertEqual(refused.status, 2)
+        self.assertRegex(refused.errors, r"results/lat.[12]0.h5 holds 'kaon' with other")
+        self.assertEqual(self.collect().errors, "")
+
+        self.assert_done(measure("lat.30", 5, "quark.strange.mass=0.9", "output.directory=heavy"))
+        (self.directory / "heavy/lat.30.h5").rename(self.results / "lat.30.h5")
         self.assertRegex(self.collect().errors, "'kaon' has other .* on lat.30 than on lat.10")
 
     def test_chains_come_in_natural_order_and_other_files_are_left_out(self) -> None:

@@ -68,11 +68,6 @@ class PropagatorTask : public Task {
     context.set_output(ward_output, std::move(report.ward));
   }
 
-  /// Of the solver's settings, only the tolerance changes the answer.
-  [[nodiscard]] std::string identity(int /*index*/) const override {
-    return fmt::format("{} to {}", quark_.identity, quark_.solver.settings.tolerance);
-  }
-
   void renumber(int index, StepResults& results) const override {
     Dataset& indices = results.rows.at("solves/index");
     indices.values = std::vector<std::int64_t>(indices.shape.front(), index);
@@ -146,12 +141,15 @@ Propagators::Propagators(const Parameter& quark, const Parameter& source, TaskSe
   if (setup.tasks.find(task_)) return;
   const Parameter& table = table_named_by(quark, setup.job, "quark");
   if (table.find("file") != nullptr) {
-    setup.tasks.add(task_, make_load_task(table, quark_, source, setup));
+    setup.tasks.add(task_, make_load_task(table, quark_, source, setup), quark_.identity);
   } else if (table.find("group") != nullptr) {
     setup.tasks.add(task_,
-                    make_outside_propagator_task(table, quark_, source.text(), source_, setup));
+                    make_outside_propagator_task(table, quark_, source.text(), source_, setup),
+                    quark_.identity);
   } else {
-    setup.tasks.add(task_, std::make_unique<PropagatorTask>(quark_, from, source_.count()));
+    // Of the solver's settings, only the tolerance changes the answer.
+    setup.tasks.add(task_, std::make_unique<PropagatorTask>(quark_, from, source_.count()),
+                    fmt::format("{} to {}", quark_.identity, quark_.solver.settings.tolerance));
   }
 }
 
