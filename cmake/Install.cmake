@@ -16,6 +16,8 @@ write_basic_package_version_file(modqcd-config-version.cmake COMPATIBILITY AnyNe
 install(FILES "${PROJECT_BINARY_DIR}/modqcd-config.cmake"
               "${PROJECT_BINARY_DIR}/modqcd-config-version.cmake" DESTINATION "${package_directory}")
 
+include(InstallTask)
+
 if(TARGET modqcd_library)
   # A host must use the MPI that the library was built with, so the package names that one.
   get_target_property(mpi_definitions MPI::MPI_CXX INTERFACE_COMPILE_DEFINITIONS)

@@ -8,8 +8,8 @@ function(modqcd_layer name)
   list(TRANSFORM arg_USES PREPEND modqcd_)
 
   add_library(${target} STATIC ${arg_SOURCES})
-  target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}/src"
-                                              "${PROJECT_SOURCE_DIR}/include")
+  target_include_directories(${target} PUBLIC
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>" "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
   target_link_libraries(${target} PUBLIC ${arg_USES} PRIVATE ${arg_LIBRARIES})
   if(arg_KOKKOS_SOURCES)
     modqcd_kokkos_sources(${target} ${arg_KOKKOS_SOURCES})

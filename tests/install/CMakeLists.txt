@@ -4,7 +4,7 @@ modqcd_test(install.prefix COMMAND sh -c "rm -rf \"$0\" && \"$1\" --install \"$2
   "${prefix}" "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}")
 set_tests_properties(install.prefix PROPERTIES FIXTURES_SETUP installed)
 
-if(NOT TARGET modqcd_library OR NOT MODQCD_TEST_PYTHON)
+if(NOT MODQCD_TEST_PYTHON)
   return()
 endif()
 
@@ -12,10 +12,19 @@ endif()
 if(MODQCD_SANITIZE)
   set(flags -fsanitize=address,undefined)
 endif()
-modqcd_test(install.examples TIMEOUT 900 COMMAND "${CMAKE_COMMAND}" -E env
-  "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}:${PROJECT_SOURCE_DIR}/tests/program"
-  "MODQCD_PREFIX=${prefix}" "MODQCD_PROGRAM=${prefix}/bin/modqcd" "MODQCD_CMAKE=${CMAKE_COMMAND}"
-  "MODQCD_MPIEXEC=${MPIEXEC_EXECUTABLE}" "MODQCD_SANITIZE=${flags}"
-  "CC=${CMAKE_C_COMPILER}" "CXX=${CMAKE_CXX_COMPILER}"
-  ${MODQCD_TEST_PYTHON} -B -m unittest -v examples_test)
-set_tests_properties(install.examples PROPERTIES FIXTURES_REQUIRED installed)
+
+# install_test(<name> <module of unittest> <the program that it launches>)
+function(install_test name module program)
+  modqcd_test(install.${name} TIMEOUT 900 COMMAND "${CMAKE_COMMAND}" -E env
+    "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}:${PROJECT_SOURCE_DIR}/tests/program"
+    "MODQCD_PREFIX=${prefix}" "MODQCD_PROGRAM=${program}" "MODQCD_CMAKE=${CMAKE_COMMAND}"
+    "MODQCD_MPIEXEC=${MPIEXEC_EXECUTABLE}" "MODQCD_SANITIZE=${flags}"
+    "CC=${CMAKE_C_COMPILER}" "CXX=${CMAKE_CXX_COMPILER}"
+    ${MODQCD_TEST_PYTHON} -B -m unittest -v ${module})
+  set_tests_properties(install.${name} PROPERTIES FIXTURES_REQUIRED installed)
+endfunction()
+
+install_test(task task_test "${CMAKE_CURRENT_BINARY_DIR}/task/modqcd-spread")
+if(TARGET modqcd_library)
+  install_test(examples examples_test "${prefix}/bin/modqcd")
+endif()

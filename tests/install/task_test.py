@@ -1,0 +1,59 @@
+"""Builds examples/task against the installed package. That executable is the program here."""
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+
+from harness import ALONE, PROGRAM, QUICK_JOB, THREE_GROUPS, Running, launch, read_datasets
+from resume_test import ResumeTest, solves_in
+
+PREFIX = Path(os.environ["MODQCD_PREFIX"])
+EXAMPLE = PREFIX / "share/modqcd/examples/task"
+WIDTH = '[measure.width]\ntype = "spread"\nsource = "point"\nquark = "light"\npower = 2\n'
+
+
+def setUpModule():
+    cmake, build = os.environ["MODQCD_CMAKE"], Path(PROGRAM).parent
+    shutil.rmtree(build, ignore_errors=True)
+    subprocess.run([cmake, "-S", EXAMPLE, "-B", build, f"-DCMAKE_PREFIX_PATH={PREFIX}",
+                    f"-DCMAKE_CXX_FLAGS=-Wall -Wextra {os.environ['MODQCD_SANITIZE']}"], check=True)
+    subprocess.run([cmake, "--build", build], check=True)
+
+
+class OwnTask(ResumeTest):
+    def test_its_table_is_checked_and_planned(self):
+        def plan(*settings):
+            return launch(["plan", str(EXAMPLE / "job.toml"), "--json", *self.overrides(settings)],
+                          ALONE, self.directory, limit=60)
+
+        self.assertEqual(json.loads(plan().output)["propagators"], 2)
+        for setting, words in [("measure.width.power=-1", "measure.width.power must be at least 0"),
+                               ("measure.width.pover=1", "did you mean 'power'?")]:
+            refused = plan(setting)
+            self.assertEqual(refused.status, 2)
+            self.assertIn(words, refused.errors)
+
+    def test_it_is_scheduled_killed_and_resumed(self):
+        # On four sites, the squared distance is 3/2 - 2 cos(p x) + 1/2 cos(2 p x) with p = 2π/4.
+        momenta = [(n * axis).tolist() for n in (0, 1, 2) for axis in np.eye(3, dtype=int)]
+        weights = np.repeat([1.5, -2, 0.5], 3)
+        self.write_job(QUICK_JOB + WIDTH + '[measure.pion]\ntype = "meson"\nsource = "point"\n'
+                       f'quarks = ["light", "light"]\nmomenta = {momenta}\n')
+        names = [self.add_configuration(f"lat.{number}").name for number in (10, 20, 30)]
+        groups = [(2, "-modcolor 0 -geom 2 1 1 1"), *THREE_GROUPS[1:]]
+        with Running(self.job_arguments(), groups, self.directory) as job:
+            self.assertTrue(job.read_until("wrote "))
+        before = self.status()
+        self.assertGreaterEqual(before["measurements"]["width"]["finished"], 2)
+
+        resumed = self.run_job()
+        self.assert_done(resumed)
+        self.assertEqual(solves_in(resumed), before["propagators"]["left"])
+        for name in names:
+            results = read_datasets(self.results / f"{name}.h5")
+            pion = results["pion/correlator"][:, 0].real
+            self.assert_close(results["width/moment"], np.einsum("p,spt->st", weights, pion), 1e-10)
+        self.assertEqual(self.run_job("measure.width.power=4").status, 2)
