@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "base/errors.hpp"
@@ -28,6 +29,10 @@ constexpr double worst_drift = square(3);
 
 /// Setbacks in one precision before it is given up.
 constexpr int most_setbacks = 2;
+
+/// A search of fewer iterations loses little by a restart. On tiny lattices CG ends so abruptly
+/// that rounding always shows.
+constexpr int cheap_restart = 10;
 
 struct Column {
   int number;
@@ -102,7 +107,7 @@ class Iteration {
   /// before that iteration.
   void refresh(const PerColumn& alpha, const PerColumn& previous) {
     const auto fresh = system_.refresh(alpha);
-    last_refresh_ = iteration_;
+    const int iterations_since = iteration_ - std::exchange(last_refresh_, iteration_);
 
     PerColumn beta{};
     bool is_set_back = false;
@@ -126,7 +131,8 @@ class Iteration {
     std::erase_if(active_, [](const Column& c) { return c.system_residual <= c.target; });
     if (active_.empty()) return;
 
-    if (is_set_back && ++setbacks_ >= most_setbacks) {
+    const bool is_harmless = has_halved && iterations_since < cheap_restart;
+    if (is_set_back && !is_harmless && ++setbacks_ >= most_setbacks) {
       if (system_.raise_precision()) {
         setbacks_ = 0;
         beta = {};

@@ -155,4 +155,21 @@ KOKKOS_FORCEINLINE_FUNCTION void forget_loads() {
 #endif
 }
 
+/// While one lives, its thread takes subnormal numbers for zeros. The front of a point source's
+/// solution is full of them, and each costs an Intel core a hundred cycles.
+class SubnormalsFlushed {
+#if MODQCD_SIMD_BYTES > 0 && defined(__x86_64__)
+ public:
+  SubnormalsFlushed() { __builtin_ia32_ldmxcsr(former_mode_ | flush_results | flush_operands); }
+  ~SubnormalsFlushed() { __builtin_ia32_ldmxcsr(former_mode_); }
+  SubnormalsFlushed(const SubnormalsFlushed&) = delete;
+  SubnormalsFlushed& operator=(const SubnormalsFlushed&) = delete;
+
+ private:
+  static constexpr unsigned flush_results = 0x8000;
+  static constexpr unsigned flush_operands = 0x40;
+  unsigned former_mode_ = __builtin_ia32_stmxcsr();
+#endif
+};
+
 }  // namespace modqcd::simd

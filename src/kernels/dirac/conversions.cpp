@@ -109,6 +109,17 @@ void transfer(const Checkerboard& board, Parity parity, const SliceChoice& choic
                     FiveDimIndexer<Scalar>(five.shape()), into_five});
 }
 
+struct RowSum {
+  using value_type = double[];
+
+  const double* values;
+  unsigned value_count;  ///< in a row
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::size_t row, value_type sums) const {
+    for (unsigned i = 0; i < value_count; ++i) sums[i] += values[row * value_count + i];
+  }
+};
+
 }  // namespace
 
 void copy_scaled(const PerColumn& factor, const FiveDimField& in, const FiveDimField& out) {
@@ -137,12 +148,8 @@ void copy_from_slices(const Checkerboard& board, Parity parity, const SliceChoic
 
 PerColumn sum_rows(const double* values, int rows, int columns) {
   PerColumn sums{};
-  for (int column = 0; column < columns; ++column) {
-    Kokkos::parallel_reduce(
-        "sum_rows", rows,
-        KOKKOS_LAMBDA(std::size_t row, double& sum) { sum += values[row * columns + column]; },
-        sums[column]);
-  }
+  Kokkos::parallel_reduce("sum_rows", rows, RowSum{values, static_cast<unsigned>(columns)},
+                          Kokkos::View<double*, Kokkos::HostSpace>(sums.data(), columns));
   return sums;
 }
 

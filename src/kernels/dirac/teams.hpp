@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fields/field_view.hpp"
+#include "fields/five_dim/simd.hpp"
 
 namespace modqcd::dirac {
 
@@ -53,6 +54,7 @@ struct TeamKernel {
   Kernel kernel;
 
   KOKKOS_INLINE_FUNCTION void operator()(const Kokkos::TeamPolicy<>::member_type& member) const {
+    [[maybe_unused]] const simd::SubnormalsFlushed mode;
     kernel(Team{member});
   }
 };
