@@ -122,7 +122,8 @@ class Stopping(ResumeTest):
 
     def test_a_full_disk_loses_nothing(self) -> None:
         """A limit on the size of files lets the pieces be written, but not the result file."""
-        many = ["measure.kaon.gammas=all", f"measure.kaon.momenta={[[n, 0, 0] for n in range(200)]}"]
+        momenta = [[n, 0, 0] for n in range(200)]
+        many = ["measure.kaon.gammas=all", f"measure.kaon.momenta={momenta}"]
         with Running(self.job_arguments(*many), ALONE, self.directory,
                      largest_file=10 << 20) as job:
             self.assertTrue(job.read_until("cannot write"))

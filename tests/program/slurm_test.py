@@ -1,10 +1,31 @@
 """Heterogeneous jobs through a real Slurm. with-slurm starts it, and runs these inside."""
+import contextlib
+import functools
 import re
 import time
 from collections.abc import Callable
+from typing import Any
 
 from harness import ROOT
 from sbatch_test import EXAMPLES, ONE_SOURCE, ScriptTest
+
+
+class SrunNeverReturns(Exception):
+    """Slurm 22.05 has a race in 'srun --mpi=pmix A : B', which hangs even with 'true : true'."""
+
+
+def despite_srun(test: Callable[..., None]) -> Callable[..., None]:
+    """Starts afresh after that fault, and after no other."""
+    @functools.wraps(test)
+    def repeat(self: "SlurmTest", *arguments: Any) -> None:
+        for _ in range(3):
+            with contextlib.suppress(SrunNeverReturns):
+                return test(self, *arguments)
+            print("srun outlived all its tasks; starting afresh")
+            self.doCleanups()
+            self.setUp()
+        return test(self, *arguments)
+    return repeat
 
 
 class SlurmTest(ScriptTest):
@@ -37,10 +58,19 @@ class SlurmTest(ScriptTest):
     def log(self) -> str:
         return "".join(path.read_text("utf-8") for path in self.directory.glob(f"*-{self.job}.log"))
 
+    def runs_without_tasks(self) -> bool:
+        steps = self.shell("squeue", "--steps", "--noheader", "--format=%i").output.split()
+        return bool(steps) and all(step.endswith(".batch") for step in steps)
+
     def wait_until(self, condition: Callable[[], object], limit: int = 200) -> None:
         deadline = time.monotonic() + limit
+        last_at_work = time.monotonic()
         while not condition():
             self.assertLess(time.monotonic(), deadline, self.log())
+            if not self.runs_without_tasks():
+                last_at_work = time.monotonic()
+            elif time.monotonic() - last_at_work > 15:
+                raise SrunNeverReturns
             time.sleep(0.25)
 
     def assert_ends_with(self, status: int, restarts: int = 0) -> None:
@@ -57,6 +87,7 @@ class SlurmTest(ScriptTest):
 
 
 class Requeue(SlurmTest):
+    @despite_srun
     def test_a_planned_job_stops_on_the_signal_requeues_itself_and_resumes(self) -> None:
         names = self.make_endless()
         self.results = self.directory / "it's $here"
@@ -86,6 +117,7 @@ class Requeue(SlurmTest):
 
 
 class Endings(SlurmTest):
+    @despite_srun
     def test_the_time_limit_sends_the_signal(self) -> None:
         self.make_endless()
         self.submit_plan("--time 0:10:00 --signal-before 535 --requeues 0 "
@@ -93,12 +125,14 @@ class Endings(SlurmTest):
         self.assert_ends_with(75)
         self.assertIn("lat.10.h5", self.result_names())
 
+    @despite_srun
     def test_a_failed_job_is_not_requeued(self) -> None:
         self.submit_plan("--set solver.max_iterations=2 --partition batch 1 --partition booster 1")
         self.wait_until(lambda: self.field("JobState") == "FAILED")
         self.assertEqual(self.field("Restarts"), "0")
         self.assertIn("modqcd: error: ", self.log())
 
+    @despite_srun
     def test_the_wrong_plug_in_fails_the_job(self) -> None:
         """Open MPI 4 refuses to start; with another MPI, it may be modqcd that refuses."""
         self.submit_plan("--mpi none --partition batch 1 --partition booster 1")
@@ -110,10 +144,13 @@ class Endings(SlurmTest):
 class Examples(SlurmTest):
     def test_each_matches_one_rank(self) -> None:
         for name, roles in EXAMPLES.items():
-            with self.subTest(name):
-                self.results = self.directory / name
-                self.submit(str(ROOT / f"jobs/{name}.sbatch"), "job.toml", "--set", ONE_SOURCE,
-                            "--set", f"output.directory={name}")
-                self.assert_ends_with(0)
-                self.assert_roles(self.log(), roles)
-                self.assert_like_one_rank(["lat.10"], ONE_SOURCE)
+            self.check_example(name, roles)
+
+    @despite_srun
+    def check_example(self, name: str, roles: list[str]) -> None:
+        self.results = self.directory / name
+        self.submit(str(ROOT / f"jobs/{name}.sbatch"), "job.toml", "--set", ONE_SOURCE,
+                    "--set", f"output.directory={name}")
+        self.assert_ends_with(0)
+        self.assert_roles(self.log(), roles)
+        self.assert_like_one_rank(["lat.10"], ONE_SOURCE)
