@@ -77,12 +77,19 @@ class _Field(ctypes.Structure):
                 ("metadata_bytes", c_size_t)]
 
 
+class _SendOptions(ctypes.Structure):
+    _fields_ = [("serial", c_int), ("wire_element", c_int), ("borrow", c_int)]
+
+
 class _Filter(ctypes.Structure):
     _fields_ = [("senders", POINTER(_Group)), ("count", c_int), ("name", c_char_p)]
 
 
 class _Offer(ctypes.Structure):
     _fields_ = [("sender", _Group), ("field", _Field), ("lattice", _Four), ("sites", c_int)]
+
+
+_library.modqcd_own_group.restype = _Group
 
 
 @dataclass(frozen=True)
@@ -112,6 +119,7 @@ class Offer:
     lattice: tuple[int, ...]
     sites: Sites
     _handle: Any = field(repr=False, compare=False)
+    _is_taken: bool = field(default=False, repr=False, compare=False)
 
     def __del__(self) -> None:
         _library.modqcd_offer_free(self._handle)
@@ -131,7 +139,7 @@ def _encode(text: str) -> bytes:
 
 
 def _groups(groups: Sequence[int | Group]) -> Any:
-    pairs = [group if isinstance(group, Group) else Group(group) for group in groups]
+    pairs = [Group(*group) if isinstance(group, tuple) else Group(group) for group in groups]
     return (_Group * len(pairs))(*(_Group(*pair) for pair in pairs))
 
 
@@ -139,16 +147,34 @@ def _buffer(array: NDArray[Any]) -> tuple[c_void_p, c_size_t]:
     return c_void_p(array.ctypes.data), c_size_t(array.nbytes)
 
 
+def _site_format(kind: Kind, record: _Type) -> tuple[tuple[int, ...], str]:
+    """The shape and the dtype of one site's numbers."""
+    if kind == Kind.USER:
+        return (record.elements,), "u1" if record.element == 1 else f"f{record.element}"
+    dtype = f"c{2 * record.element}"
+    if kind == Kind.FERMION_5D:
+        return (record.elements // 24, 4, 3), dtype
+    return _SITE_SHAPES.get(kind, (record.elements // 2,)), dtype
+
+
 class Session:
     """Use it in a `with` statement: an exception then ends the whole launch."""
 
     def __init__(self, colour: int, world: Any = MPI.COMM_WORLD, *, group_size: int = 0,
-                 fields_in_flight: int = 0, deadline_seconds: float = 0) -> None:
+                 fields_in_flight: int = 0, packet_bytes: int = 0,
+                 report_after_seconds: float = 0, deadline_seconds: float = 0) -> None:
+        """An option that is 0 takes its default."""
         self._handle = c_void_p()
-        options = _Options(group_size, fields_in_flight, deadline_seconds=deadline_seconds)
+        options = _Options(group_size, fields_in_flight, packet_bytes, report_after_seconds,
+                           deadline_seconds)
         _check(_library.modqcd_join_fortran(world.py2f(), colour, byref(options),
                                             byref(self._handle)))
         self.communicator = MPI.Comm.f2py(_library.modqcd_communicator_fortran(self._handle))
+        own = _library.modqcd_own_group(self._handle)
+        self.own_group = Group(own.colour, own.part)
+        groups = (_Group * _library.modqcd_groups(self._handle, None, 0))()
+        _library.modqcd_groups(self._handle, groups, len(groups))
+        self.groups = [Group(group.colour, group.part) for group in groups]
 
     def __enter__(self) -> "Session":
         return self
@@ -169,12 +195,14 @@ class Session:
     def split(self, lattice: Sequence[int], grid: Sequence[int] | None = None,
               sites: Sites = Sites.ALL) -> Layout:
         box = _Layout()
-        _check(_library.modqcd_split(self._handle, _Four(*lattice), grid and _Four(*grid),
-                                     byref(box)))
+        _check(_library.modqcd_split(self._handle, _Four(*lattice),
+                                     None if grid is None else _Four(*grid), byref(box)))
         return Layout(tuple(lattice), tuple(box.origin), tuple(box.extents), sites)
 
     def send(self, to: Sequence[int | Group], name: str, kind: Kind, layout: Layout,
-             values: NDArray[Any], metadata: str = "") -> None:
+             values: NDArray[Any], metadata: str = "", *, serial: bool = False,
+             single: bool = False) -> None:
+        """`single` sends doubles in single precision."""
         values = np.ascontiguousarray(values)
         site_axes = len(layout.shape)
         if values.dtype.name not in _ELEMENT_BYTES or not values.dtype.isnative:
@@ -186,15 +214,35 @@ class Session:
         text = _encode(metadata)
         info = _Field(_encode(name), _Type(kind, element, elements),
                       ctypes.cast(c_char_p(text), c_void_p), len(text))
+        options = _SendOptions(serial, _ELEMENT_BYTES["float32"] if single else 0)
         _check(_library.modqcd_send(self._handle, _groups(to), len(to), byref(info),
-                                    byref(layout._for_c()), *_buffer(values), None))
+                                    byref(layout._for_c()), *_buffer(values), byref(options)))
+
+    def can_send(self) -> bool:
+        answer = c_int()
+        _check(_library.modqcd_can_send(self._handle, byref(answer)))
+        return bool(answer)
+
+    def flush(self) -> None:
+        _check(_library.modqcd_flush(self._handle))
+
+    def end_streams(self, to: Sequence[int | Group] = ()) -> None:
+        _check(_library.modqcd_end_streams(self._handle, _groups(to), len(to)))
+
+    def probe(self, senders: Sequence[int | Group] = (), name: str | None = None) -> Offer | None:
+        """The oldest such offer, if one has come."""
+        return self._find_offer(_library.modqcd_probe, senders, name)
 
     def wait_for_offer(self, senders: Sequence[int | Group] = (),
                        name: str | None = None) -> Offer | None:
         """None means that no such offer can come any more."""
+        return self._find_offer(_library.modqcd_wait_for_offer, senders, name)
+
+    def _find_offer(self, find: Any, senders: Sequence[int | Group],
+                    name: str | None) -> Offer | None:
         wanted = _Filter(_groups(senders), len(senders), None if name is None else _encode(name))
         handle = POINTER(_Offer)()
-        _check(_library.modqcd_wait_for_offer(self._handle, byref(wanted), byref(handle)))
+        _check(find(self._handle, byref(wanted), byref(handle)))
         if not handle:
             return None
         offer, info = handle.contents, handle.contents.field
@@ -203,23 +251,22 @@ class Session:
                      Kind(info.type.kind), tuple(offer.lattice), Sites(offer.sites), handle)
 
     def offers(self, senders: Sequence[int | Group] = ()) -> Iterator[Offer]:
-        """Each must be received or declined before the next is asked for."""
+        """Declines each offer that the loop passes over."""
         while (offer := self.wait_for_offer(senders)) is not None:
             yield offer
+            if not offer._is_taken:
+                self.decline(offer)
 
     def receive(self, offer: Offer, layout: Layout) -> NDArray[Any]:
         """In the precision of the wire. Only user records are not complex."""
         record = offer._handle.contents.field.type
-        shape: tuple[int, ...]
-        if offer.kind == Kind.USER:
-            shape, dtype = (record.elements,), f"f{record.element}".replace("f1", "u1")
-        else:
-            shape = _SITE_SHAPES.get(offer.kind, (record.elements // 2,))
-            dtype = f"c{2 * record.element}"
+        shape, dtype = _site_format(offer.kind, record)
         values = np.empty(layout.shape + shape, dtype)
         _check(_library.modqcd_receive(self._handle, offer._handle, record,
                                        byref(layout._for_c()), *_buffer(values)))
+        offer._is_taken = True
         return values
 
     def decline(self, offer: Offer) -> None:
         _check(_library.modqcd_decline(self._handle, offer._handle))
+        offer._is_taken = True

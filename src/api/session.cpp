@@ -23,13 +23,37 @@ struct Offer::Details {
   const Session::State* session;
 };
 
+namespace {
+
+comm::StreamOptions stream_options(const SessionOptions& options) {
+  return {options.fields_in_flight, options.packet_bytes, options.report_after_seconds,
+          options.deadline_seconds};
+}
+
+/// All of `world` throws if any rank's options are bad. That rank's message has the details.
+comm::Communicator join(MPI_Comm world, const comm::StreamOptions& options) {
+  std::optional<std::string> fault;
+  try {
+    options.validate();
+  } catch (const InputError& error) {
+    fault = error.what();
+  }
+  const comm::JoiningWatch watch((fault ? comm::StreamOptions{} : options).report_after_seconds);
+  const comm::Member member = fault ? comm::Member::unable_to_join : comm::Member::outside;
+  try {
+    return comm::take_roll_call(comm::borrow(world), member).everyone;
+  } catch (const InputError& error) {
+    throw InputError(fault.value_or(error.what()));
+  }
+}
+
+}  // namespace
+
 struct Session::State {
-  State(const comm::Communicator& world, int colour, const SessionOptions& options)
-      : groups(comm::take_roll_call(world, comm::Member::outside).everyone, colour,
-               options.group_size),
+  State(MPI_Comm world, int colour, const SessionOptions& options)
+      : groups(join(world, stream_options(options)), colour, options.group_size),
         ranks(groups.communicator()),
-        streams(groups, {options.fields_in_flight, options.packet_bytes,
-                         options.report_after_seconds, options.deadline_seconds}),
+        streams(groups, stream_options(options)),
         hosts_communicator(comm::lend(ranks)) {
     comm::adapt_waiting_to_cores(ranks);
   }
@@ -161,8 +185,7 @@ void PendingReceive::wait() {
 }
 
 Session::Session(MPI_Comm world, int colour, const SessionOptions& options)
-    : state_(
-          guarded([&] { return std::make_shared<State>(comm::borrow(world), colour, options); })) {
+    : state_(guarded([&] { return std::make_shared<State>(world, colour, options); })) {
   // The other groups wait for this one to finish, so it must not leave in silence.
   comm::at_mpi_finalize([session = std::weak_ptr(state_), is_finished = state_->is_finished,
                          name = state_->groups.own().name] {

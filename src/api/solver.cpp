@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
+#include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "api/boundary.hpp"
@@ -21,7 +22,8 @@
 namespace modqcd::api {
 namespace {
 
-/// Kokkos cannot be started twice, so it runs from the first solver until the process ends.
+/// Kokkos cannot be started twice, so it runs from the first solver until MPI has ended and the
+/// last solver has gone. At exit it would be too late: static views are destroyed first.
 std::shared_ptr<const Runtime> start_runtime(const comm::Communicator& ranks,
                                              const SolverOptions& options) {
   if (options.device.value_or(0) < 0) throw InputError("a GPU's number must not be negative");
@@ -31,8 +33,7 @@ std::shared_ptr<const Runtime> start_runtime(const comm::Communicator& ranks,
     if (runtime) return;
     runtime = std::make_shared<const Runtime>(
         RuntimeSettings{.device_slot = options.device.value_or(place_on_node)});
-    // Registered after the GPU driver's own handler, this runs before it.
-    std::atexit([] { runtime.reset(); });
+    comm::at_mpi_finalize([] { runtime.reset(); });
   });
   return runtime;
 }
@@ -41,6 +42,10 @@ QuarkAction internal_action(const Action& action) {
   if (action.ls < 2 || action.ls > max_ls) {
     throw InputError(fmt::format("the solver needs an even ls from 2 to {}", max_ls));
   }
+  double sum = action.mass + action.m5;
+  for (const auto& values : {action.b, action.c}) sum += std::reduce(values.begin(), values.end());
+  for (const std::complex<double>& phase : action.boundary) sum += std::abs(phase);
+  if (!std::isfinite(sum)) throw InputError("the action's numbers must be finite");
   const auto per_slice = [&](const std::vector<double>& values) {
     if (values.size() == 1) return std::vector(action.ls, values.front());
     if (std::ssize(values) == action.ls) return values;

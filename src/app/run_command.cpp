@@ -25,7 +25,7 @@ ExitStatus run(const RunArguments& arguments, const TaskRegistry& tasks,
   Job job;
   world.agree([&] { job = arguments.job.read(tasks); });
   const Layout layout = lay_out(job, world, arguments.launch);
-  job.outside->connect(layout.groups, arguments.launch.group_size);
+  job.outside->connect(layout.groups, arguments.launch.group_size, job.streams);
   const Runtime runtime(share_of_node(world, layout.roles[layout.groups.own_index()][Role::solve]));
   const ExitStatus status = run_job(job, layout, runtime).status;
   job.outside->finish();

@@ -104,6 +104,17 @@ std::vector<GroupIndex> Groups::with_colour(int colour) const {
   return found;
 }
 
+std::string Groups::names(const std::vector<GroupIndex>& groups,
+                          std::string_view conjunction) const {
+  constexpr std::size_t most_named = 8;
+  std::string text;
+  for (std::size_t i = 0; i < std::min(groups.size(), most_named); ++i) {
+    text += (i == 0 ? "" : fmt::format(" {} ", conjunction)) + all_[groups[i]].name;
+  }
+  if (groups.size() <= most_named) return text;
+  return fmt::format("{} {} {} more", text, conjunction, groups.size() - most_named);
+}
+
 std::vector<std::string> Groups::gather_from_leaders(const std::string& text) const {
   std::vector<std::string> by_rank = world_.all_gather_text(communicator_.is_leader() ? text : "");
   std::vector<std::string> by_group;

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "comm/communicator.hpp"
@@ -40,6 +41,9 @@ class Groups {
 
   /// Empty if no rank has that colour.
   [[nodiscard]] std::vector<GroupIndex> with_colour(int colour) const;
+  /// "group 0 or group 2". A long list is cut short.
+  [[nodiscard]] std::string names(const std::vector<GroupIndex>& groups,
+                                  std::string_view conjunction) const;
 
   /// The ranks of this rank's group.
   [[nodiscard]] const Communicator& communicator() const { return communicator_; }

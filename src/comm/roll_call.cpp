@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
+#include "base/log.hpp"
 #include "comm/mpi_handles.hpp"
 #include "comm/stream/wire.hpp"
 
@@ -13,6 +14,17 @@ namespace modqcd::comm {
 bool RollCall::has_outsiders() const {
   return std::ranges::count(members, Member::outside) > 0;
 }
+
+JoiningWatch::JoiningWatch(double report_after_seconds)
+    : work_([this, report_after_seconds] {
+        if (has_reported_ || waited_.seconds() < report_after_seconds) return false;
+        has_reported_ = true;
+        log::note(fmt::format(
+            "some ranks have not joined after {:g} s; each code in the launch must open its "
+            "session before any other use of the launch's communicator",
+            report_after_seconds));
+        return false;
+      }) {}
 
 RollCall take_roll_call(const Communicator& everyone, Member own) {
   struct Answer {
@@ -32,6 +44,10 @@ RollCall take_roll_call(const Communicator& everyone, Member own) {
       throw InputError(fmt::format(
           "rank {} speaks protocol version {}, but rank 0 version {}; use one release of modqcd",
           call.members.size(), answer.version, answers.front().version));
+    }
+    if (answer.member == Member::unable_to_join) {
+      throw InputError(fmt::format("rank {} cannot join: its session's options are out of range",
+                                   call.members.size()));
     }
     call.members.push_back(answer.member);
   }

@@ -3,12 +3,15 @@
 #include <optional>
 #include <vector>
 
+#include "base/stopwatch.hpp"
+#include "comm/backoff.hpp"
 #include "comm/communicator.hpp"
 
 namespace modqcd::comm {
 
 /// A launch may mix ranks of the modqcd program with those of outside codes, which use the library.
-enum class Member { program, outside };
+/// One whose options are bad says so, or the others would wait for it.
+enum class Member { program, outside, unable_to_join };
 
 /// Who is there. The first thing that all ranks of a launch do together.
 struct RollCall {
@@ -20,7 +23,18 @@ struct RollCall {
   [[nodiscard]] bool has_outsiders() const;
 };
 
-/// Collective. All throw an InputError unless all speak the same protocol version.
+/// While it exists, a long wait says once that some ranks have not joined. Nobody can tell which.
+class JoiningWatch {
+ public:
+  explicit JoiningWatch(double report_after_seconds);
+
+ private:
+  Stopwatch waited_;
+  bool has_reported_ = false;
+  WorkWhileWaiting work_;
+};
+
+/// Collective. All throw an InputError unless all can join and speak the same protocol version.
 RollCall take_roll_call(const Communicator& everyone, Member own);
 
 }  // namespace modqcd::comm

@@ -20,7 +20,9 @@ namespace {
 const Shutdown* running_shutdown = nullptr;
 const RollCall* unmet_outsiders = nullptr;
 
-RollCall call_roll_or_abort(const Communicator& everyone) {
+RollCall call_roll_or_abort() {
+  const JoiningWatch watch(/*report_after_seconds=*/120);
+  const Communicator everyone = duplicate(MPI_COMM_WORLD);
   try {
     return take_roll_call(everyone, Member::program);
   } catch (const Error& error) {
@@ -37,7 +39,7 @@ int run_parallel(const std::function<ExitStatus(const Communicator& world)>& pro
   setenv("OMPI_MCA_ess_singleton_isolated", "1", /*replace=*/0);
   int thread_level = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &thread_level);
-  const RollCall roll_call = call_roll_or_abort(duplicate(MPI_COMM_WORLD));
+  const RollCall roll_call = call_roll_or_abort();
   if (roll_call.has_outsiders()) unmet_outsiders = &roll_call;
   const Communicator& world = *roll_call.program;
   adapt_waiting_to_cores(world);
@@ -62,6 +64,12 @@ std::optional<RollCall> meet_outsiders() {
 
 void fail_from_any_thread(const std::exception& error) {
   running_shutdown->abort(Failure::from(error));
+}
+
+int ranks_in_launch() {
+  int ranks = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  return ranks;
 }
 
 Communicator this_rank_alone() {

@@ -26,6 +26,9 @@ std::optional<RollCall> meet_outsiders();
 /// run_parallel runs.
 [[noreturn]] void fail_from_any_thread(const std::exception& error);
 
+/// How many ranks MPI sees, with those of outside codes. MPI must be running.
+int ranks_in_launch();
+
 /// This rank alone. MPI must be running.
 Communicator this_rank_alone();
 

@@ -2,17 +2,29 @@
 
 #include <fmt/core.h>
 
-#include <limits>
 #include <utility>
 
 #include "base/errors.hpp"
 #include "comm/stream/receiver.hpp"
 #include "comm/stream/sender.hpp"
+#include "comm/stream/watched_wait.hpp"
 
 namespace modqcd::comm {
+namespace {
+
+/// Leader only.
+void part_from_all(StreamContext& context) {
+  OfferBoard& board = *context.board;
+  board.post_goodbyes();
+  WatchedWait wait(context, [&] {
+    return WaitNote{.description = context.groups.names(board.still_there(), "and") + " to finish"};
+  });
+  while (!board.try_to_close()) wait.keep_waiting();
+}
+
+}  // namespace
 
 void StreamOptions::validate() const {
-  constexpr std::size_t largest_packet_bytes = std::size_t{1} << 26;
   if (fields_in_flight < 1 || fields_in_flight > most_fields_in_flight) {
     throw InputError(fmt::format("the fields in flight must number from 1 to {}, not {}",
                                  most_fields_in_flight, fields_in_flight));
@@ -101,9 +113,7 @@ std::optional<Offer> Streams::wait_for_offer(const OfferFilter& filter) {
 Offer Streams::require_offer(const OfferFilter& filter) {
   if (auto offer = wait_for_offer(filter)) return std::move(*offer);
   const Groups& groups = state_->context.groups;
-  std::string senders = filter.from.empty() ? "any group" : "";
-  for (const GroupIndex from : filter.from)
-    senders += (senders.empty() ? "" : " or ") + groups[from].name;
+  const std::string senders = filter.from.empty() ? "any group" : groups.names(filter.from, "or");
   throw Error(fmt::format("{} expects {} from {}, which will send nothing more", groups.own().name,
                           filter.wanted, senders));
 }
@@ -145,14 +155,13 @@ std::vector<Offer> Streams::finish() {
   }
   // A group that has done its work waits for the others however long they take.
   context.options.deadline_seconds.reset();
-  context.options.report_after_seconds = std::numeric_limits<double>::infinity();
   context.interruption = {};
 
   for (GroupIndex group = 0; group < context.groups.count(); ++group) end_stream(group);
   std::vector<Offer> declined = state_->receiver.drain();
   flush();
   context.ranks.agree([&] {
-    if (context.board) context.board->close();
+    if (context.board) part_from_all(context);
   });
   state_->is_finished = true;
   return declined;

@@ -12,24 +12,9 @@
 #include "comm/field_description.hpp"
 #include "comm/groups.hpp"
 #include "comm/offer.hpp"
+#include "comm/stream_options.hpp"
 
 namespace modqcd::comm {
-
-struct StreamOptions {
-  /// How many fields this group may have sent that are not yet received.
-  int fields_in_flight = 2;
-  /// The most payload in a packet, unless one record is larger.
-  std::size_t packet_bytes = std::size_t{1} << 19;
-  /// A wait this long says whom it awaits, and again each time that it has doubled.
-  double report_after_seconds = 600;
-  /// A wait this long is an error.
-  std::optional<double> deadline_seconds{};
-
-  static constexpr int most_fields_in_flight = 4096;
-
-  /// Throws an InputError for a value out of range.
-  void validate() const;
-};
 
 struct SendOptions {
   TransferMode mode = TransferMode::parallel;

@@ -71,6 +71,23 @@ RoleTable read_roles(const Parameter& root) {
   return roles;
 }
 
+comm::StreamOptions read_stream_options(const Parameter& root) {
+  comm::StreamOptions options;
+  const Parameter* table = root.find("streams");
+  if (table == nullptr) return options;
+  table->allow_only({"deadline_seconds", "report_after_seconds", "packet_bytes"});
+  if (const Parameter* seconds = table->find("deadline_seconds")) {
+    options.deadline_seconds = seconds->positive_real();
+  }
+  if (const Parameter* seconds = table->find("report_after_seconds")) {
+    options.report_after_seconds = seconds->positive_real();
+  }
+  if (const Parameter* bytes = table->find("packet_bytes")) {
+    options.packet_bytes = bytes->integer(1, comm::StreamOptions::largest_packet_bytes);
+  }
+  return options;
+}
+
 std::filesystem::path read_directory(const Parameter& root) {
   const Parameter& output = root.at("output");
   output.allow_only({"directory"});
@@ -104,10 +121,11 @@ void add_tasks(const Parameter& root, const TaskRegistry& registry, Job& job) {
 }  // namespace
 
 Job lower_job(const Parameter& root, const TaskRegistry& registry) {
-  root.allow_only({"gauge", "quark", "solver", "source", "measure", "output", "groups"});
+  root.allow_only({"gauge", "quark", "solver", "source", "measure", "output", "groups", "streams"});
   const bool skips_failures = read_common_solver(root).skips_failures;
   Job job;
   job.roles = read_roles(root);
+  job.streams = read_stream_options(root);
   job.ensemble = read_ensemble(root.at("gauge"), skips_failures);
   add_gauge_task(job.tasks, skips_failures);
   job.directory = read_directory(root);

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "comm/stream_options.hpp"
 #include "tasks/ensemble.hpp"
 #include "tasks/plan.hpp"
 #include "tasks/role_table.hpp"
@@ -22,6 +23,7 @@ struct Job {
   TaskGraph tasks;
   Plan plan;
   RoleTable roles;
+  comm::StreamOptions streams;
   std::filesystem::path directory;
   std::shared_ptr<OutsideGroups> outside;
 

@@ -15,7 +15,8 @@ int OutsideGroups::read_colour(const Parameter& colour) {
   return value;
 }
 
-void OutsideGroups::connect(const comm::Groups& own, std::optional<int> group_size) {
+void OutsideGroups::connect(const comm::Groups& own, std::optional<int> group_size,
+                            const comm::StreamOptions& options) {
   const std::optional<comm::RollCall> roll_call = comm::meet_outsiders();
   if (!roll_call) {
     if (mentions_.empty()) return;
@@ -25,7 +26,8 @@ void OutsideGroups::connect(const comm::Groups& own, std::optional<int> group_si
   groups_.emplace(roll_call->everyone, own.own().colour, group_size);
   check_launch(*roll_call);
   own_place_ = own.own_index();
-  streams_.emplace(*groups_);
+  has_deadline_ = options.deadline_seconds.has_value();
+  streams_.emplace(*groups_, options);
 }
 
 void OutsideGroups::check_launch(const comm::RollCall& roll_call) const {
@@ -48,6 +50,11 @@ void OutsideGroups::check_launch(const comm::RollCall& roll_call) const {
 
 void OutsideGroups::finish() {
   if (!streams_) return;
+  if (has_deadline_) {  // finishing has none, but the last fields' delivery should
+    streams_->set_interruption({});
+    for (int group = 0; group < groups_->count(); ++group) streams_->end_stream(group);
+    streams_->flush();
+  }
   const std::vector<comm::Offer> unasked = streams_->finish();
   if (!unasked.empty() && groups_->communicator().is_leader()) {
     log::warning(fmt::format("{} had no use for \"{}\" from {}", groups_->own().name,

@@ -22,7 +22,8 @@ class OutsideGroups {
 
   /// Collective over the whole launch; all the program's ranks throw the same InputError if the
   /// launch does not suit the job. `own` are the program's groups.
-  void connect(const comm::Groups& own, std::optional<int> group_size);
+  void connect(const comm::Groups& own, std::optional<int> group_size,
+               const comm::StreamOptions& options);
   /// Waits until the outside groups have finished too.
   void finish();
 
@@ -44,6 +45,7 @@ class OutsideGroups {
   std::map<int, std::string> mentions_;  ///< where the job names each colour
   std::optional<comm::Groups> groups_;
   std::optional<comm::Streams> streams_;
+  bool has_deadline_ = false;
   int own_place_ = 0;  ///< among the program's groups
 };
 

@@ -45,7 +45,9 @@ RunSummary run_job(const Job& job, const Layout& layout, const Runtime& runtime,
   });
   const auto descriptions = describe_groups(layout, runtime);
   Mailboxes mail(layout.groups);
-  comm::Streams streams(layout.groups, {.fields_in_flight = limits.sends_in_flight});
+  comm::StreamOptions stream_options = job.streams;
+  stream_options.fields_in_flight = limits.sends_in_flight;
+  comm::Streams streams(layout.groups, stream_options);
 
   std::exception_ptr coordinator_failure;
   std::jthread coordinator_thread;

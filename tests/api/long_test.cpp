@@ -49,6 +49,29 @@ TEST(Soak, FourGroupsSendTwoThousandFieldsToTwoInFlatMemory) {
   EXPECT_LT(peak_resident_kib() - settled_kib, 4096);
 }
 
+TEST(Soak, AFieldThatIsLeftWaitingKeepsItsTags) {
+  if (rank_in() != 0) return;
+  Session session(MPI_COMM_SELF, 0);
+  const Layout layout = session.split({1, 1, 1, 1});
+  std::array<double, 2> number{};
+  const auto send = [&](const std::string& name) {
+    session.send({0}, {name, RecordType::complex()}, layout, number);
+  };
+  const auto receive = [&](const std::string& name) {
+    session.receive_next({.name = name}, RecordType::complex(), layout, number);
+  };
+  send("first");
+  for (int i = 1; i < 16384; ++i) {
+    send("later");
+    receive("later");
+  }
+  EXPECT_THAT(error_of([&] { send("next"); }), HasSubstr("\"first\", which was sent 16384"));
+  receive("first");
+  session.flush();
+  send("next");
+  receive("next");
+}
+
 TEST(Large, OneRankSendsMoreThanTwoGibibytes) {
   constexpr RecordType type = RecordType::propagator();
   constexpr Coordinate lattice{32, 32, 32, 32};

@@ -176,6 +176,28 @@ TEST(Session, RefusesBadArgumentsOnAllRanks) {
   EXPECT_THAT(error_of([] { const Session none(MPI_COMM_NULL, 0); }), HasSubstr("MPI_COMM_NULL"));
 }
 
+TEST(Session, OneRanksBadOptionsLeaveNobodyWaiting) {
+  const SessionOptions options{.fields_in_flight = rank_in() == 2 ? 0 : 1};
+  EXPECT_THAT(error_of([&] { const Session session(MPI_COMM_WORLD, rank_in(), options); }),
+              HasSubstr(rank_in() == 2 ? "fields in flight" : "rank 2 cannot join"));
+}
+
+TEST(Session, LongWaitsToJoinAndToFinishAreReported) {
+  const auto dawdle = [] {
+    if (rank_in() == 3) std::this_thread::sleep_for(std::chrono::milliseconds(1500));
+  };
+  MPI_Barrier(MPI_COMM_WORLD);
+  testing::internal::CaptureStderr();
+  dawdle();
+  Session session(MPI_COMM_WORLD, rank_in() / 3, {.report_after_seconds = 0.1});
+  dawdle();
+  session.finish();
+  const std::string notes = testing::internal::GetCapturedStderr();
+  if (rank_in() != 0) return;
+  EXPECT_THAT(notes, AllOf(HasSubstr("some ranks have not joined"),
+                           HasSubstr("group 0 has waited 0.1 s for group 1 to finish")));
+}
+
 TEST(Session, WorksFromC) {
   modqcd_session* session = nullptr;
   ASSERT_EQ(modqcd_join(MPI_COMM_WORLD, rank_in() == 0 ? 0 : 1, nullptr, &session), MODQCD_OK);

@@ -83,6 +83,8 @@ TEST(Solver, NamesWhatIsWrongOnAllRanks) {
   EXPECT_THAT(refusal({0.1, 1.8, 3}), HasSubstr("even ls"));
   EXPECT_THAT(refusal({0.1, 1.8, 4, {1, 1}}), HasSubstr("one for each slice"));
   EXPECT_THAT(refusal(moebius(), {.max_iterations = 2}), HasSubstr("iterations"));
+  EXPECT_THAT(refusal(moebius(), {.tolerance = -1}), HasSubstr("tolerance"));
+  EXPECT_THAT(refusal({std::nan(""), 1.8, 4}), HasSubstr("finite"));
   if (rank_in() == 3) links.back() = 2;
   EXPECT_THAT(refusal(moebius()), HasSubstr("link"));
 }

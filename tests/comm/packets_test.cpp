@@ -86,6 +86,23 @@ TEST_F(Packets, AnotherVersionIsNamed) {
   EXPECT_THAT(read(), HasSubstr("protocol version 2"));
 }
 
+TEST_F(Packets, NumberSitesIn64Bits) {
+  const Box corner{{1022, 1023, 1023, 1022}, {2, 1, 1, 2}};
+  sender.lattice = {1024, 1024, 1024, 1024};
+  sender.boxes = {corner};
+  receivers = sender;
+  receivers.boxes = {{}, corner};
+  received.resize(corner.sites() * type.elements);
+  sent.resize(received.size());
+  packets = write(1);
+  EXPECT_EQ(read(), "no error");
+  EXPECT_EQ(received, sent);
+
+  packets.erase(packets.begin());
+  const SiteIndex first = (SiteIndex{1023} << 30) - 2;
+  EXPECT_THAT(read(), HasSubstr("the first being site " + std::to_string(first)));
+}
+
 TEST_F(Packets, HaveTheDocumentedLayout) {
   using namespace std::string_literals;
   EXPECT_EQ(packets[0].substr(0, 8), "MQCD\1\0\0\0"s);

@@ -238,6 +238,17 @@ TEST(Streams, WaitsThatCanNeverEndSayWhoWaitsForWhat) {
                                       HasSubstr("group 2 waits for a field from group 0"))));
 }
 
+TEST(Streams, ALeaderWithoutSitesStillWatchesTheWait) {
+  Job job({0, 0, 0, 1, 1, 1}, {.fields_in_flight = 1});
+  const Distribution layout = Decomposition{small_lattice, {1, 1, 3, 1}};
+  ASSERT_EQ(layout.boxes.front().sites(), 0);
+  job.send({1 - job.own}, 0, layout);
+  job.receive_next();
+  job.send({job.own}, 1, layout);
+  EXPECT_THAT(error_of([&] { job.send({job.own}, 2, layout); }), HasSubstr("to receive \"1\""));
+  EXPECT_EQ(job.streams.finish().size(), 1);
+}
+
 TEST(Streams, LongWaitsForABusyGroupAreNoStandstill) {
   Job job({0, 0, 1, 1, 2, 2});
   // A field goes round twice, so that the second round meets the notes of the first.

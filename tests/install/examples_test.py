@@ -123,6 +123,26 @@ class Launches(OutsideTest):
         self.assert_refused(outcome, 2, "quark.light.ls")
 
 
+TWO_SCRIPTS = """
+import modqcd, numpy as np
+from mpi4py import MPI
+with modqcd.Session(MPI.COMM_WORLD.rank, packet_bytes=1000) as s:
+    assert s.groups == [(0, 0), (1, 0)]
+    box = s.split([4, 2, 2, 3], np.ones(4, int), modqcd.Sites.ODD)
+    field = np.arange(24 * 6 * 12).reshape(24, 6, 4, 3) * (0.1 + 0.2j)
+    if s.own_group.colour == 0:
+        assert s.can_send() and s.probe() is None
+        for name in ["passed over", "wanted"]:
+            s.send([(1, 0)], name, modqcd.Kind.FERMION_5D, box, field, serial=True, single=True)
+        s.flush()
+        s.end_streams()
+    else:
+        got = [s.receive(offer, box) for offer in s.offers([0]) if offer.name == "wanted"]
+        assert np.array_equal(got, [field.astype(np.complex64)])
+    MPI.COMM_WORLD.barrier()
+"""
+
+
 @needs_python
 class Python(OutsideTest):
     def script(self, body):
@@ -140,6 +160,17 @@ class Python(OutsideTest):
         self.assert_done(outcome)
         stored = read_datasets(self.results / f"{SMALL_GAUGE.name}.h5")["gauge/link_trace"]
         self.assert_close(pions(outcome)["trace"][0], stored, 1e-10)
+
+    def test_scripts_exchange_a_5d_field_of_one_parity(self):
+        self.assert_done(self.launch((2, [sys.executable, "-c", TWO_SCRIPTS])))
+
+    def test_a_job_keeps_its_deadline(self):
+        idle = self.script("import time; time.sleep(100)")
+        for name, awaited in [("receive.toml", '"unit/light/point/0" from group 9'),
+                              ("send.toml", 'group 9 to receive "unit/light/point/0"')]:
+            with self.subTest(name):
+                outcome = self.launch((1, job(name, "streams.deadline_seconds=1")), (1, idle))
+                self.assert_refused(outcome, 1, "deadline of 1 s", awaited)
 
     def test_a_producer_that_never_answers_is_named(self):
         outcome = self.launch((1, job("receive.toml")),

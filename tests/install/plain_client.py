@@ -78,17 +78,17 @@ def main():
 
     numbers = np.arange(np.prod(LATTICE)).reshape(LATTICE[::-1])
     unrequested = numbers.size
+    sends = []
     while unrequested > 0:
         rank, _, body = receive(link, 0)
         box = struct.unpack("<8i", body)
         sites = numbers[tuple(slice(box[mu], box[mu] + box[4 + mu]) for mu in (3, 2, 1, 0))]
-        for data in packets_for(list(sites.flat)):
-            link.Send(data, rank, 1)
+        sends += [link.Isend(data, rank, 1) for data in packets_for(list(sites.flat))]
         unrequested -= sites.size
 
     farewell = [(message(END, 0), 0), (message(END, 1), 1), (message(GOODBYE), 0),
                 (message(GOODBYE), 1)]
-    sends = [leaders.Isend(data, to) for data, to in farewell]
+    sends += [leaders.Isend(data, to) for data, to in farewell]
     goodbyes = 0
     while goodbyes < leaders.size:
         goodbyes += receive(leaders, 0)[1] == GOODBYE

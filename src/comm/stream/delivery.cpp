@@ -27,7 +27,7 @@ Delivery::Delivery(std::shared_ptr<const StagedField> field, Destination to,
 
 bool Delivery::advance() {
   bool progress = false;
-  while (unrequested_sites_ > 0) {
+  while (expects_requests()) {
     const auto request = requests_.poll();
     if (!request) break;
     try {
@@ -47,6 +47,11 @@ std::string Delivery::awaited() const {
   return fmt::format("{} to receive \"{}\"", to_.name, field_->name);
 }
 
+/// The leader watches the group's waits, so it hears of each field even if it holds none of it.
+bool Delivery::expects_requests() const {
+  return unrequested_sites_ > 0 || (to_.link.is_leader() && !is_taken_);
+}
+
 void Delivery::take_request(const ReceiveQueue::Message& request) {
   MessageReader message(request.bytes);
   const bool declined = message.envelope().type == MessageType::decline;
@@ -59,6 +64,7 @@ void Delivery::take_request(const ReceiveQueue::Message& request) {
   if (!is_inside(wanted, box_)) throw Error("it asks for sites that this rank does not hold");
   unrequested_sites_ -= distribution.sites_in(wanted);
   if (unrequested_sites_ < 0) throw Error("its group asks for some sites twice");
+  is_taken_ = true;
   if (declined) return;
   replies_.emplace_back(request.rank,
                         PacketWriter(header_, distribution.runs(wanted), packet_bytes_));

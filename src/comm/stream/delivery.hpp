@@ -33,7 +33,7 @@ class Delivery : public Transfer {
            std::size_t packet_bytes);
 
   bool advance() override;
-  [[nodiscard]] bool done() override { return unrequested_sites_ == 0 && replies_.empty(); }
+  [[nodiscard]] bool done() override { return !expects_requests() && replies_.empty(); }
   [[nodiscard]] std::string awaited() const override;
 
  private:
@@ -45,6 +45,7 @@ class Delivery : public Transfer {
     SendQueue in_flight;
   };
 
+  [[nodiscard]] bool expects_requests() const;
   void take_request(const ReceiveQueue::Message& request);
   bool advance(Reply& reply);
 
@@ -54,6 +55,7 @@ class Delivery : public Transfer {
   std::size_t packet_bytes_;
   Box box_;
   SiteIndex unrequested_sites_;
+  bool is_taken_ = false;
   ReceiveQueue requests_;
   std::list<Reply> replies_;
 };

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "base/errors.hpp"
-#include "comm/backoff.hpp"
 #include "comm/mpi_handles.hpp"
 #include "comm/stream/wire.hpp"
 
@@ -49,13 +48,22 @@ void OfferBoard::post_note(WaitNote note) {
   notes_[own] = std::move(note);
 }
 
-void OfferBoard::close() {
+void OfferBoard::post_goodbyes() {
   const std::string goodbye = MessageWriter({MessageType::goodbye, groups_.own_index()}).finish();
   for (GroupIndex to = 0; to < groups_.count(); ++to) post(to, goodbye);
-  wait_until([this] {
-    update();
-    return outgoing_.flush() && goodbyes_ >= groups_.count();
-  });
+}
+
+bool OfferBoard::try_to_close() {
+  update();
+  return outgoing_.flush() && std::ranges::all_of(sources_, &Source::has_left);
+}
+
+std::vector<GroupIndex> OfferBoard::still_there() const {
+  std::vector<GroupIndex> groups;
+  for (GroupIndex group = 0; group < groups_.count(); ++group) {
+    if (!sources_[group].has_left) groups.push_back(group);
+  }
+  return groups;
 }
 
 void OfferBoard::post(GroupIndex to, std::string message) {
@@ -84,7 +92,7 @@ void OfferBoard::read(const ReceiveQueue::Message& announcement) {
     notes_[from] = decode_note(message, groups_.count());
   } else if (type == MessageType::goodbye) {
     if (!source.ended) throw Error("it said goodbye without ending its stream");
-    ++goodbyes_;
+    source.has_left = true;
   } else if (source.ended) {
     throw Error("a message came after the end of its stream");
   } else if (type == MessageType::end_of_stream) {

@@ -23,8 +23,11 @@ class OfferBoard {
   void post_end(GroupIndex to, std::uint64_t fields_sent);
   /// Adds this group's deeds to the note, and tells all leaders unless it is the same as the last.
   void post_note(WaitNote note);
-  /// Says goodbye to all leaders, and waits until all have done so.
-  void close();
+  void post_goodbyes();
+  /// Whether all leaders have said goodbye, and all that was posted has gone.
+  bool try_to_close();
+  /// The groups that have not said goodbye.
+  [[nodiscard]] std::vector<GroupIndex> still_there() const;
 
   /// Takes in what has arrived, without waiting.
   void update();
@@ -44,6 +47,7 @@ class OfferBoard {
   struct Source {
     std::uint64_t offers = 0;
     bool ended = false;
+    bool has_left = false;
   };
 
   void post(GroupIndex to, std::string message);
@@ -57,7 +61,6 @@ class OfferBoard {
   std::vector<WaitNote::Deeds> deeds_;
   std::vector<WaitNote> notes_;
   std::list<Offer> pending_;
-  int goodbyes_ = 0;
 };
 
 }  // namespace modqcd::comm

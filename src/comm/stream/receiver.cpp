@@ -65,11 +65,10 @@ std::optional<Offer> Receiver::wait_for_offer(const OfferFilter& filter) {
 
 std::vector<Offer> Receiver::drain() {
   const auto next = [this] {
-    Backoff backoff;
-    return await_match({}, [&] {
-      backoff.pause();
-      return true;
+    WatchedWait wait(context_, [this] {
+      return WaitNote{.description = context_.groups.names(open_sources({}), "and") + " to finish"};
     });
+    return await_match({}, [&] { return wait.keep_waiting(); });
   };
   std::vector<Offer> declined;
   while (auto offer = leaders_choice(next)) {
@@ -87,7 +86,7 @@ void Receiver::decline(const Offer& offer) {
           .finish();
   Requests requests;
   for (int rank = 0; rank < offer.distribution.ranks(); ++rank) {
-    if (offer.distribution.sites_in(offer.distribution.boxes[rank]) == 0) continue;
+    if (rank > 0 && offer.distribution.sites_in(offer.distribution.boxes[rank]) == 0) continue;
     requests.send(std::as_bytes(std::span(message)), rank, request_tag(offer.sequence),
                   native(context_.links[offer.from]));
   }
@@ -192,9 +191,9 @@ const Offer* Receiver::oldest_match(const OfferFilter& filter) const {
 WaitNote Receiver::wait_note(const OfferFilter& filter) const {
   const bool takes_any = filter.from.empty() && !filter.accepts;
   WaitNote note{takes_any ? WaitNote::Reason::offer_from_any : WaitNote::Reason::offer_from_named};
-  note.description = filter.wanted + " from ";
-  for (const GroupIndex group : open_sources(filter)) {
-    note.description += (note.awaited.empty() ? "" : " or ") + context_.groups[group].name;
+  const std::vector<GroupIndex> sources = open_sources(filter);
+  note.description = filter.wanted + " from " + context_.groups.names(sources, "or");
+  for (const GroupIndex group : sources) {
     note.awaited.push_back({static_cast<std::uint64_t>(group), context_.board->offers_from(group)});
   }
   return note;

@@ -18,6 +18,11 @@ Reception::Reception(const Offer& offer, std::string sender_name, Communicator l
       records_(std::move(records)),
       packets_(native(link_), packet_tag(offer.sequence)) {
   const Distribution& senders = offer.distribution;
+  // No request would tell a leader without sites that its offer has been taken.
+  if (link_.is_leader() && senders.sites_in(senders.boxes.front()) == 0) {
+    requests_.post(MessageWriter({MessageType::decline, own_group, 0, offer.sequence}).finish(), 0,
+                   request_tag(offer.sequence), native(link_));
+  }
   for (int rank = 0; rank < senders.ranks(); ++rank) {
     const Box overlap = intersection(own_box, senders.boxes[rank]);
     if (senders.sites_in(overlap) == 0) continue;

@@ -60,7 +60,7 @@ void Sender::send(const std::vector<GroupIndex>& to, const FieldDescription& fie
     const auto delivery = std::make_shared<SharedTransfer>(std::make_unique<Delivery>(
         staged, Delivery::Destination{group, groups[group].name, context_.links[group]}, header,
         context_.options.packet_bytes));
-    in_flight_.push_back({fields_sent_, group, delivery});
+    in_flight_.push_back({fields_sent_, group, offer.sequence, delivery});
     context_.courier.add(delivery);
   }
 }
@@ -118,6 +118,13 @@ void Sender::check_destinations(const std::vector<GroupIndex>& to) const {
     context_.check_group(group);
     if (streams_[group].ended) {
       throw Error(fmt::format("the stream to {} has ended", context_.groups[group].name));
+    }
+    for (const InFlight& sent : in_flight_) {
+      const bool holds_tags = sent.to == group && !sent.delivery->is_over() &&
+                              streams_[group].offered - sent.sequence == tag_pairs;
+      if (!holds_tags) continue;
+      throw Error(fmt::format("it still waits for {}, which was sent {} fields ago",
+                              sent.delivery->awaited(), tag_pairs));
     }
   }
 }

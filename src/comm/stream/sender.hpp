@@ -35,6 +35,7 @@ class Sender {
   struct InFlight {
     std::uint64_t field;
     GroupIndex to;
+    std::uint64_t sequence;
     std::shared_ptr<SharedTransfer> delivery;
   };
 

@@ -39,9 +39,11 @@ struct Envelope {
   bool operator==(const Envelope&) const = default;
 };
 
-/// Each field in flight between two groups has its own pair of MPI tags.
+/// Each field in flight between two groups has its own pair of MPI tags. Every MPI has this many.
+inline constexpr std::uint64_t tag_pairs = 16384;
+
 constexpr int request_tag(std::uint64_t sequence) {
-  return static_cast<int>(2 * (sequence % 16384));
+  return static_cast<int>(2 * (sequence % tag_pairs));
 }
 constexpr int packet_tag(std::uint64_t sequence) {
   return request_tag(sequence) + 1;
