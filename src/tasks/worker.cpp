@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <new>
 #include <utility>
 
 #include "base/stopwatch.hpp"
@@ -83,6 +84,10 @@ Report Worker::run(Item step) {
                                dynamic_cast<const InputError*>(&error) != nullptr;
     if (!is_collective || !task.declaration.may_be_skipped) throw;
     return {.skipped_because = error.what()};
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& error) {
+    throw Error(fmt::format("{} failed: {}", step_name(job_, step), error.what()));
   }
 
   for (std::size_t output = 0; output < planned.outputs.size(); ++output) {
