@@ -33,6 +33,8 @@ program_test(growing resume_test.Growing TIMEOUT 600)
 program_test(stopping resume_test.Stopping TIMEOUT 600)
 program_test(few_kills resume_test.FewKills TIMEOUT 600)
 program_test(many_kills resume_test.ManyKills TIMEOUT 1800 FULL)
+program_test(stored_formats formats_test)
+program_test(growth growth_test TIMEOUT 1800 FULL)
 
 program_test(collect collect_test)
 program_test(report report_test)
