@@ -49,6 +49,9 @@ std::string measurement_tables(const PipelineBenchmark& benchmark) {
 }
 
 Job make_job(const PipelineBenchmark& benchmark) {
+  if (benchmark.contracts_pairs && benchmark.sources < 2) {
+    throw InputError("--pairs needs --sources 2 or more");
+  }
   const std::string text = fmt::format(R"(gauge = {{start = "unit", lattice = [{}]}}
       quark.q = {{mass = {}, m5 = 1.8, ls = {}, b = 1.5, c = 0.5}}
       output.directory = "."
@@ -119,7 +122,10 @@ Figures run(const PipelineBenchmark& benchmark, const comm::Communicator& world)
       {"ls", benchmark.ls},
       {"groups", layout.groups.count()},
       {"solver_back_end", layout.groups.gather_from_leaders(runtime.description()).back()},
-      {"propagators", std::int64_t{benchmark.configurations} * benchmark.sources}};
+      {"propagators", std::int64_t{benchmark.configurations} * benchmark.sources},
+      {"load", std::string(benchmark.contracts_pairs ? "pairs" : "mesons")},
+      {"contractions", std::int64_t{benchmark.configurations} *
+                           job.tasks[*job.tasks.find("load")].declaration.steps}};
   const TaskGraph tasks = std::exchange(job.tasks, {});
   double worst = 0;
   for (const auto& [route, name] : {std::pair<Route, std::string>(Route::streamed, "streamed"),

@@ -7,5 +7,6 @@ modqcd_layer(kernels
                  momentum_projection.cpp slice_sums.cpp smearing.cpp
                  dirac/axial_current.cpp dirac/conversions.cpp dirac/hop_links.cpp
                  dirac/kernels_double.cpp dirac/kernels_half.cpp dirac/kernels_single.cpp
+                 plain_vector.cpp dirac/plain_order.cpp
   USES base comm fields)
 target_include_directories(modqcd_kernels SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}")

@@ -1,6 +1,7 @@
 modqcd_layer(report
   SOURCES
-    balance.cpp collect.cpp correlators.cpp gauge_section.cpp jackknife.cpp mass_sections.cpp
+    balance.cpp collect.cpp correlators.cpp gauge_section.cpp jackknife.cpp
+    correlator_section.cpp eigenvalue_section.cpp ward_sections.cpp
     mixture.cpp page.cpp plot.cpp report.cpp results.cpp run_section.cpp solver_section.cpp
     timeline.cpp timeline_figure.cpp
   USES input io

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "report/results.hpp"
 
 namespace modqcd::report {
@@ -34,6 +36,14 @@ std::vector<Slices> rows_of(const Dataset& correlator, std::size_t channel, Part
     }
   }
   return rows;
+}
+
+Slices cosh_mass(const Slices& c) {
+  Slices mass(c.size(), std::nan(""));
+  for (std::size_t t = 1; t + 1 < c.size(); ++t) {
+    mass[t] = std::acosh((c[t - 1] + c[t + 1]) / (2 * c[t]));
+  }
+  return mass;
 }
 
 std::string momentum_label(const Datasets& results, const std::string& measurement,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,19 @@ std::size_t channel_count(const Dataset& correlator);
 /// A row for each source; none if there is no such channel.
 std::vector<Slices> rows_of(const Dataset& correlator, std::size_t channel = 0,
                             Part part = Part::real);
+
+/// The m for which C is a sum of exp(-m t) and exp(m t) on slices t - 1, t and t + 1.
+Slices cosh_mass(const Slices& c);
+
+inline constexpr const char* time_label = "time from the source";
+
+/// Nothing if the dataset lacks it, or has it with another type.
+template <class T>
+std::optional<T> attribute_of(const Dataset& dataset, const std::string& name) {
+  const auto found = dataset.attributes.find(name);
+  if (found == dataset.attributes.end() || !std::holds_alternative<T>(found->second)) return {};
+  return std::get<T>(found->second);
+}
 
 /// "p = (1, 0, 0)", from the measurement's list of momenta.
 std::string momentum_label(const Datasets& results, const std::string& measurement,

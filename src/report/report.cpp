@@ -29,8 +29,10 @@ std::string summary(const std::vector<ResultFile>& files, const std::vector<Run>
 }
 
 void write_results(const std::vector<ResultFile>& files, Page& page) {
-  const std::array sections{effective_mass_section(), residual_mass_section(), solver_section(),
-                            gauge_section()};
+  const std::array sections{
+      correlator_section(),     residual_mass_section(), axial_renormalisation_section(),
+      decay_constant_section(), eigenvalue_section(),    solver_section(),
+      gauge_section()};
   MixtureCheck mixture;
   for (const ResultFile& file : files) {
     const Datasets results = io::read_result_file(file.path);

@@ -21,8 +21,11 @@ class Section {
 };
 
 // report.cpp lists these in the order of the page.
-std::unique_ptr<Section> effective_mass_section();
+std::unique_ptr<Section> correlator_section();
 std::unique_ptr<Section> residual_mass_section();
+std::unique_ptr<Section> axial_renormalisation_section();
+std::unique_ptr<Section> decay_constant_section();
+std::unique_ptr<Section> eigenvalue_section();
 std::unique_ptr<Section> solver_section();
 std::unique_ptr<Section> gauge_section();
 

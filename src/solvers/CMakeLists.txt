@@ -1,4 +1,7 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
+
 modqcd_layer(solvers
   SOURCES conjugate_gradient.cpp domain_wall_system.cpp propagator_solver.cpp schur_equations.cpp
+          deflation.cpp filter_choice.cpp hermitian_operator.cpp lanczos.cpp normal_operator.cpp
   USES kernels
-  LIBRARIES fmt::fmt)
+  LIBRARIES Eigen3::Eigen fmt::fmt)

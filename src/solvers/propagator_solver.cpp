@@ -11,7 +11,9 @@
 #include "fields/field_records.hpp"
 #include "fields/runtime.hpp"
 #include "kernels/dirac/axial_current.hpp"
+#include "kernels/dirac/plain_order.hpp"
 #include "kernels/momentum_projection.hpp"
+#include "solvers/deflation.hpp"
 #include "solvers/domain_wall_system.hpp"
 
 namespace modqcd {
@@ -80,7 +82,7 @@ class PropagatorSolver::Implementation {
       const int count = std::min(batch, request.columns - first);
       for (int i = 0; i < count; ++i) request.make_source(first + i, sources_[i]);
       DomainWallSystem system(equations_, action_, std::span(sources_).first(count));
-      auto records = solve_batch(system, count, request);
+      auto records = solve_batch(system, first, count, request);
       for (int i = 0; i < count; ++i) {
         hand_over(system, i, first + i, request);
         if (request.wants_ward_sums) add_densities(system, i, report.ward);
@@ -97,7 +99,7 @@ class PropagatorSolver::Implementation {
   [[nodiscard]] double bytes_per_iteration() const { return equations_.bytes_per_iteration(); }
 
  private:
-  std::vector<SolveRecord> solve_batch(DomainWallSystem& system, int count,
+  std::vector<SolveRecord> solve_batch(DomainWallSystem& system, int first, int count,
                                        const SolveRequest& request) {
     // The even-odd residual is the true one up to rounding, so leave room for that.
     constexpr double rounding = 2e-15;
@@ -106,7 +108,14 @@ class PropagatorSolver::Implementation {
                       settings_.max_iterations,
                       [&](int iteration) { poll_stop(request, iteration); }};
     equations_.reset();
-    const auto iterations = conjugate_gradient(equations_, goal);
+    if (!request.guesses.empty()) {
+      dirac::copy_to_columns(equations_.exact().stencil().board(), Parity::odd,
+                             Vectors(request.guesses).subspan(first, count), equations_.solution());
+    }
+    const auto iterations = request.modes.empty()
+                                ? conjugate_gradient(equations_, goal)
+                                : deflated_conjugate_gradient(equations_, goal, request.modes,
+                                                              inner_precision(settings_));
     const PerColumn residual = system.reconstruct();
 
     std::vector<SolveRecord> records;

@@ -8,6 +8,7 @@
 #include "base/quark_action.hpp"
 #include "base/solver_settings.hpp"
 #include "fields/field.hpp"
+#include "kernels/plain_vector.hpp"
 
 namespace modqcd {
 
@@ -36,6 +37,10 @@ struct SolveRequest {
   bool wants_ward_sums = false;
   /// Optional: asked a few times a second. If any rank says yes, all throw StoppedEarly.
   std::function<bool()> should_stop{};
+  /// Optional: for each column, where the iteration starts. See solvers/deflation.hpp.
+  std::vector<PlainVector> guesses{};
+  /// Optional: the weighted modes that gave them, to deflate again on the way.
+  std::vector<PlainVector> modes{};
 };
 
 struct SolveReport {

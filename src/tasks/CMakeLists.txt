@@ -16,6 +16,8 @@ modqcd_layer(tasks
           kinds/loop.cpp kinds/noise_source.cpp kinds/positions.cpp kinds/quark_lines.cpp
           kinds/sequential_source.cpp kinds/smearing.cpp kinds/three_point.cpp kinds/two_pion.cpp
           kinds/wall_source.cpp
+          kinds/deflation.cpp kinds/low_mode_files.cpp kinds/low_modes.cpp kinds/twist.cpp
+          kinds/vector_records.cpp
           outside_groups.cpp kinds/outside_propagator.cpp kinds/send.cpp
   USES planning comm fields kernels solvers io
   LIBRARIES fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)

@@ -97,9 +97,10 @@ SolverTable read_common_solver(const Parameter& job) {
 Quark read_quark(const Parameter& table, const Parameter& job) {
   if (table.find("file") != nullptr) return read_given_quark(table, job, {"file", "dataset"});
   if (table.find("group") != nullptr) return read_given_quark(table, job, {"group", "metadata"});
-  table.allow_only({"mass", "m5", "ls", "b", "c", "boundary", "twist", "solver", "file", "group"});
+  table.allow_only(
+      {"mass", "m5", "ls", "b", "c", "boundary", "twist", "solver", "low_modes", "file", "group"});
   Quark quark{table.key(), read_action(table), read_common_solver(job),
-              table.canonical({"solver"})};
+              table.canonical({"solver", "low_modes"})};
   if (const Parameter* own = table.find("solver")) read_solver(*own, quark.solver);
   if (const Parameter* twist = table.find("twist")) {
     for (int mu = 0; mu < dimensions; ++mu) {

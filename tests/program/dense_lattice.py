@@ -89,17 +89,27 @@ def gaussian(links: Array, width: float, steps: int) -> Array:
                                   steps)
 
 
-def all_to_all(links: Array, mass: float, m5: float, twist: Sequence[float]) -> Array:
-    """The 4D propagator of Shamir quarks with Ls = 2, antiperiodic in time."""
+def chirality(sign: int) -> Array:
+    return np.kron(np.eye(VOLUME), (np.eye(12) + sign * gamma("g5")) / 2)
+
+
+def domain_wall(links: Array, mass: float, m5: float, twist: Sequence[float],
+                b: Sequence[float] = (1, 1), c: Sequence[float] = (0, 0)) -> Array:
+    """D on [slice, site, spin, colour] with Ls = 2, antiperiodic in time."""
     links = links * np.exp(2j * np.pi * np.divide(twist, EXTENTS))[:, None, None]
     links[SITES[:, 3] == TIMES - 1, 3] *= -1
     one = np.eye(12 * VOLUME)
-    diagonal = (5 - m5) * one
+    wilson = (4 - m5) * one
     for mu, letter in enumerate("xyzt"):
-        diagonal = diagonal - (hop(links, mu, np.eye(4) - GAMMAS[letter]) +
-                               dagger(hop(links, mu, np.eye(4) + GAMMAS[letter]))) / 2
-    plus = np.kron(np.eye(VOLUME), (np.eye(12) + gamma("g5")) / 2)
-    minus = one - plus
-    operator = np.block([[diagonal, mass * plus - minus], [mass * minus - plus, diagonal]])
-    first, last = np.split(np.linalg.solve(operator, np.vstack([plus, minus])), 2)
-    return np.where(np.diag(plus)[:, None] == 1, last, first)
+        wilson = wilson - (hop(links, mu, np.eye(4) - GAMMAS[letter]) +
+                           dagger(hop(links, mu, np.eye(4) + GAMMAS[letter]))) / 2
+    plus, minus = np.diag(chirality(1)), np.diag(chirality(-1))
+    return np.block([[b[0] * wilson + one, (c[0] * wilson - one) * (minus - mass * plus)],
+                     [(c[1] * wilson - one) * (plus - mass * minus), b[1] * wilson + one]])
+
+
+def all_to_all(links: Array, mass: float, m5: float, twist: Sequence[float]) -> Array:
+    """The 4D propagator of Shamir quarks."""
+    walls = np.vstack([chirality(1), chirality(-1)])
+    first, last = np.split(np.linalg.solve(domain_wall(links, mass, m5, twist), walls), 2)
+    return np.where(np.diag(chirality(1))[:, None] == 1, last, first)

@@ -74,7 +74,9 @@ class Output(ProgramTest):
         self.assertEqual(found["job/overrides"][0], "measure.kaon.gammas=all")
         with h5py.File(self.results / "lat.10.h5", "r") as file:
             self.assertEqual(dict(file["kaon/correlator"].attrs),
-                             {"momentum_sign": -1, "time_origin": "source", "boundary_sign": 1})
+                             {"momentum_sign": -1, "time_origin": "source", "boundary_sign": 1,
+                              "quarks": "light/strange", "sources": "point/point", "sink": "point",
+                              "source_points": 1})
 
     def test_a_unit_field_looks_the_same_from_every_source(self) -> None:
         self.assert_done(self.run_job(EXACT, 'gauge={start="unit", lattice=[4, 6, 4, 8]}',

@@ -7,7 +7,7 @@ from typing import Any
 import dense_lattice as dense
 import numpy as np
 from dense_lattice import SITES, VOLUME, Array, dagger, gamma, slice_sums, wave
-from harness import ALONE, ROOT, Launch, ProgramTest, read_datasets
+from harness import ALONE, ROOT, Launch, ProgramTest, launch, read_datasets
 
 LINKS = dense.near_identity(1, (VOLUME, 4), 0.15)
 TWIST = [0.3, 0, -0.2, 0.1]
@@ -107,16 +107,23 @@ class Walls(TinyLattice):
             [meson(slice_sums(f[:, None, None] * moving, 3), slice_sums(rest, 3), *pair)
              for f in phases] for pair in found["walls/gammas"]])
 
-    def test_coulomb_walls_and_smeared_links_are_gauge_invariant(self) -> None:
+    def test_correlators_are_gauge_invariant(self) -> None:
         rotation = dense.near_identity(2, (VOLUME,), 0.2)
         dense.write_nersc(self.directory / "ensemble/tiny2", dense.rotated(LINKS, rotation))
         wall = 'gauge_fix = "coulomb", gauge_fix_tolerance = 1e-22'
         pion = 'type = "meson", quarks = ["light", "light"]'
+        strange = 'quarks = ["strange"]'
+        nucleon_line = ('baryon = "nucleon", quarks = ["light", "light"], flavour = "u", '
+                        f"separation = 2, sink_smear = {SMEAR}")
         found = self.measure(f"""
             source.wall = {{type = "wall", times = [1], {wall}}}
             source.loose = {{type = "wall", times = [1], gauge_fix = "none"}}
             measure.local = {{{pion}, source = "wall"}}
             measure.walls = {{{pion}, source = "wall", sink = "wall", {wall}}}
+            source.open = {{type = "sequential", source = "point", {nucleon_line}}}
+            measure.current = {{type = "three_point", source = "open", quark = "light"}}
+            measure.loop = {{type = "loop", source = "point", quark = "light"}}
+            measure.omega = {{type = "baryon", baryon = "omega", source = "point", {strange}}}
             measure.unfixed = {{{pion}, source = "loose"}}
             measure.plain = {{{pion}, source = "point", sink_smear = {SMEAR}}}
             [measure.ape]
@@ -147,7 +154,7 @@ class Walls(TinyLattice):
             """, groups=SINGLE_RANKS)
         other = read_datasets(self.results / "tiny2.h5")
         self.assertLessEqual(found["gauge/coulomb_1e-22/theta"], 1e-22)
-        for name in ["local", "walls", "ape", "proton", "wall_proton"]:
+        for name in ["local", "walls", "ape", "proton", "wall_proton", "current", "loop", "omega"]:
             self.assert_equal(other[f"{name}/correlator"], found[f"{name}/correlator"], name)
         for a, b in [(found["unfixed/correlator"], other["unfixed/correlator"]),
                      (found["ape/correlator"], found["plain/correlator"])]:
@@ -282,7 +289,11 @@ class Noise(TinyLattice):
         self.assert_equal(found["pipi/correlator"], found["pipi/direct"] - found["pipi/crossed"])
         by_slice = from_wall.reshape(dense.TIMES, -1, 12 * VOLUME // dense.TIMES)
         crossed = np.roll((np.abs(dagger(by_slice) @ by_slice)**2).sum((1, 2)), -2)
-        self.assert_unbiased(found["pipi/crossed"][pairs @ [-1, 1] == 1][::2, 0], crossed, 0.2)
+        self.assert_unbiased(found["pipi/crossed"][:, 0], crossed, 0.2)
+        first, second = (by_slice @ source(noise(7, "noise", i)[SITES[:, 3] == 2])
+                         for i in pairs[-1].tolist())
+        self.assert_equal(found["pipi/crossed"][-1, 0],
+                          np.roll((np.abs(dagger(first) @ second)**2).sum((1, 2)), -2))
 
     def test_random_sources_depend_on_neither_the_layout_nor_their_number(self) -> None:
         dense.write_nersc(self.directory / "ensemble/tiny2", LINKS)
@@ -372,8 +383,16 @@ class Examples(ProgramTest):
             "walls": ["source.wall.times.grid=1", "quark.twisted.ls=2"],
             "form_factors": ["source.shell.positions.random=1"],
             "loops": ["source.noise.hits=1", "source.noise.time_dilution=2"],
+            "deflation": ["source.grid.positions.grid=[1, 1, 1, 2]",
+                          "quark.light.low_modes.count=4"],
+            "eigenvalues": ["measure.modes.count=4", "measure.spectrum.count=2",
+                            "measure.modes.directory=other_modes"],
             "two_pions": ["source.noise.times=[0, 0, 0]"],
             "all_mode_averaging": ["source.grid.positions.grid=[1, 1, 1, 2]"]}
+        shown = {"baryons": ["masses of baryons"], "walls": ["Z_A", "f_π"], "loops": ["Loops"],
+                 "form_factors": ["Three-point"], "deflation": ["Low modes"],
+                 "eigenvalues": ["Low modes"], "two_pions": ["two pions"],
+                 "all_mode_averaging": ["masses of mesons", "masses of baryons"]}
         for name, settings in smaller.items():
             with self.subTest(name):
                 text = (ROOT / f"jobs/{name}.toml").read_text(encoding="utf-8")
@@ -383,8 +402,13 @@ class Examples(ProgramTest):
                     f"output.directory={name}", *settings))
                 found = read_datasets(self.directory / name / "lat.10.h5")
                 for measurement in re.findall(r"^\[measure\.(\w+)]", text, re.MULTILINE):
-                    values = found.get(f"{measurement}/correlator", found.get(f"{measurement}/pp"))
+                    paths = [f"{measurement}/{n}" for n in ["correlator", "pp", "eigenvalues"]]
+                    values = next(found[path] for path in paths if path in found)
                     self.assertTrue(np.isfinite(values).all() and values.any(), measurement)
+                self.assert_done(launch(["report", name], ALONE, self.directory, 60))
+                page = (self.directory / name / "report.html").read_text(encoding="utf-8")
+                for words in shown[name]:
+                    self.assertIn(words, page)
 
 
 class Refusals(TinyLattice):

@@ -76,11 +76,18 @@ class Placement(ProgramTest):
 
 class Benchmarks(ProgramTest):
     def test_the_three_routes_agree(self) -> None:
+        self.check_pipeline("--sources 2", contractions=2)
+
+    def test_the_three_routes_agree_on_pairs_of_noise_sources(self) -> None:
+        self.check_pipeline("--sources 4 --pairs", contractions=6)
+
+    def check_pipeline(self, load: str, contractions: int) -> None:
         arguments = ("bench pipeline --json --gauge ensemble/lat.10 --lattice 4 4 4 8 --ls 2 "
-                     "--mass 0.8 --configurations 1 --sources 2")
+                     "--mass 0.8 --configurations 1 " + load)
         outcome = launch(arguments.split(), [(3, "")], self.directory, limit=120)
         self.assert_done(outcome)
         figures = json.loads(outcome.output)
+        self.assertEqual(figures["contractions"], contractions)
         self.assertLess(figures["largest_difference"], 1e-12)
         for route in ["streamed", "in_solver_group", "through_disk"]:
             self.assertGreater(figures[route + "_seconds"], 0)

@@ -14,3 +14,9 @@ target_link_libraries(light_quark_test PRIVATE modqcd_solvers modqcd_io modqcd_f
 target_compile_definitions(light_quark_test PRIVATE
   MODQCD_THERMALISED_FIELD="${PROJECT_SOURCE_DIR}/tests/data/gauge/8x8x8x16.nersc")
 modqcd_test(solvers_light_quark COMMAND $<TARGET_FILE:light_quark_test> RANKS 1 TIMEOUT 1800 FULL)
+
+add_executable(deflation_test deflation_test.cpp)
+target_link_libraries(deflation_test PRIVATE modqcd_solvers modqcd_io modqcd_field_test)
+target_compile_definitions(deflation_test PRIVATE
+  MODQCD_THERMALISED_FIELD="${PROJECT_SOURCE_DIR}/tests/data/gauge/8x8x8x16.nersc")
+modqcd_test(solvers_deflation COMMAND $<TARGET_FILE:deflation_test> RANKS 1 TIMEOUT 1800 FULL)

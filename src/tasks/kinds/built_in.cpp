@@ -15,6 +15,7 @@ TaskRegistry built_in_tasks() {
   registry.add(loop_kind());
   registry.add(two_pion_kind());
   registry.add(ward_kind());
+  registry.add(eigenvalues_kind());
   registry.add(store_kind());
   registry.add(send_kind());
   return registry;

@@ -15,6 +15,7 @@ TaskKind three_point_kind();
 TaskKind loop_kind();
 TaskKind two_pion_kind();
 TaskKind ward_kind();
+TaskKind eigenvalues_kind();
 TaskKind store_kind();
 TaskKind send_kind();
 

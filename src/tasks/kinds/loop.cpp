@@ -14,7 +14,10 @@ class LoopTask : public Task {
   LoopTask(const Parameter& table, TaskSetup& setup)
       : propagators_(table.at("quark"), table.at("source"), setup),
         source_task_(source_task_name(table.at("source").text())),
-        insertions_(table) {}
+        insertions_(table) {
+    const Parameter& source = table_named_by(table.at("source"), setup.job, "source");
+    if (const Parameter* dilution = source.find("time_dilution")) dilution_ = dilution->integer();
+  }
 
   [[nodiscard]] TaskDeclaration declare() const override {
     return {.role = Role::contract,
@@ -32,12 +35,14 @@ class LoopTask : public Task {
         gamma_5, from_columns(context.lattice(), context.input<QuarkSource>(1).fill), gamma_5);
     insertions_.record(context.input<PropagatorField>(0), source,
                        propagators_.source().record_origin(index, context), context);
+    context.record_whole("time_dilution", {{}, std::vector{dilution_}});
   }
 
  private:
   Propagators propagators_;
   std::string source_task_;
   Insertions insertions_;
+  std::int64_t dilution_ = 1;
 };
 
 }  // namespace

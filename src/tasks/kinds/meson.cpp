@@ -34,12 +34,54 @@ std::vector<std::string> read_gamma_names(const Parameter& table) {
   return names;
 }
 
+/// If the sink's operator is the source's own, the number of places at which the source puts it.
+std::optional<SiteIndex> mirrored_points(const Parameter& table, bool has_wall_sink,
+                                         const TaskSetup& setup) {
+  if (table.at("source").is_list()) return std::nullopt;
+  const Parameter& source = table_named_by(table.at("source"), setup.job, "source");
+  const auto setting = [](const Parameter& in, std::string_view key) {
+    const Parameter* value = in.find(key);
+    return value != nullptr ? value->canonical() : "";
+  };
+  if (setting(source, "smear") != setting(table, "sink_smear")) return std::nullopt;
+  const std::string& type = source.at("type").text();
+  const SiteIndex slice = volume(setup.lattice) / setup.lattice[time_direction];
+  if (has_wall_sink) {
+    const bool is_same_wall = type == "wall" && read_momentum(source) == Momentum{} &&
+                              setting(source, "gauge_fix") == setting(table, "gauge_fix");
+    return is_same_wall ? std::optional(slice) : std::nullopt;
+  }
+  if (type == "point") return 1;
+  return type == "z2_wall" ? std::optional(slice) : std::nullopt;
+}
+
+/// Beside the conventions, these let a reader find the correlators that belong together.
+std::map<std::string, Dataset::Attribute> meson_attributes(const Parameter& table,
+                                                           bool has_wall_sink,
+                                                           const TaskSetup& setup) {
+  const auto both = [](const Parameter& names) {
+    return names.is_list() ? names.items()[0].text() + "/" + names.items()[1].text()
+                           : names.text() + "/" + names.text();
+  };
+  auto attributes = correlator_attributes();
+  attributes["quarks"] = both(table.at("quarks"));
+  attributes["sources"] = both(table.at("source"));
+  attributes["sink"] = has_wall_sink                         ? "wall"
+                       : table.find("sink_smear") != nullptr ? "smeared"
+                                                             : "point";
+  if (const auto points = mirrored_points(table, has_wall_sink, setup)) {
+    attributes["source_points"] = *points;
+  }
+  return attributes;
+}
+
 class MesonTask : public Task {
  public:
   MesonTask(const Parameter& table, TaskSetup& setup)
       : quarks_(table, 2, setup),
         gamma_names_(read_gamma_names(table)),
-        momenta_(read_momenta(table)) {
+        momenta_(read_momenta(table)),
+        attributes_(meson_attributes(table, quarks_.is_wall(), setup)) {
     for (std::size_t i = 0; i < gamma_names_.size(); i += 2) {
       pairs_.push_back({*parse_gamma(gamma_names_[i]), *parse_gamma(gamma_names_[i + 1])});
     }
@@ -59,7 +101,7 @@ class MesonTask : public Task {
                                                     : meson_correlators(quarks_.field(0, context),
                                                                         quarks_.field(1, context),
                                                                         pairs_, {momenta_, origin}),
-                                  correlator_attributes()});
+                                  attributes_});
     context.record_whole("gammas", {{pairs_.size(), 2}, gamma_names_});
     context.record_whole("momenta", momentum_labels(momenta_));
   }
@@ -85,6 +127,7 @@ class MesonTask : public Task {
   std::vector<std::string> gamma_names_;
   std::vector<GammaPair> pairs_;
   std::vector<Momentum> momenta_;
+  std::map<std::string, Dataset::Attribute> attributes_;
 };
 
 }  // namespace

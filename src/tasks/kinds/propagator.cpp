@@ -9,21 +9,28 @@
 #include "kernels/columns.hpp"
 #include "solvers/propagator_solver.hpp"
 #include "tasks/field_objects.hpp"
+#include "tasks/kinds/deflation.hpp"
 #include "tasks/kinds/gauge.hpp"
 #include "tasks/kinds/outside_propagator.hpp"
 #include "tasks/kinds/propagator_files.hpp"
+#include "tasks/kinds/twist.hpp"
 #include "tasks/task_context.hpp"
 
 namespace modqcd {
 namespace {
 
-enum Input { links_input, source_input };
+enum Input { links_input, source_input, first_deflation_input };
 enum Output { field_output, ward_output };
 
 class PropagatorTask : public Task {
  public:
-  PropagatorTask(Quark quark, std::string source, int count)
-      : quark_(std::move(quark)), source_(std::move(source)), count_(count) {}
+  PropagatorTask(Quark quark, std::string source, int count, std::optional<Deflation> deflation)
+      : quark_(std::move(quark)),
+        source_(std::move(source)),
+        count_(count),
+        deflation_(std::move(deflation)) {
+    if (deflation_) deflation_->adapt(quark_.solver.settings);
+  }
 
   [[nodiscard]] TaskDeclaration declare() const override {
     return {.role = Role::solve,
@@ -39,7 +46,9 @@ class PropagatorTask : public Task {
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {
-    return {gauge_links(), {source_task_name(source_), index}};
+    std::vector<ObjectName> names{gauge_links(), {source_task_name(source_), index}};
+    if (deflation_) deflation_->add_inputs(index, names);
+    return names;
   }
 
   void run(int index, TaskContext& context) const override {
@@ -47,14 +56,9 @@ class PropagatorTask : public Task {
     if (context.is_wanted(field_output)) propagator.emplace(context.lattice());
 
     SolveRequest request;
-    request.make_source = context.input<QuarkSource>(source_input).fill;
-    if (is_twisted()) {
-      request.make_source = [fill = request.make_source, phases = twist_phases(+1, context)](
-                                int column, const FermionField& source) {
-        fill(column, source);
-        multiply(source, phases);
-      };
-    }
+    request.make_source =
+        twisted_source(quark_, context.input<QuarkSource>(source_input), context.lattice()).fill;
+    if (deflation_) deflation_->add_to(request, context, first_deflation_input);
     request.take_quark = [&](int column, const FermionField& quark) {
       if (propagator) store_column(*propagator, column, quark);
     };
@@ -62,7 +66,7 @@ class PropagatorTask : public Task {
     request.should_stop = [&] { return context.should_stop(); };
     SolveReport report = solve(request, index, context);
 
-    if (propagator && is_twisted()) multiply(*propagator, twist_phases(-1, context));
+    if (propagator) spread_twist(quark_, *propagator);
     record(report.columns, index, context);
     if (propagator) context.set_output(field_output, *propagator);
     context.set_output(ward_output, std::move(report.ward));
@@ -74,16 +78,6 @@ class PropagatorTask : public Task {
   }
 
  private:
-  [[nodiscard]] bool is_twisted() const { return quark_.twist != decltype(quark_.twist){}; }
-
-  /// The solver has the whole twist at the boundary. These phases spread it evenly over the links,
-  /// which makes the propagator periodic, as momentum projection and smearing need.
-  [[nodiscard]] Profile twist_phases(int sign, const TaskContext& context) const {
-    PlaneWave wave{quark_.twist, {}, context.lattice().extents()};
-    for (double& turns : wave.n) turns *= sign;
-    return {context.lattice(), wave};
-  }
-
   [[nodiscard]] std::string title(int index) const {
     return fmt::format("{} from {}[{}]", quark_.name, source_, index);
   }
@@ -125,6 +119,7 @@ class PropagatorTask : public Task {
   Quark quark_;
   std::string source_;
   int count_;
+  std::optional<Deflation> deflation_;
 };
 
 }  // namespace
@@ -148,8 +143,11 @@ Propagators::Propagators(const Parameter& quark, const Parameter& source, TaskSe
                     quark_.identity);
   } else {
     // Of the solver's settings, only the tolerance changes the answer.
-    setup.tasks.add(task_, std::make_unique<PropagatorTask>(quark_, from, source_.count()),
-                    fmt::format("{} to {}", quark_.identity, quark_.solver.settings.tolerance));
+    setup.tasks.add(
+        task_,
+        std::make_unique<PropagatorTask>(quark_, from, source_.count(),
+                                         Deflation::read(table, from, source_.count(), setup)),
+        fmt::format("{} to {}", quark_.identity, quark_.solver.settings.tolerance));
   }
 }
 

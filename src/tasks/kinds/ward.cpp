@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <utility>
 
 #include "solvers/propagator_solver.hpp"
 #include "tasks/kinds/averaging.hpp"
@@ -16,6 +15,14 @@ class WardTask : public Task {
  public:
   WardTask(const Parameter& table, TaskSetup& setup)
       : propagators_(table.at("quark"), table.at("source"), setup) {
+    const std::string& quark = table.at("quark").text();
+    const std::string& source = table.at("source").text();
+    attributes_["quarks"] = quark + "/" + quark;
+    attributes_["sources"] = source + "/" + source;
+    attributes_["mass"] = propagators_.quark().action.mass;
+    if (const auto points = propagators_.source().points(setup.lattice)) {
+      attributes_["source_points"] = *points;
+    }
     if (!propagators_.quark().is_solved_here) {
       table.at("quark").refuse(
           "names a quark that this job does not solve, but the Ward sums need the 5D solution");
@@ -36,12 +43,9 @@ class WardTask : public Task {
 
   void run(int index, TaskContext& context) const override {
     const int source_time = propagators_.source().record_origin(index, context)[time_direction];
-    const auto points = propagators_.source().points(context.lattice().extents());
     const auto record = [&](const std::string& name, std::vector<double> slices) {
       std::rotate(slices.begin(), slices.begin() + source_time, slices.end());
-      Dataset row{{slices.size()}, slices, correlator_attributes()};
-      if (points) row.attributes["source_points"] = *points;
-      context.record(name, std::move(row));
+      context.record(name, {{slices.size()}, slices, attributes_});
     };
     const auto& sums = context.input<WardSums>(0);
     record("pp", sums.pp);
@@ -51,6 +55,7 @@ class WardTask : public Task {
 
  private:
   Propagators propagators_;
+  std::map<std::string, Dataset::Attribute> attributes_ = correlator_attributes();
 };
 
 }  // namespace

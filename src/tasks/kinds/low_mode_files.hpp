@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "comm/field_description.hpp"
+#include "solvers/lanczos.hpp"
+#include "tasks/task_context.hpp"
+
+namespace modqcd {
+
+/// The eigenvectors of one quark on one configuration, in a file each. Calls are collective.
+class LowModeFiles {
+ public:
+  LowModeFiles(const std::filesystem::path& directory, std::string quark,
+               const TaskContext& context, HermitianOperator& a);
+
+  /// Nothing unless a set is stored that is as large and as accurate as the settings ask. Throws an
+  /// InputError if the stored one belongs to another operator.
+  [[nodiscard]] std::optional<Eigenpairs> load(const LanczosSettings& settings) const;
+
+  /// Throws an InputError if store() could not write.
+  void check_writable() const;
+
+  /// `action` describes the quark for people who find the files.
+  void store(const Eigenpairs& pairs, double tolerance, const std::string& action) const;
+
+ private:
+  [[nodiscard]] std::filesystem::path file(int index) const;
+  [[nodiscard]] comm::RecordType record() const;
+  [[nodiscard]] Eigenpairs read(int count) const;
+
+  std::filesystem::path folder_;
+  std::string quark_;
+  const TaskContext& context_;
+  HermitianOperator& a_;
+};
+
+}  // namespace modqcd
