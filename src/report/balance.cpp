@@ -16,6 +16,22 @@ constexpr double full_use = 0.9;
 /// Other groups should be no busier than this, since their work comes in bursts.
 constexpr double safe_load = 0.75;
 
+/// Widens an interval, which may start out reversed, to hold all of a group's solves.
+Interval with_solves(Interval span, const GroupTimeline& group) {
+  for (const Event& event : group.events) {
+    if (event.activity != Activity::solve) continue;
+    span = {std::min(span.start, event.time.start), std::max(span.end, event.time.end)};
+  }
+  return span;
+}
+
+/// From the start of the first solve to the end of the last.
+Interval solving_window(const Run& run) {
+  Interval window{run.time.end, run.time.start};
+  for (const GroupTimeline& group : run.groups) window = with_solves(window, group);
+  return window;
+}
+
 /// The groups that have one role, during the time that matters.
 class Pool {
  public:
@@ -43,6 +59,16 @@ class Pool {
     return sum;
   }
 
+  /// The share that they wait with a solve still to come, rather than at either end.
+  [[nodiscard]] double waiting_between_solves() const {
+    double seconds = 0;
+    for (const GroupTimeline* group : groups_) {
+      const Interval span = with_solves({window_.end, window_.start}, *group);
+      if (span.seconds() > 0) seconds += group->ranks * group->waiting_share(span) * span.seconds();
+    }
+    return seconds / (static_cast<double>(ranks_) * window_.seconds());
+  }
+
   /// Without the writing, which goes on in the background.
   [[nodiscard]] double load() const {
     return share({Activity::contract, Activity::read, Activity::send, Activity::receive});
@@ -60,18 +86,6 @@ class Pool {
   std::size_t ranks_ = 0;
   bool solves_ = false;
 };
-
-/// From the start of the first solve to the end of the last.
-Interval solving_window(const Run& run) {
-  Interval window{run.time.end, run.time.start};
-  for (const GroupTimeline& group : run.groups) {
-    for (const Event& event : group.events) {
-      if (event.activity != Activity::solve) continue;
-      window = {std::min(window.start, event.time.start), std::max(window.end, event.time.end)};
-    }
-  }
-  return window;
-}
 
 std::string spare_capacity(const Pool& solvers, const Pool& contractors) {
   if (contractors.solves() || contractors.groups() == 0) {
@@ -129,6 +143,13 @@ Bottleneck find_cause(const Pool& solvers, const Pool& contractors, const Pool& 
     return {"transfers", fmt::format("They send and receive for {}. Use more and smaller solver "
                                      "groups, or more contraction groups on nodes of their own.",
                                      percent(transfers))};
+  }
+  if (const double between = solvers.waiting_between_solves(); between > waiting / 2) {
+    return {"pauses between solves",
+            fmt::format("They pause for {} although no other group is overloaded. Give each rank "
+                        "cores of its own, so that orders arrive at once. If solver groups differ "
+                        "much in speed, add a contraction group, to hold what waits for the slow.",
+                        percent(between))};
   }
   return {"idle solvers",
           fmt::format("They wait for {} although no other group is overloaded: there are too few "

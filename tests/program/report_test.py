@@ -131,6 +131,8 @@ class Report(ProgramTest):
             "transfers": [(front, 1, {"receive": 0.3}), ("solve", 1, {"solve": 0.7, "send": 0.3})],
             "other work.*Launch a CPU group": [
                 (front + " solve", 1, {"solve": 0.6, "contract": 0.4})],
+            r"pauses between solves.*pause for 29\.8%": [
+                (front, 1, {"contract": 0.1}), ("solve", 1, {"solve": 0.7})],
             "idle solvers.*fewer and larger": [
                 (front, 1, {"contract": 0.1}), ("solve", 1, {"solve": 1}), ("solve", 1, {})],
             "not the solver": [(front, 1, {"contract": 0.5}), ("solve", 1, {})],
