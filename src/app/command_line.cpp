@@ -12,6 +12,7 @@
 #include "app/bench_command.hpp"
 #include "app/command.hpp"
 #include "app/ranks.hpp"
+#include "app/version.hpp"
 #include "base/log.hpp"
 #include "comm/failure.hpp"
 #include "tasks/spelling.hpp"
@@ -75,7 +76,7 @@ std::string explain(const CLI::ParseError& error, const CLI::App& parser) {
 
 ExitStatus parse_and_act(std::span<const char* const> typed, const TaskRegistry& tasks) {
   CLI::App parser("Lattice QCD for modular supercomputers", "modqcd");
-  parser.set_version_flag("--version", "modqcd " MODQCD_VERSION);
+  parser.set_version_flag("--version", describe_build, "Print the version, and what it was built with");
   parser.require_subcommand(1);
   Action action;
   const Commands commands{parser, action, tasks};

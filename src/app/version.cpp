@@ -1,0 +1,43 @@
+#include "app/version.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/instruction_sets.hpp"
+#include "comm/library.hpp"
+#include "fields/five_dim/five_dim_field.hpp"
+#include "fields/runtime.hpp"
+#include "io/library.hpp"
+
+namespace modqcd::app {
+namespace {
+
+/// The name and version, which MPI libraries put before much else.
+std::string mpi_name() {
+  std::string text = comm::library_version();
+  text.resize(std::min(text.find_first_of(",\n"), text.size()));
+  std::erase(text, '\t');
+  return text;
+}
+
+}  // namespace
+
+std::string describe_build() {
+  std::string text = "modqcd " MODQCD_VERSION;
+  const auto add = [&](std::string_view name, const std::string& value) {
+    text += fmt::format("\n{:14}{}", name, value);
+  };
+  const BackEnd kokkos = back_end();
+  add("commit", source_commit());
+  add("Kokkos", kokkos.kokkos_version);
+  add("back end", kokkos.name);
+  const int floats = lane_layout(SolverPrecision::single).lanes();
+  add("vector width", floats == 1 ? "one number for each thread" : fmt::format("{} bits", 32 * floats));
+  if (const std::string names = needed_instruction_sets(); !names.empty()) add("CPU needs", names);
+  add("MPI", mpi_name());
+  add("HDF5", io::hdf5_version());
+  return text;
+}
+
+}  // namespace modqcd::app
