@@ -4,7 +4,7 @@ modqcd_layer(app
   SOURCES bench_command.cpp command_line.cpp ranks.cpp run_command.cpp
           bench_pipeline_command.cpp plan_command.cpp status_command.cpp
           bench_stream_command.cpp field_files.cpp file_commands.cpp
-          instruction_sets.cpp version.cpp
+          help_formatter.cpp instruction_sets.cpp version.cpp
           duration.cpp result_commands.cpp
           slurm/component.cpp slurm/sbatch_options.cpp slurm/script.cpp
   USES bench input report tasks

@@ -37,7 +37,7 @@ void add_solver_options(CLI::App& parser, Benchmark& benchmark, Batch& batch) {
       .add_option("--batch", batch, "Right-hand sides at once; CPUs round it up to a multiple of 4")
       ->transform(integer_from(1))
       ->check(CLI::Range(1, max_batch));
-  add_extents(parser, "--geom", benchmark.grid, "The process grid, X Y Z T; also -geom");
+  add_extents(parser, "--geom", benchmark.grid, "The process grid; also -geom");
 }
 
 template <class Benchmark>
@@ -54,9 +54,10 @@ void run_with_kernels(CLI::App& parser, const Commands& commands,
 void add_dirac_benchmark(CLI::App& benchmarks, const Commands& commands) {
   const auto benchmark = std::make_shared<bench::DiracBenchmark>();
   CLI::App& parser = *benchmarks.add_subcommand("dirac", "Time the even-odd normal operator");
-  add_extents(parser, "--lattice", benchmark->lattice, "Extents X Y Z T")->required();
+  add_extents(parser, "--lattice", benchmark->lattice, "The extents")->required();
   add_precision(parser, benchmark->precision, "Single by default");
   add_solver_options(parser, *benchmark, benchmark->batch);
+  parser.footer("Example:\n  modqcd bench dirac --lattice 16 16 16 16 --ls 12 --precision single");
   run_with_kernels(parser, commands, benchmark);
 }
 
@@ -71,9 +72,10 @@ void add_solve_benchmark(CLI::App& benchmarks, const Commands& commands) {
       ->transform(integer_from(1))
       ->check(CLI::Range(1, FermionField::site_components));
   add_extents(parser, "--lattice", benchmark->lattice,
-              "Fill these extents, X Y Z T, with copies of the field");
+              "Fill these extents with copies of the field");
   add_precision(parser, benchmark->settings.precision, "Of the iterations; half by default");
   add_solver_options(parser, *benchmark, benchmark->settings.batch);
+  parser.footer("Example:\n  modqcd bench solve --gauge lat.1000 --ls 12 --mass 0.05");
   run_with_kernels(parser, commands, benchmark);
 }
 

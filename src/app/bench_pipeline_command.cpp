@@ -12,7 +12,7 @@ void add_pipeline_benchmark(CLI::App& benchmarks, const Commands& commands) {
   CLI::App& parser = *benchmarks.add_subcommand(
       "pipeline", "Time one job streamed, all in the solver groups, and through the disk");
   add_launch_options(parser, benchmark->launch);
-  add_extents(parser, "--lattice", benchmark->lattice, "Extents X Y Z T; 8 8 8 8 by default");
+  add_extents(parser, "--lattice", benchmark->lattice, "The extents; 8 8 8 8 by default");
   parser
       .add_option("--gauge", benchmark->gauge,
                   "Fill the lattice with copies of this field, not with unit links")

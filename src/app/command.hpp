@@ -32,7 +32,7 @@ CLI::Option* add_extents(CLI::App& parser, const std::string& name, Target& targ
     target = Coordinate{n[0], n[1], n[2], n[3]};
   };
   return parser.add_option_function<std::vector<int>>(name, store, help)
-      ->type_name("N")
+      ->type_name("X Y Z T")
       ->expected(dimensions)
       ->allow_extra_args(false)
       ->transform(integer_from(1));

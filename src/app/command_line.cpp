@@ -1,9 +1,9 @@
 #include "app/command_line.hpp"
 
 #include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <charconv>
+#include <memory>
 #include <set>
 #include <span>
 #include <string>
@@ -11,6 +11,7 @@
 
 #include "app/bench_command.hpp"
 #include "app/command.hpp"
+#include "app/help_formatter.hpp"
 #include "app/ranks.hpp"
 #include "app/version.hpp"
 #include "base/log.hpp"
@@ -39,10 +40,15 @@ bool has_flag(const CLI::App& command, const std::string& flag) {
                      [&](const CLI::App* subcommand) { return has_flag(*subcommand, flag); });
 }
 
-/// CLI11 wants them last first, and reads Chroma's "-geom" as four short flags.
+/// CLI11 wants them last first, and reads Chroma's "-geom" as four short flags. "help run"
+/// stands for "run --help".
 std::vector<std::string> prepare_arguments(std::span<const char* const> typed,
                                            const CLI::App& parser) {
   std::vector<std::string> arguments(typed.rbegin(), typed.rend());
+  if (!arguments.empty() && arguments.back() == "help") {
+    arguments.pop_back();
+    arguments.insert(arguments.begin(), "--help");
+  }
   for (std::string& argument : arguments) {
     if (has_flag(parser, "-" + argument.substr(0, argument.find('=')))) argument.insert(0, "-");
   }
@@ -62,6 +68,7 @@ std::string explain(const CLI::ParseError& error, const CLI::App& parser) {
   std::string problem = error.what();
   if (!unknown.empty()) {
     const std::string& word = unknown.front();
+    if (words.contains(word)) return "'" + word + "' must come after '" + name + "'";
     if (!word.starts_with('-')) words.clear();
     for (const CLI::App* subcommand : command->get_subcommands(any)) {
       words.insert(subcommand->get_name());
@@ -76,7 +83,9 @@ std::string explain(const CLI::ParseError& error, const CLI::App& parser) {
 
 ExitStatus parse_and_act(std::span<const char* const> typed, const TaskRegistry& tasks) {
   CLI::App parser("Lattice QCD for modular supercomputers", "modqcd");
-  parser.set_version_flag("--version", describe_build, "Print the version, and what it was built with");
+  parser.set_version_flag("--version", describe_build,
+                          "Print the version, and what it was built with");
+  parser.formatter(std::make_shared<HelpFormatter>());
   parser.require_subcommand(1);
   Action action;
   const Commands commands{parser, action, tasks};
@@ -86,6 +95,11 @@ ExitStatus parse_and_act(std::span<const char* const> typed, const TaskRegistry&
   add_status_command(commands);
   add_result_commands(commands);
   add_bench_command(commands);
+  // Last, or the subcommands would inherit it.
+  parser.footer(
+      "Start with 'modqcd plan job.toml' and 'modqcd run job.toml'. Each subcommand has a --help.\n"
+      "Exit status: 0 done; 2 a bad command line, job or input file; 75 stopped early on request;\n"
+      "1 any other failure.");
 
   try {
     parser.parse(prepare_arguments(typed, parser));

@@ -26,7 +26,7 @@ void add_input(CLI::App& parser, const std::string& name, FieldInput& input) {
   parser.add_option(name, input.file, "A NERSC, ILDG, SciDAC, MILC, openQCD or HDF5 file")
       ->required();
   add_extents(parser, "--lattice", input.selection.lattice,
-              "Extents X Y Z T, for a file that states none");
+              "The extents of a file that states none");
   parser.add_flag_callback(
       "--propagator", [&input] { input.selection.type = comm::RecordType::propagator(); },
       "It holds a propagator, not a gauge field");
@@ -34,7 +34,7 @@ void add_input(CLI::App& parser, const std::string& name, FieldInput& input) {
       .add_option("--dataset", input.selection.dataset,
                   "One of several fields: a path in HDF5, or a number from 0 in SciDAC")
       ->type_name("NAME");
-  add_extents(parser, "--geom", input.grid, "The process grid, X Y Z T; also -geom");
+  add_extents(parser, "--geom", input.grid, "The process grid; also -geom");
 }
 
 template <class Arguments>
@@ -56,7 +56,10 @@ void add_inspect_command(const Commands& commands) {
   CLI::App& parser = *commands.parser.add_subcommand("inspect", "Verify and describe a field file");
   add_input(parser, "FILE", arguments->input);
   add_json_flag(parser, arguments->as_json);
-  parser.footer("Under mpirun, any number of ranks share the work and the memory.");
+  parser.footer(
+      "Checks the size, checksum, plaquette and unitarity; a file that fails gives status 2.\n"
+      "Under mpirun, any number of ranks share the work and the memory:\n"
+      "  mpirun -n 4 modqcd inspect ckpoint_lat.1000");
   act_on_all_ranks(parser, commands, arguments, inspect);
 }
 
@@ -87,7 +90,10 @@ void add_convert_command(const Commands& commands) {
       parser, "--layout", io::scidac_layout_names,
       [&options](int i) { options.scidac_layout = static_cast<io::ScidacLayout>(i); },
       "Whose records a scidac file gets; Chroma's by default");
-  parser.footer("Under mpirun, any number of ranks share the work and the memory.");
+  parser.footer(
+      "IN is verified as by 'modqcd inspect'.\n"
+      "Under mpirun, any number of ranks share the work and the memory:\n"
+      "  mpirun -n 4 modqcd convert ckpoint_lat.1000 lat.1000.ildg --precision 32");
   act_on_all_ranks(parser, commands, arguments, convert);
 }
 

@@ -16,7 +16,7 @@
 namespace modqcd::app {
 namespace {
 
-/// Calls `visit(name, is_present)` for the extensions that tell the generations of CPUs apart.
+/// Calls `visit(name, is_present)` for the extensions that compilers use unasked.
 template <class Visit>
 MODQCD_ANY_CPU void for_each_needed([[maybe_unused]] const Visit& visit) {
 #ifdef __x86_64__
@@ -25,7 +25,7 @@ MODQCD_ANY_CPU void for_each_needed([[maybe_unused]] const Visit& visit) {
 #ifdef __SSE4_2__
   visit("sse4.2", __builtin_cpu_supports("sse4.2"));
 #endif
-#ifdef __SSE4A__
+#if defined(__SSE4A__) && defined(__clang__)  // only AMD has it, and GCC does not use it
   visit("sse4a", __builtin_cpu_supports("sse4a"));
 #endif
 #ifdef __AVX__
@@ -40,20 +40,14 @@ MODQCD_ANY_CPU void for_each_needed([[maybe_unused]] const Visit& visit) {
 #ifdef __BMI2__
   visit("bmi2", __builtin_cpu_supports("bmi2"));
 #endif
-#ifdef __GFNI__
-  visit("gfni", __builtin_cpu_supports("gfni"));
-#endif
 #ifdef __AVX512F__
   visit("avx512f", __builtin_cpu_supports("avx512f"));
 #endif
 #ifdef __AVX512VL__
   visit("avx512vl", __builtin_cpu_supports("avx512vl"));
 #endif
-#ifdef __AVX512VBMI2__
-  visit("avx512vbmi2", __builtin_cpu_supports("avx512vbmi2"));
-#endif
-#ifdef __AVX512VNNI__
-  visit("avx512vnni", __builtin_cpu_supports("avx512vnni"));
+#ifdef __AVX512VBMI__
+  visit("avx512vbmi", __builtin_cpu_supports("avx512vbmi"));
 #endif
 #if defined(__AVX512FP16__) && !defined(__clang__)  // Clang 14 cannot ask for it
   visit("avx512fp16", __builtin_cpu_supports("avx512fp16"));
@@ -64,7 +58,8 @@ MODQCD_ANY_CPU void require(const char* name, bool is_present) {
   if (is_present) return;
   std::fputs("modqcd: error: this program was built for CPUs with ", stderr);
   std::fputs(name, stderr);
-  std::fputs(", which this one lacks; build it here, or name this CPU with -DMODQCD_ARCH\n", stderr);
+  std::fputs(", which this one lacks; build it here, or name this CPU with -DMODQCD_ARCH\n",
+             stderr);
   std::_Exit(static_cast<int>(ExitStatus::failed));
 }
 

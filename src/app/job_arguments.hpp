@@ -16,10 +16,12 @@ struct JobArguments {
   std::vector<std::string> overrides;
 
   void add_to(CLI::App& parser) {
-    parser.add_option("job", file, "The job, in TOML")->required()->type_name("JOB.toml");
+    parser.add_option("JOB.toml", file, "The job: see jobs.md, and the examples in jobs/")
+        ->required();
     parser
         .add_option("--set", overrides,
-                    "Override one key of the job; the value is TOML, or else a plain string")
+                    "Override one key of the job; the value is TOML, or else a plain string. "
+                    "May be repeated")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
   }
@@ -35,7 +37,7 @@ inline void add_launch_options(CLI::App& parser, LaunchOptions& launch) {
                   "Ranks with the same number form a group; also -modcolor")
       ->type_name("N")
       ->transform(integer_from(0));
-  add_extents(parser, "--geom", launch.grid, "The group's process grid, X Y Z T; also -geom");
+  add_extents(parser, "--geom", launch.grid, "The group's process grid; also -geom");
   parser
       .add_option("--group-size", launch.group_size, "Cut this colour into groups of so many ranks")
       ->type_name("N")

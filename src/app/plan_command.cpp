@@ -101,6 +101,9 @@ void add_plan_command(const Commands& commands) {
       ->type_name("GIB")
       ->check(CLI::PositiveNumber.description(""));
   arguments->sbatch.add_to(*parser);
+  parser->footer(
+      "Prints the counts of solves and bytes, the memory of each role, and the grids that fit:\n"
+      "  modqcd plan job.toml --group-size 8 --memory 80");
   parser->callback([=] { commands.action = [=] { return plan(*arguments, commands.tasks); }; });
 }
 

@@ -12,9 +12,8 @@ namespace {
 CLI::App* add_directory_command(const Commands& commands, const std::string& name,
                                 const std::string& description, std::string& directory) {
   CLI::App* parser = commands.parser.add_subcommand(name, description);
-  parser->add_option("directory", directory, "A job's output.directory; the job may be running")
-      ->required()
-      ->type_name("DIRECTORY");
+  parser->add_option("DIRECTORY", directory, "A job's output.directory; the job may be running")
+      ->required();
   return parser;
 }
 
@@ -27,7 +26,10 @@ void add_result_commands(const Commands& commands) {
   CLI::App* collect = add_directory_command(
       commands, "collect", "Join all finished results, with a leading configuration axis",
       *directory);
-  collect->add_option("output", *output, "The file to write")->required()->type_name("OUT.h5");
+  collect->add_option("OUT.h5", *output, "The file to write")->required();
+  collect->footer(
+      "Example:\n"
+      "  modqcd collect results all.h5");
   collect->callback([=] {
     commands.action = [=] {
       report::collect(*directory, *output);
@@ -36,6 +38,7 @@ void add_result_commands(const Commands& commands) {
   });
 
   add_directory_command(commands, "report", "Write DIRECTORY/report.html", *directory)
+      ->footer("One self-contained page: masses, the solver's work, and how busy each group was.")
       ->callback([=] {
         commands.action = [=] {
           report::write_report(*directory);

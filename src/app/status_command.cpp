@@ -95,6 +95,8 @@ void add_status_command(const Commands& commands) {
       commands.parser.add_subcommand("status", "Say what is finished, and what is left");
   job->add_to(*parser);
   add_json_flag(*parser, *as_json);
+  parser->footer(
+      "Give it the --set options of the run. It changes nothing, and the job may be running.");
   parser->callback([=] {
     commands.action = [=] {
       (*as_json ? print_as_json : print_as_text)(find_status(job->read(commands.tasks)));

@@ -33,7 +33,8 @@ std::string describe_build() {
   add("Kokkos", kokkos.kokkos_version);
   add("back end", kokkos.name);
   const int floats = lane_layout(SolverPrecision::single).lanes();
-  add("vector width", floats == 1 ? "one number for each thread" : fmt::format("{} bits", 32 * floats));
+  add("vector width",
+      floats == 1 ? "one number for each thread" : fmt::format("{} bits", 32 * floats));
   if (const std::string names = needed_instruction_sets(); !names.empty()) add("CPU needs", names);
   add("MPI", mpi_name());
   add("HDF5", io::hdf5_version());

@@ -9,6 +9,7 @@
 #include "base/errors.hpp"
 #include "input/file_patterns.hpp"
 #include "io/gauge_file.hpp"
+#include "tasks/path_parameter.hpp"
 
 namespace modqcd::input {
 namespace {
@@ -61,7 +62,7 @@ class ConfigurationList {
   explicit ConfigurationList(bool skips_failures) : skips_failures_(skips_failures) {}
 
   void add_files(const Parameter& pattern) {
-    std::vector<std::string> files = matching_files(pattern.text());
+    std::vector<std::string> files = matching_files(read_path(pattern));
     if (files.empty()) {
       const bool is_glob = pattern.text().find_first_of("*?[") != std::string::npos;
       if (is_glob || !skips_failures_) refuse_as_missing(pattern, pattern.text());
@@ -78,6 +79,7 @@ class ConfigurationList {
       chain.refuse("needs a name that suits a folder: one without '/' or a leading '.'");
     }
     const Parameter& pattern = chain.at("pattern");
+    read_path(pattern);
     for (const int trajectory : read_trajectories(chain.at("trajectories"))) {
       const std::filesystem::path file = fill_in(pattern, trajectory);
       std::error_code ignored;

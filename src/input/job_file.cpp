@@ -14,6 +14,7 @@
 #include "tasks/kinds/gauge.hpp"
 #include "tasks/kinds/source.hpp"
 #include "tasks/outside_groups.hpp"
+#include "tasks/path_parameter.hpp"
 #include "tasks/quark.hpp"
 
 namespace modqcd::input {
@@ -91,9 +92,7 @@ comm::StreamOptions read_stream_options(const Parameter& root) {
 std::filesystem::path read_directory(const Parameter& root) {
   const Parameter& output = root.at("output");
   output.allow_only({"directory"});
-  const Parameter& directory = output.at("directory");
-  if (directory.text().empty()) directory.refuse("must not be empty");
-  return directory.text();
+  return read_path(output.at("directory"));
 }
 
 void add_tasks(const Parameter& root, const TaskRegistry& registry, Job& job) {

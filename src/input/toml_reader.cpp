@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <charconv>
 #include <functional>
 #include <optional>
 #include <sstream>
@@ -11,17 +12,39 @@
 #include <vector>
 
 #include "base/errors.hpp"
+#include "input/toml_slips.hpp"
 
 namespace modqcd::input {
 namespace {
 
-/// Far above any real job, and far below what would exhaust the stack.
+// Far above any real job, and far below what would exhaust the stack or the user's patience.
 constexpr int deepest_nesting = 32;
+constexpr int most_values = 1'000'000;
+constexpr std::size_t most_keys_in_table = 10'000;
+constexpr std::size_t longest_key = 255;
 
 using OriginOf = std::function<std::string(const toml::source_region&)>;
 
 std::string path_below(const std::string& path, std::string_view key) {
   return path.empty() ? std::string(key) : fmt::format("{}.{}", path, key);
+}
+
+/// Comes before parsing: toml++ limits nested brackets, but recurses once for each part of a dotted
+/// key. Comments and strings count too, so the limit on dots is loose, and convert() is exact.
+void check_size(const std::string& text, const std::string& name) {
+  constexpr int most_dots = 1000;
+  int values = 0;
+  int dots = 0;
+  for (const char c : text) {
+    if (c == ',' || c == '=') ++values;
+    dots = c == ',' || c == '\n' ? 0 : dots + (c == '.' ? 1 : 0);
+    if (dots > most_dots) {
+      throw InputError(fmt::format("{}: a key is nested more than {} deep", name, deepest_nesting));
+    }
+  }
+  if (values > most_values) {
+    throw InputError(fmt::format("{}: a job may have at most {} values", name, most_values));
+  }
 }
 
 std::optional<toml::table> try_to_parse(const std::string& text) {
@@ -48,8 +71,16 @@ Parameter::Value convert(const toml::node& node, const Parameter::Place& place,
     throw InputError(fmt::format("{}: nested more than {} deep", place.origin, deepest_nesting));
   }
   if (const auto* table = node.as_table()) {
+    if (table->size() > most_keys_in_table) {
+      throw InputError(
+          fmt::format("{}: a table may have at most {} keys", place.origin, most_keys_in_table));
+    }
     Parameter::Table converted;
     for (const auto& [key, entry] : in_written_order(*table)) {
+      if (key->length() > longest_key) {
+        throw InputError(fmt::format("{}: a key may have at most {} bytes",
+                                     origin_of(key->source()), longest_key));
+      }
       const Parameter::Place below{std::string(key->str()), path_below(place.path, key->str()),
                                    origin_of(key->source())};
       converted.entries.emplace_back(below, convert(*entry, below, origin_of, depth + 1));
@@ -87,9 +118,18 @@ std::vector<std::string> split_key(const std::string& dotted) {
   return keys;
 }
 
+/// Shell scripts make numbers that TOML lacks: bc prints .5, and seq -w counts 08, 09.
+std::optional<double> as_plain_number(const std::string& text) {
+  double number = 0;
+  const char* end = text.data() + text.size();
+  const auto parsed = std::from_chars(text.data(), end, number);
+  return parsed.ec == std::errc{} && parsed.ptr == end ? std::optional(number) : std::nullopt;
+}
+
 }  // namespace
 
 Parameter parse_toml(const std::string& text, const std::string& name) {
+  check_size(text, name);
   const OriginOf origin_of = [&](const toml::source_region& source) {
     return fmt::format("{}, line {}", name, source.begin.line);
   };
@@ -97,11 +137,13 @@ Parameter parse_toml(const std::string& text, const std::string& name) {
     const Parameter::Place root{"", "", name};
     return {root, convert(toml::parse(text), root, origin_of)};
   } catch (const toml::parse_error& error) {
-    throw InputError(fmt::format("{}: {}", origin_of(error.source()), error.description()));
+    throw InputError(fmt::format("{}: {}{}", origin_of(error.source()), error.description(),
+                                 explain_slip(text, error.source().begin.line)));
   }
 }
 
 void apply_override(Parameter& job, const std::string& assignment) {
+  check_size(assignment, "--set");
   const std::string origin = "--set " + assignment;
   const std::size_t equals = assignment.find('=');
   const std::vector<std::string> keys = split_key(assignment.substr(0, equals));
@@ -127,6 +169,8 @@ void apply_override(Parameter& job, const std::string& assignment) {
   if (parsed && parsed->size() == 1) {
     const OriginOf origin_of = [&](const toml::source_region&) { return std::string(origin); };
     table->set({place, convert(*parsed->get("value"), place, origin_of), typed});
+  } else if (const auto number = as_plain_number(typed)) {
+    table->set({place, *number, typed});
   } else {
     table->set({place, typed});
   }

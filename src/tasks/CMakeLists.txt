@@ -1,7 +1,7 @@
 # Planning and scheduling, which need neither MPI nor Kokkos.
 modqcd_layer(planning
   SOURCES dataflow.cpp parameter.cpp plan.cpp quark.cpp registry.cpp role_table.cpp scheduler.cpp
-          spelling.cpp step_results.cpp task_graph.cpp
+          path_parameter.cpp spelling.cpp step_results.cpp task_graph.cpp
   USES base
   LIBRARIES fmt::fmt)
 

@@ -39,6 +39,9 @@ QuarkAction read_action(const Parameter& table) {
   if (b != nullptr && c != nullptr) {
     action.b = read_per_slice(*b, ls);
     action.c = read_per_slice(*c, ls);
+    if (action.has_constant_coefficients() && action.b[0] + action.c[0] == 0) {
+      c->refuse("must not be -b: with b + c = 0 the quark does not propagate");
+    }
   } else if (b != nullptr || c != nullptr) {
     (b != nullptr ? b : c)->refuse("stands alone; give both b and c, or neither for Shamir");
   }

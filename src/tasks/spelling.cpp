@@ -38,6 +38,7 @@ std::optional<std::string_view> nearest_word(std::string_view word,
   std::optional<std::string_view> nearest;
   std::size_t least = std::string_view::npos;
   for (const std::string_view candidate : candidates) {
+    if (word.size() > 2 * candidate.size()) continue;
     const std::size_t distance = edit_distance(word, candidate);
     const bool shortened = word.size() >= 3 && candidate.starts_with(word);
     const bool close = shortened || 2 * distance <= std::max(word.size(), candidate.size());

@@ -65,6 +65,28 @@ TEST(JobFile, NamesTheLineAndTheCauseOfEachSlip) {
       {"0.05", "\"0.05\"", "line 5: quark.light.mass must be a number, not \"0.05\""},
       {"0.05", "nan", "line 5: quark.light.mass must be a finite number"},
       {"0.05", "0.05.1", "job.toml, line 5: "},
+      {"0.05", ".05", "write numbers as in 0.5, 5, 5.0 and 1e-8\n    mass = .05"},
+      {"0.05", "5.e-2", "write numbers as in"},
+      {"0.05", "5d-2", "write numbers as in"},
+      {"0.05", "0,05", "a decimal point"},
+      {"\"meson\"", "meson", "put text in \"quotes\""},
+      {"\"meson\"", "“meson”", "typographic"},
+      {"m5 =", "m5\u00A0=", "typographic"},
+      {"[4, 4, 4, 8]", "[4 4 4 8]", "put commas"},
+      {"ls = 8", "ls = 8\nsolver = { batch = 4,\n}", "must end on the line"},
+      {"quark.light", "quark.légère", "names with accents"},
+      {"ls = 8",
+       "ls = 8 # M\xF6"
+       "bius",
+       "saved as UTF-8"},
+      {"[gauge]", "\xFF\xFE[", "in UTF-16"},
+      {"[gauge]\n", "[gauge]\r", "CR alone"},
+      {"[gauge]", "<?xml", "Chroma deck"},
+      {"results", "C:\\Users", "write a path with '/'"},
+      {"results", "out\\new", "line 17: output.directory has a control character"},
+      {"results", "~/results", "has '~', which only a shell expands"},
+      {"results", "/scratch/$USER/a", "has '$USER'"},
+      {"ls = 8", "ls = 8\nb = 1\nc = -1", "line 9: quark.light.c must not be -b"},
       {"ls = 8", "ls = 7", "line 7: quark.light.ls must be even, not 7"},
       {"ls = 8", "ls = 8.5", "must be an integer, not 8.5"},
       {"ls = 8", "ls = 4294967304", "must be from 2 to 128"},
@@ -103,6 +125,24 @@ TEST(JobFile, SpellingAndLineEndsDoNotChangeAJob) {
   EXPECT_NE(lower(good_job, {"quark.light.ls=10"}).canonical, lower(good_job).canonical);
 }
 
+TEST(JobFile, LimitsAreNamed) {
+  const auto repeated = [](int count, const std::string& text, bool is_numbered = false) {
+    std::string all;
+    for (int i = 0; i < count; ++i) all += (is_numbered ? std::to_string(i) : "") + text;
+    return all;
+  };
+  const std::vector<std::pair<std::string, std::string>> excesses{
+      {repeated(40, "a.") + "a = 1", "nested more than 32 deep"},
+      {"[" + repeated(200000, "a.") + "a]", "nested more than 32 deep"},
+      {"a = " + repeated(200000, "["), "nested"},
+      {"a = [" + repeated(1000001, "0,") + "]", "at most 1000000 values"},
+      {repeated(10001, " = 0\n", true), "at most 10000 keys"},
+      {repeated(256, "a") + " = 1", "at most 255 bytes"}};
+  for (const auto& excess : excesses) {
+    EXPECT_THAT([&] { tables(excess.first); }, ThrowsMessage<InputError>(HasSubstr(excess.second)));
+  }
+}
+
 TEST(JobFile, AQuarksSolverTableOverridesTheCommonOne) {
   const Parameter root = tables(good_job, {"solver={tolerance=1e-9, max_iterations=1e3}",
                                            "quark.light.solver.tolerance=1e-5"});
@@ -112,12 +152,17 @@ TEST(JobFile, AQuarksSolverTableOverridesTheCommonOne) {
 }
 
 TEST(Override, TakesTomlOrElsePlainText) {
-  for (const std::string directory : {"/tmp/a b=c", "2024", "1e3", "true", "2024-05-01"}) {
+  for (const std::string directory : {"/tmp/a b=c", "2024", "007", "1e3", "true", "2024-05-01"}) {
     EXPECT_EQ(lower(good_job, {"output.directory=" + directory}).directory, directory);
   }
   EXPECT_EQ(lower(good_job, {"output.directory=\"quoted\""}).directory, "quoted");
   EXPECT_EQ(lower(good_job, {"gauge.lattice=[6, 4, 8, 12]"}).ensemble.lattice,
             (Coordinate{6, 4, 8, 12}));
+}
+
+TEST(Override, TakesNumbersAsShellToolsPrintThem) {
+  EXPECT_EQ(lower(good_job, {"quark.light.mass=.05", "quark.light.ls=08"}).canonical,
+            lower(good_job).canonical);
 }
 
 TEST(Override, IsNamedWhenItIsWrong) {

@@ -26,10 +26,11 @@ class CommandLine(FailureTest):
     def test_wrong_words(self) -> None:
         for line, words in [("", "subcommand is required"),
                             ("rnu job.toml", "did you mean 'run'?"),
-                            ("run", "job is required"),
+                            ("run", "JOB.toml is required"),
                             ("run absent.toml", "absent.toml': No such file"),
                             ("run ensemble", "Is a directory"),
                             ("run job.toml -modcolour 1", "did you mean '--modcolor'?"),
+                            ("-modcolor 1 run job.toml", "must come after 'modqcd run'"),
                             ("run job.toml -modcolor -1", "at least 0, not '-1'"),
                             ("run job.toml -geom 1 1 1", "--geom"),
                             ("run job.toml -geom 1 1 1 0", "at least 1, not '0'"),

@@ -1,10 +1,13 @@
 """What jobs compute and print, on several layouts of groups."""
 import re
 import shutil
+import subprocess
+import unittest
+from pathlib import Path
 
 import h5py
 import numpy as np
-from harness import (ALONE, QUICK_JOB, ROOT, THREE_GROUPS, Launch, ProgramTest, launch,
+from harness import (ALONE, PROGRAM, QUICK_JOB, ROOT, THREE_GROUPS, Launch, ProgramTest, launch,
                      read_datasets)
 
 EXACT = "solver.tolerance=1e-11"
@@ -101,9 +104,46 @@ class Examples(ProgramTest):
                                       "quark.strange.ls=2", "solver.tolerance=1e-4"))
         self.assertEqual(self.result_names(), ["lat.10.h5"])
 
-    def test_help_and_version(self) -> None:
-        for arguments, words in [(["--help"], "run"), (["run", "--help"], "-modcolor"),
-                                 (["--version"], "modqcd 0.")]:
-            outcome = launch(arguments, ALONE, self.directory, limit=30)
-            self.assert_done(outcome)
-            self.assertIn(words, outcome.output)
+    def test_a_job_saved_on_windows(self) -> None:
+        self.assert_done(self.run_job())
+        (self.directory / "ensemble").rename(self.directory / "données [β 6]")
+        text = QUICK_JOB.replace("ensemble/lat.*", "données [β 6]/lat.10")
+        text = text.replace('"results"', '"mes résultats"').replace("ls = 2", "ls = 2.0")
+        (self.directory / "job.toml").write_text(text, encoding="utf-8-sig", newline="\r\n")
+        self.assert_done(self.run_job())
+        np.testing.assert_array_equal(
+            read_datasets(self.directory / "mes résultats/lat.10.h5")["kaon/correlator"],
+            read_datasets(self.results / "lat.10.h5")["kaon/correlator"])
+
+
+class Help(ProgramTest):
+    def ask(self, *arguments: str) -> str:
+        outcome = launch(arguments, ALONE, self.directory, limit=30)
+        self.assert_done(outcome)
+        return outcome.output
+
+    def check_with_subcommands(self, *command: str) -> None:
+        text = self.ask(*command, "--help")
+        self.assertIn(" ".join(["Usage: modqcd", *command]), text)
+        self.assertNotRegex(text, r"\b(INT|FLOAT|TEXT:)")
+        for name in re.findall(r"^  ([a-z]+)  ", text.partition("Subcommands:")[2], re.MULTILINE):
+            self.check_with_subcommands(*command, name)
+
+    def test_every_subcommand_has_help(self) -> None:
+        self.check_with_subcommands()
+        self.assertIn("--geom X Y Z T", self.ask("help", "run"))
+        self.assertIn("--precision 32|64", self.ask("convert", "-h"))
+
+    def test_version(self) -> None:
+        self.assertRegex(self.ask("--version"),
+                         r"(?s)^modqcd [\d.]+\ncommit +([0-9a-f]{7}|unknown).*\nKokkos +\d.*"
+                         r"\nback end +\w.*\nvector width +\w.*\nMPI +\w.*\nHDF5 +\d")
+
+    @unittest.skipUnless(shutil.which("qemu-x86_64"), "needs qemu-x86_64")
+    def test_an_older_cpu_is_told_what_it_lacks(self) -> None:
+        if " avx" not in self.ask("--version") or b"__asan_init" in Path(PROGRAM).read_bytes():
+            self.skipTest("needs a build for AVX, without sanitizers")
+        done = subprocess.run(["qemu-x86_64", "-cpu", "Nehalem", PROGRAM, "--version"],
+                              capture_output=True, text=True, timeout=60, check=False)
+        self.assertEqual(done.returncode, 1)
+        self.assertRegex(done.stderr, "built for CPUs with (avx|sse4a), which this one lacks")

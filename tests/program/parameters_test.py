@@ -5,15 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 from dense_lattice import GAMMAS, Array, dagger, near_identity
 from harness import ProgramTest, read_datasets
+from plain_formats import read_hdf5
 
 MOMENTA = [[0, 0, 0], [1, 0, 0], [0, -1, 0], [1, 2, 3]]
-UPPER = np.array([1, 1, 0, 0])[:, None, None]  # P+ on [spin, colour, column]
+UPPER = np.array([1, 1, 0, 0])  # P+
 LOWER = 1 - UPPER
 
 
 @dataclass
 class Case:
-    """Fields are [slice, t, z, y, x, spin, colour, column], so direction μ is axis 4 - μ."""
+    """Fields are [slice, t, z, y, x, colour, spin], so direction μ is axis 4 - μ."""
     extents: tuple[int, ...]
     grid: tuple[int, ...]
     ls: int
@@ -32,14 +33,11 @@ class Case:
 
     def wilson(self, psi: Array, sign: int = 1) -> Array:
         """Dw, or with sign -1 its adjoint."""
-        def spin(matrix: Array, field: Array) -> Array:
-            return (matrix @ field.reshape(-1, 4, 36)).reshape(field.shape)
-
         result = (4 - self.m5) * psi
         for mu, letter in enumerate("xyzt"):
-            link, gamma = self.signed_links[..., mu, None, :, :], sign * GAMMAS[letter]
-            result -= spin(np.eye(4) - gamma, link @ np.roll(psi, -1, 4 - mu)) / 2
-            result -= spin(np.eye(4) + gamma, np.roll(dagger(link) @ psi, 1, 4 - mu)) / 2
+            link, gamma = self.signed_links[..., mu, :, :], sign * GAMMAS[letter].T
+            result -= link @ np.roll(psi, -1, 4 - mu) @ (np.eye(4) - gamma) / 2
+            result -= np.roll(dagger(link) @ psi, 1, 4 - mu) @ (np.eye(4) + gamma) / 2
         return result
 
     def shift(self, psi: Array, sign: int = 1) -> Array:
@@ -48,7 +46,8 @@ class Case:
         above = np.concatenate([psi[1:], -self.mass * psi[:1]])
         return UPPER * below + LOWER * above if sign == 1 else UPPER * above + LOWER * below
 
-    def solve(self) -> Array:
+    def quark(self, source: Array) -> Array:
+        """The 4D field that this [colour, spin] at the origin gives."""
         b, c = self.b, self.c
 
         def operator(psi: Array) -> Array:
@@ -59,21 +58,23 @@ class Case:
             hopped = self.wilson(psi, -1)
             return b * hopped + psi + self.shift(c * hopped - psi, -1)
 
-        walls = np.zeros((self.ls, *self.extents[::-1], 4, 3, 12), complex)
+        walls = np.zeros((self.ls, *self.extents[::-1], 3, 4), complex)
         for place, projector in ((0, UPPER), (-1, LOWER)):
-            walls[(place, *self.origin[::-1])] = projector * np.eye(12).reshape(4, 3, 12)
+            walls[(place, *self.origin[::-1])] = projector * source
         psi, residual = 0 * walls, walls - c * self.wilson(walls)
         direction = gradient = adjoint(residual)
-        while np.linalg.norm(residual) > 1e-9:
+        for _ in range(1000):
+            if np.linalg.norm(residual) < 1e-9:
+                return LOWER * psi[0] + UPPER * psi[-1]
             image, norm = operator(direction), np.vdot(gradient, gradient)
             step = norm / np.vdot(image, image)
             psi, residual = psi + step * direction, residual - step * image
             gradient = adjoint(residual)
             direction = gradient + np.vdot(gradient, gradient) / norm * direction
-        return psi
+        raise AssertionError("the reference solver does not converge")
 
-    def correlator(self, field: Array, momentum: list[int]) -> Array:
-        density = np.roll((abs(field) ** 2).sum((4, 5, 6)), 1, (0, 1, 2, 3))  # from the source
+    def pion(self, propagator: Array, momentum: list[int]) -> Array:
+        density = np.roll((abs(propagator) ** 2).sum((4, 5, 6, 7)), 1, (0, 1, 2, 3))
         waves = np.fft.fftn(density, axes=(1, 2, 3))
         x, y, z = np.mod(momentum, self.extents[:3])
         return waves[:, z, y, x]
@@ -84,9 +85,14 @@ class Case:
             gauge = {{ files = ["links"], lattice = {list(self.extents)} }}
             solver.tolerance = 1e-10
             source.s = {{ type = "point", positions = [{self.origin}] }}
-            measure.pion = {{ type = "meson", source = "s", quarks = ["q", "q"], momenta = {MOMENTA} }}
+            measure.keep = {{ type = "store", source = "s", quark = "q", file = "q.h5" }}
             measure.ward = {{ type = "ward", source = "s", quark = "q" }}
             output.directory = "results"
+            [measure.pion]
+            type = "meson"
+            source = "s"
+            quarks = ["q", "q"]
+            momenta = {MOMENTA}
             """
 
     def gauge_file(self) -> bytes:
@@ -103,15 +109,19 @@ class ParametersTest(ProgramTest):
         self.assert_done(self.run_job(groups=[(1, "-modcolor 0"), solvers]))
         found = read_datasets(self.results / "links.h5")
 
-        psi = case.solve()
-        quark = LOWER * psi[0] + UPPER * psi[-1]
-        midpoint = UPPER * psi[case.ls // 2 - 1] + LOWER * psi[case.ls // 2]
+        # One mixture of the twelve columns checks them all.
+        propagator = read_hdf5(self.directory / "q.h5").reshape(*case.extents[::-1], 4, 4, 3, 3)
+        source = np.exp(1j * np.arange(12)).reshape(3, 4)
+        self.assert_close(np.einsum("...abij,jb->...ia", propagator, source).ravel(),
+                          case.quark(source).ravel(), 1e-7)
         self.assert_close(found["pion/correlator"].ravel(),
-                          np.ravel([case.correlator(quark, p) for p in MOMENTA]), 1e-7)
+                          np.ravel([case.pion(propagator, p) for p in MOMENTA]), 1e-12)
+
         pp, pj5q, pa0 = (found[f"ward/{name}"][0] for name in ("pp", "pj5q", "pa0"))
-        self.assert_close(pp, case.correlator(quark, MOMENTA[0]), 1e-7)
-        self.assert_close(pj5q, case.correlator(midpoint, MOMENTA[0]), 1e-6)
+        self.assert_close(pp, case.pion(propagator, MOMENTA[0]), 1e-12)
         self.assert_close(np.diff(pa0), 2 * (case.mass * pp + pj5q)[1:], 1e-6)
+        self.assert_close((case.mass * pp + pj5q).sum(),
+                          np.einsum("aaii", propagator[-1, -1, -1, -1]).real, 1e-7)
 
 
 class Short(ParametersTest):
@@ -132,5 +142,5 @@ class Long(ParametersTest):
     def test_a_negative_mass_and_a_negative_c(self) -> None:
         self.check(Case((4, 2, 4, 2), (2, 1, 2, 1), 4, -0.05, 0.9, 1.2, -0.2))
 
-    def test_a_huge_mass(self) -> None:
-        self.check(Case((2, 2, 2, 6), (1, 1, 1, 3), 10, 20, b=1, c=1))
+    def test_ls_10_and_three_ranks_along_t(self) -> None:
+        self.check(Case((2, 2, 2, 6), (1, 1, 1, 3), 10, 1.5, 1.2))

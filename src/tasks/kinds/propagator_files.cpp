@@ -8,6 +8,7 @@
 #include "io/input_file.hpp"
 #include "io/text.hpp"
 #include "tasks/field_objects.hpp"
+#include "tasks/path_parameter.hpp"
 #include "tasks/task_context.hpp"
 
 namespace modqcd {
@@ -40,7 +41,7 @@ class LoadTask : public Task {
   LoadTask(const Parameter& table, const Quark& quark, const Parameter& source_name,
            const TaskSetup& setup)
       : source_(find_source(source_name, setup)),
-        file_(table.at("file").text(), quark.name, source_name.text(), source_),
+        file_(read_path(table.at("file")), quark.name, source_name.text(), source_),
         dataset_(dataset_text(table), quark.name, source_name.text(), source_),
         may_be_skipped_(quark.solver.skips_failures),
         parameters_(quark.identity +

@@ -11,6 +11,7 @@
 #include "tasks/kinds/built_in.hpp"
 #include "tasks/kinds/propagator.hpp"
 #include "tasks/kinds/propagator_files.hpp"
+#include "tasks/path_parameter.hpp"
 #include "tasks/task_context.hpp"
 
 namespace modqcd {
@@ -40,7 +41,7 @@ io::WriteOptions read_write_options(const Parameter& table) {
 }
 
 std::string file_pattern(const Parameter& table, const TaskSetup& setup, io::FileFormat format) {
-  if (const Parameter* file = table.find("file")) return file->text();
+  if (const Parameter* file = table.find("file")) return read_path(*file);
   std::string folder;
   for (const char c : (setup.directory / table.key()).string()) {
     folder.append(c == '{' || c == '}' ? 2 : 1, c);
