@@ -66,16 +66,14 @@ std::vector<PlainVector> starting_guesses(
   return vectors;
 }
 
-int deflated_stages(double tolerance, SolverPrecision precision) {
-  // The modes are in single precision, so double gets no further.
-  const double reach = precision == SolverPrecision::half ? 2e-5 : 2e-9;
-  return static_cast<int>(std::ceil(std::log(tolerance) / std::log(reach)));
+int deflated_stages(double tolerance) {
+  constexpr double reach_of_a_stage = 2e-5;
+  return static_cast<int>(std::ceil(std::log(tolerance) / std::log(reach_of_a_stage)));
 }
 
 std::array<int, max_batch> deflated_conjugate_gradient(SchurEquations& equations,
-                                                       const CgGoal& goal, Vectors modes,
-                                                       SolverPrecision precision) {
-  const int stages = deflated_stages(goal.tolerance, precision);
+                                                       const CgGoal& goal, Vectors modes) {
+  const int stages = deflated_stages(goal.tolerance);
   std::array<int, max_batch> iterations{};
   for (int stage = 1; stage <= stages; ++stage) {
     if (stage > 1) deflate_again(equations, modes, goal.columns);

@@ -19,13 +19,12 @@ std::vector<PlainVector> starting_guesses(
     const GaugeField& links, const QuarkAction& action, Vectors modes, int columns,
     const std::function<void(int column, const FermionField& source)>& make_source);
 
-/// Rounding puts low modes back into the residual, and CG stalls when it gets down to them. A solve
-/// in so many stages, deflated before each, never does.
-int deflated_stages(double tolerance, SolverPrecision precision);
+/// Rounding and the errors of the modes leave some of them in the residual, and CG stalls when it
+/// gets down to that. A solve in so many stages, deflated before each, never does.
+int deflated_stages(double tolerance);
 
 /// conjugate_gradient in those stages, from a starting guess that the equations already hold.
 std::array<int, max_batch> deflated_conjugate_gradient(SchurEquations& equations,
-                                                       const CgGoal& goal, Vectors modes,
-                                                       SolverPrecision precision);
+                                                       const CgGoal& goal, Vectors modes);
 
 }  // namespace modqcd

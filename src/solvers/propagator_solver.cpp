@@ -114,8 +114,7 @@ class PropagatorSolver::Implementation {
     }
     const auto iterations = request.modes.empty()
                                 ? conjugate_gradient(equations_, goal)
-                                : deflated_conjugate_gradient(equations_, goal, request.modes,
-                                                              inner_precision(settings_));
+                                : deflated_conjugate_gradient(equations_, goal, request.modes);
     const PerColumn residual = system.reconstruct();
 
     std::vector<SolveRecord> records;

@@ -95,7 +95,9 @@ MemoryNeed MemoryModel::need(const std::vector<Roles>& groups, int group, SiteIn
                                                  : limits.meetings;
     const double in_units = std::min(at_once, own.units * configurations) * own.largest_unit;
     unshared = is_alone ? std::max(unshared, in_units) : unshared + in_units;
-    const double open = role == Role::io ? limits.configurations_ahead + 1 : at_once;
+    // Shared objects that need no solve are made as soon as their configuration has been read.
+    const bool works_ahead = role == Role::io || (is_alone && role == Role::contract);
+    const double open = works_ahead ? limits.configurations_ahead + 1 : at_once;
     shared = std::max(shared, std::min(open, configurations) * own.shared);
     if (!is_alone)
       staged += (role == Role::contract ? 1 : limits.sends_in_flight) * own.largest_object;

@@ -91,9 +91,7 @@ Deflation::Deflation(std::string guesses, LowModes modes)
 
 void Deflation::adapt(SolverSettings& settings) const {
   if (modes_.holder == Role::solve || settings.precision) return;
-  if (deflated_stages(settings.tolerance, SolverPrecision::half) > 1) {
-    settings.precision = SolverPrecision::single;
-  }
+  if (deflated_stages(settings.tolerance) > 1) settings.precision = SolverPrecision::single;
 }
 
 void Deflation::add_inputs(int index, std::vector<ObjectName>& inputs) const {
