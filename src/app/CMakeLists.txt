@@ -5,7 +5,7 @@ modqcd_layer(app
           bench_pipeline_command.cpp plan_command.cpp status_command.cpp
           bench_stream_command.cpp field_files.cpp file_commands.cpp
           help_formatter.cpp instruction_sets.cpp version.cpp
-          duration.cpp result_commands.cpp
+          bench_hmc_command.cpp duration.cpp result_commands.cpp
           slurm/component.cpp slurm/sbatch_options.cpp slurm/script.cpp
   USES bench input report tasks
   LIBRARIES CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)

@@ -105,6 +105,8 @@ void add_bench_command(const Commands& commands) {
   add_pipeline_benchmark(benchmarks, commands);
   add_schedule_benchmark(benchmarks, commands);
   add_stream_benchmark(benchmarks, commands);
+  add_hmc_benchmark(benchmarks, commands);
+  add_handover_benchmark(benchmarks, commands);
 }
 
 }  // namespace modqcd::app

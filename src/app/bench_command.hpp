@@ -6,6 +6,8 @@
 namespace modqcd::app {
 
 void add_bench_command(const Commands& commands);
+void add_hmc_benchmark(CLI::App& benchmarks, const Commands& commands);
+void add_handover_benchmark(CLI::App& benchmarks, const Commands& commands);
 void add_schedule_benchmark(CLI::App& benchmarks, const Commands& commands);
 void add_pipeline_benchmark(CLI::App& benchmarks, const Commands& commands);
 void add_stream_benchmark(CLI::App& benchmarks, const Commands& commands);

@@ -29,7 +29,7 @@ void print_as_json(const Job& job, const Sizing& sizing) {
   object["bytes_streamed"] = sizing.streamed.shared + sizing.streamed.unshared;
   for (const GroupSize& size : sizing.group_sizes) {
     Json memory{{"alone", size.alone.total()}};
-    for (const Role role : all_roles)
+    for (const Role role : roles_in(job))
       memory[std::string(name_of(role))] = size.by_role[role].total();
     memory["solve_on_device"] = size.by_role[Role::solve].fields;
     object["group_sizes"].push_back(
@@ -55,15 +55,18 @@ void print_as_text(const Job& job, const Sizing& sizing) {
       fmt::format("streamed: {} of propagators and the like, and {} of links and other shared "
                   "fields with one group in each role",
                   format_bytes(sizing.streamed.unshared), format_bytes(sizing.streamed.shared)));
-  constexpr std::string_view row = "{:>6}{:>12}{:>12}{:>12}{:>12}{:>12}  {}";
+  constexpr std::string_view row = "{:>6}{:>12}{:>12}{:>12}{:>12}{}{:>12}  {}";
+  const auto for_hmc = [&](const std::string& cell) {
+    return job.generation ? fmt::format("{:>12}", cell) : "";
+  };
   log::info("\nmemory per rank, by a group's ranks and role");
-  log::info(fmt::format(row, "ranks", "solve", "(on a GPU)", "contract", "io", "all roles",
-                        "-geom, best first"));
+  log::info(fmt::format(row, "ranks", "solve", "(on a GPU)", "contract", "io", for_hmc("hmc"),
+                        "all roles", "-geom, best first"));
   for (const GroupSize& size : sizing.group_sizes) {
     const auto of = [&](Role role) { return format_bytes(size.by_role[role].total()); };
     log::info(fmt::format(
         row, size.ranks, of(Role::solve), format_bytes(size.by_role[Role::solve].fields),
-        of(Role::contract), of(Role::io), format_bytes(size.alone.total()),
+        of(Role::contract), of(Role::io), for_hmc(of(Role::hmc)), format_bytes(size.alone.total()),
         list_grids(size.grids, sizing.group_sizes.size() == 1 ? size.grids.size() : 3)));
   }
 }

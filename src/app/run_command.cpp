@@ -26,7 +26,8 @@ ExitStatus run(const RunArguments& arguments, const TaskRegistry& tasks,
   world.agree([&] { job = arguments.job.read(tasks); });
   const Layout layout = lay_out(job, world, arguments.launch);
   job.outside->connect(layout.groups, arguments.launch.group_size, job.streams);
-  const Runtime runtime(share_of_node(world, layout.roles[layout.groups.own_index()][Role::solve]));
+  const Runtime runtime(
+      share_of_node(world, does_heavy_work(layout.roles[layout.groups.own_index()])));
   const ExitStatus status = run_job(job, layout, runtime).status;
   job.outside->finish();
   return status;

@@ -1,1 +1,1 @@
-modqcd_layer(base SOURCES decomposition.cpp geometry.cpp host_buffer.cpp log.cpp)
+modqcd_layer(base SOURCES decomposition.cpp flow_scales.cpp geometry.cpp host_buffer.cpp log.cpp)

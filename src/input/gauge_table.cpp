@@ -17,15 +17,6 @@ namespace {
 constexpr int largest_extent = 4096;
 constexpr int longest_chain = 1000000;
 
-Coordinate read_lattice(const Parameter& value) {
-  for (const Parameter& extent : value.items(dimensions)) {
-    if (extent.integer(2, largest_extent) % 2 != 0) {
-      extent.refuse("must be even, not " + extent.canonical());
-    }
-  }
-  return value.coordinate();
-}
-
 std::vector<int> read_trajectories(const Parameter& value) {
   std::vector<int> trajectories;
   if (value.is_list()) {
@@ -137,6 +128,15 @@ Coordinate common_lattice(const std::vector<Configuration>& configurations,
 }
 
 }  // namespace
+
+Coordinate read_lattice(const Parameter& value) {
+  for (const Parameter& extent : value.items(dimensions)) {
+    if (extent.integer(2, largest_extent) % 2 != 0) {
+      extent.refuse("must be even, not " + extent.canonical());
+    }
+  }
+  return value.coordinate();
+}
 
 Ensemble read_ensemble(const Parameter& table, bool skips_failures) {
   table.allow_only({"files", "chain", "start", "lattice"});

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -10,8 +11,10 @@
 
 #include "base/errors.hpp"
 #include "input/gauge_table.hpp"
+#include "input/hmc_table.hpp"
 #include "input/toml_reader.hpp"
 #include "tasks/kinds/gauge.hpp"
+#include "tasks/kinds/hmc.hpp"
 #include "tasks/kinds/source.hpp"
 #include "tasks/outside_groups.hpp"
 #include "tasks/path_parameter.hpp"
@@ -95,6 +98,25 @@ std::filesystem::path read_directory(const Parameter& root) {
   return read_path(output.at("directory"));
 }
 
+/// The ensemble, the directory, and the tasks that give each configuration's links.
+void add_gauge_fields(const Parameter& root, bool skips_failures, Job& job) {
+  const Parameter* hmc = root.find("hmc");
+  if (hmc == nullptr) {
+    job.ensemble = read_ensemble(root.at("gauge"), skips_failures);
+    job.directory = read_directory(root);
+    if (job.roles[Role::hmc]) root.at("groups").at("hmc").refuse("needs an [hmc] table");
+    add_gauge_task(job.tasks, skips_failures);
+    return;
+  }
+  if (root.find("gauge") != nullptr) {
+    hmc->refuse("takes the place of [gauge], so a job has only one of them; see hmc.start");
+  }
+  job.directory = read_directory(root);
+  job.generation = std::make_shared<Generation>(read_generation(*hmc, job.directory, job.notes));
+  job.ensemble = job.generation->ensemble(job.directory, std::max(job.generation->begun_chains, 1));
+  add_hmc_tasks(job.tasks, *job.generation, job.directory, skips_failures);
+}
+
 void add_tasks(const Parameter& root, const TaskRegistry& registry, Job& job) {
   job.outside = std::make_shared<OutsideGroups>();
   TaskSetup setup{root,         job.ensemble.lattice, job.tasks,   job.notes,
@@ -112,7 +134,7 @@ void add_tasks(const Parameter& root, const TaskRegistry& registry, Job& job) {
     }
     registry.add_task(table.key(), TaskKind::Section::measure, table, setup);
   }
-  if (named_tables(root, "measure").empty()) {
+  if (named_tables(root, "measure").empty() && !job.generation) {
     job.notes.emplace_back("the job has no [measure.*] table, so it only checks the gauge fields");
   }
 }
@@ -120,14 +142,13 @@ void add_tasks(const Parameter& root, const TaskRegistry& registry, Job& job) {
 }  // namespace
 
 Job lower_job(const Parameter& root, const TaskRegistry& registry) {
-  root.allow_only({"gauge", "quark", "solver", "source", "measure", "output", "groups", "streams"});
+  root.allow_only(
+      {"gauge", "hmc", "quark", "solver", "source", "measure", "output", "groups", "streams"});
   const bool skips_failures = read_common_solver(root).skips_failures;
   Job job;
   job.roles = read_roles(root);
   job.streams = read_stream_options(root);
-  job.ensemble = read_ensemble(root.at("gauge"), skips_failures);
-  add_gauge_task(job.tasks, skips_failures);
-  job.directory = read_directory(root);
+  add_gauge_fields(root, skips_failures, job);
   add_tasks(root, registry, job);
   for (const Parameter* unread : root.unread()) unread->refuse("has no effect here");
   job.plan = make_plan(job.tasks);

@@ -5,6 +5,7 @@ modqcd_layer(kernels
           dirac/dirac_check.cpp dirac/schur_operator.cpp dirac/slice_matrix.cpp dirac/stencil.cpp
   KOKKOS_SOURCES baryon.cpp columns.cpp gauge_fixing.cpp gauge_observables.cpp meson.cpp
                  momentum_projection.cpp slice_sums.cpp smearing.cpp
+                 link_motion.cpp wilson_flow.cpp
                  dirac/axial_current.cpp dirac/conversions.cpp dirac/hop_links.cpp
                  dirac/kernels_double.cpp dirac/kernels_half.cpp dirac/kernels_single.cpp
                  plain_vector.cpp dirac/plain_order.cpp

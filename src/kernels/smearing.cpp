@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "fields/halo.hpp"
+#include "kernels/link_paths.hpp"
 #include "kernels/su3.hpp"
 
 namespace modqcd {

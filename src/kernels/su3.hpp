@@ -52,22 +52,6 @@ KOKKOS_INLINE_FUNCTION ColourMatrix exponential(ColourMatrix x) {
   return result;
 }
 
-/// The staples from x to x+μ in the planes of μ and each other direction below `directions`.
-KOKKOS_INLINE_FUNCTION ColourMatrix sum_of_staples(const FieldView& u, const Coordinate& x, int mu,
-                                                   int directions) {
-  const Coordinate end = shifted(x, mu, 1);
-  ColourMatrix sum{};
-  for (int nu = 0; nu < directions; ++nu) {
-    if (nu == mu) continue;
-    const SiteIndex below = u.site(shifted(x, nu, -1));
-    sum += load_matrix(u, u.site(x), nu) * load_matrix(u, u.site(shifted(x, nu, 1)), mu) *
-           adjoint(load_matrix(u, u.site(end), nu));
-    sum += adjoint(load_matrix(u, below, nu)) * load_matrix(u, below, mu) *
-           load_matrix(u, u.site(shifted(end, nu, -1)), nu);
-  }
-  return sum;
-}
-
 /// Multiplies rows i and j from the left by the SU(2) matrix [a, b; -b*, a*].
 KOKKOS_FORCEINLINE_FUNCTION void mix_rows(ColourMatrix& m, int i, int j, const ComplexDouble& a,
                                           const ComplexDouble& b) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <initializer_list>
+#include <optional>
 
 #include "report/page.hpp"
 
@@ -16,19 +17,19 @@ constexpr double full_use = 0.9;
 /// Other groups should be no busier than this, since their work comes in bursts.
 constexpr double safe_load = 0.75;
 
-/// Widens an interval, which may start out reversed, to hold all of a group's solves.
-Interval with_solves(Interval span, const GroupTimeline& group) {
+/// Widens an interval, which may start out reversed, to hold all of a group's events of a kind.
+Interval with_events(Activity activity, Interval span, const GroupTimeline& group) {
   for (const Event& event : group.events) {
-    if (event.activity != Activity::solve) continue;
+    if (event.activity != activity) continue;
     span = {std::min(span.start, event.time.start), std::max(span.end, event.time.end)};
   }
   return span;
 }
 
-/// From the start of the first solve to the end of the last.
-Interval solving_window(const Run& run) {
+/// From the start of the activity's first event to the end of its last.
+Interval window_of(Activity activity, const Run& run) {
   Interval window{run.time.end, run.time.start};
-  for (const GroupTimeline& group : run.groups) window = with_solves(window, group);
+  for (const GroupTimeline& group : run.groups) window = with_events(activity, window, group);
   return window;
 }
 
@@ -63,7 +64,7 @@ class Pool {
   [[nodiscard]] double waiting_between_solves() const {
     double seconds = 0;
     for (const GroupTimeline* group : groups_) {
-      const Interval span = with_solves({window_.end, window_.start}, *group);
+      const Interval span = with_events(Activity::solve, {window_.end, window_.start}, *group);
       if (span.seconds() > 0) seconds += group->ranks * group->waiting_share(span) * span.seconds();
     }
     return seconds / (static_cast<double>(ranks_) * window_.seconds());
@@ -158,6 +159,23 @@ Bottleneck find_cause(const Pool& solvers, const Pool& contractors, const Pool& 
                       percent(waiting))};
 }
 
+/// Nothing if no chain ran, or if the chains were held up in a job that also solves.
+std::optional<Bottleneck> judge_chains(const Run& run, bool has_solves) {
+  const Interval window = window_of(Activity::hmc, run);
+  if (window.seconds() <= 0) return {};
+  const double evolving = Pool(run, Role::hmc, window).share({Activity::hmc});
+  const std::string finding =
+      fmt::format("The HMC groups run trajectories for {} of the time. ", percent(evolving));
+  if (evolving >= full_use) {
+    return Bottleneck{"the Markov chain",
+                      finding + "Larger HMC groups, or more of them, would shorten the job."};
+  }
+  if (has_solves) return {};
+  return Bottleneck{
+      "input and output",
+      finding + "Give writing and the flow larger I/O groups of their own, or raise hmc.every."};
+}
+
 }  // namespace
 
 std::string percent(double share) {
@@ -165,7 +183,8 @@ std::string percent(double share) {
 }
 
 Bottleneck find_bottleneck(const Run& run) {
-  const Interval window = solving_window(run);
+  const Interval window = window_of(Activity::solve, run);
+  if (const auto of_chains = judge_chains(run, window.seconds() > 0)) return *of_chains;
   const Pool solvers(run, Role::solve, window);
   if (window.seconds() <= 0 || solvers.groups() == 0) {
     return {"not the solver", "This run finished no solve, so it had no use for solver groups."};

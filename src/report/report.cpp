@@ -9,6 +9,7 @@
 #include "base/log.hpp"
 #include "io/pending_file.hpp"
 #include "io/result_file.hpp"
+#include "report/chain_section.hpp"
 #include "report/mixture.hpp"
 #include "report/results.hpp"
 #include "report/run_section.hpp"
@@ -32,7 +33,7 @@ void write_results(const std::vector<ResultFile>& files, Page& page) {
   const std::array sections{
       correlator_section(),     residual_mass_section(), axial_renormalisation_section(),
       decay_constant_section(), eigenvalue_section(),    solver_section(),
-      gauge_section()};
+      gauge_section(),          flow_section()};
   MixtureCheck mixture;
   for (const ResultFile& file : files) {
     const Datasets results = io::read_result_file(file.path);
@@ -63,6 +64,7 @@ void write_report(const std::filesystem::path& directory) {
   Page page("modqcd report: " + canonical(directory).filename().string());
   page.paragraph(summary(files, runs));
   write_runs(runs, page);
+  write_chains(directory, page);
   write_results(files, page);
 
   const std::filesystem::path path = directory / "report.html";

@@ -28,5 +28,6 @@ std::unique_ptr<Section> decay_constant_section();
 std::unique_ptr<Section> eigenvalue_section();
 std::unique_ptr<Section> solver_section();
 std::unique_ptr<Section> gauge_section();
+std::unique_ptr<Section> flow_section();
 
 }  // namespace modqcd::report

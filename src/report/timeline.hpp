@@ -11,14 +11,15 @@
 namespace modqcd::report {
 
 /// What a group does when it is not waiting. It writes in the background, beside the others.
-enum class Activity { solve, contract, read, send, receive, write };
+enum class Activity { hmc, solve, contract, read, send, receive, write };
 
-inline constexpr std::array all_activities{Activity::solve, Activity::contract, Activity::read,
-                                           Activity::send,  Activity::receive,  Activity::write};
+inline constexpr std::array all_activities{Activity::hmc,  Activity::solve, Activity::contract,
+                                           Activity::read, Activity::send,  Activity::receive,
+                                           Activity::write};
 
 constexpr std::string_view name_of(Activity activity) {
-  constexpr std::array<std::string_view, all_activities.size()> names{"solve", "contract", "read",
-                                                                      "send",  "receive",  "write"};
+  constexpr std::array<std::string_view, all_activities.size()> names{
+      "hmc", "solve", "contract", "read", "send", "receive", "write"};
   return names[static_cast<std::size_t>(activity)];
 }
 

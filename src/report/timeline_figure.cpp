@@ -23,7 +23,7 @@ constexpr std::string_view waiting_colour = "#e6e9ee";
 
 std::string_view colour_of(Activity activity) {
   constexpr std::array<std::string_view, all_activities.size()> colours{
-      "#0072b2", "#009e73", "#cc79a7", "#d55e00", "#e69f00", "#1c2430"};
+      "#56b4e9", "#0072b2", "#009e73", "#cc79a7", "#d55e00", "#e69f00", "#1c2430"};
   return colours[static_cast<std::size_t>(activity)];
 }
 

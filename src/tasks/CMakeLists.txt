@@ -18,8 +18,9 @@ modqcd_layer(tasks
           kinds/wall_source.cpp
           kinds/deflation.cpp kinds/low_mode_files.cpp kinds/low_modes.cpp kinds/twist.cpp
           kinds/vector_records.cpp
+          chain_history.cpp chain_store.cpp generation.cpp kinds/flow.cpp kinds/hmc.cpp
           outside_groups.cpp kinds/outside_propagator.cpp kinds/send.cpp
-  USES planning comm fields kernels solvers io
+  USES planning comm fields kernels solvers hmc io
   LIBRARIES fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 target_include_directories(modqcd_tasks SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 target_compile_definitions(modqcd_tasks PUBLIC MODQCD_VERSION="${PROJECT_VERSION}")

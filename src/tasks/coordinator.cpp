@@ -21,8 +21,10 @@ Coordinator::Coordinator(const Job& job, const Layout& layout, const SchedulerLi
       lock_(store_.directory()),
       work_(survey()),
       progress_(job, layout, work_, is_quiet),
-      scheduler_(job.plan, layout.roles, static_cast<int>(work_.size()), limits,
-                 [this](int configuration) { return work_[configuration].steps; }),
+      scheduler_(
+          job.plan, layout.roles, static_cast<int>(work_.size()), limits,
+          [this](int configuration) { return work_[configuration].steps; },
+          std::max(job.ensemble.chains, 1)),
       orders_(layout.roles.size()),
       writer_(queued_writes) {}
 
@@ -70,6 +72,7 @@ std::vector<WorkLeft> Coordinator::survey() {
     work.push_back(store_.survey(configuration));
   }
   store_.check_other_configurations();
+  if (job_.generation) store_.chains().claim_folders();
   return work;
 }
 
@@ -111,6 +114,13 @@ bool Coordinator::take_report(Mailboxes& mail) {
 
 /// Only a measurement is worth a write. Other results, such as a solve's record, go with the next.
 void Coordinator::keep_results(Item step, StepResults results) {
+  if (job_.plan.steps[step.number].role == Role::hmc) {
+    // Queued now, a history reaches the disk before any result on its last configuration.
+    writer_.add([this, step, rows = std::move(results.rows)] {
+      store_.chains().extend(job_.ensemble.configurations[step.configuration], rows);
+    });
+    return;
+  }
   const TaskDeclaration& task = job_.tasks[job_.plan.steps[step.number].task].declaration;
   if (!task.is_measurement && results.rows.empty() && results.labels.empty()) return;
   const int configuration = step.configuration;

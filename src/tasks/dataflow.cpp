@@ -14,8 +14,9 @@ Dataflow::Dataflow(const Plan& plan, int configuration, const std::vector<bool>&
       objects_(plan.objects.size()) {
   for (std::size_t number = 0; number < plan.steps.size(); ++number) {
     steps_[number].is_over = !steps_to_run[number];
-    if (!steps_to_run[number]) continue;
     const Plan::Step& step = plan.steps[number];
+    for (const int output : step.outputs) objects_[output].is_left_out = !steps_to_run[number];
+    if (!steps_to_run[number]) continue;
     ++steps_left_;
     ++units_[step.unit].steps_left;
     for (const int input : step.inputs) ++objects_[input].unplaced_readers;
@@ -28,6 +29,7 @@ void Dataflow::place(int unit, int group) {
     if (steps_[step].is_over) continue;
     for (const int input : plan_.steps[step].inputs) {
       ObjectState& object = objects_[input];
+      if (object.is_left_out) continue;
       const std::size_t copies_before = object.copies.size();
       Copy& copy = copy_in(group, input);
       ++copy.readers;
@@ -123,6 +125,7 @@ void Dataflow::close(int step) {
   --steps_left_;
   if (unit.group) backlogs_[*unit.group].to_run.erase({configuration_, step});
   for (const int input : plan_.steps[step].inputs) {
+    if (objects_[input].is_left_out) continue;
     --(unit.group ? copy_in(*unit.group, input).readers : objects_[input].unplaced_readers);
     free_unneeded(input);
   }

@@ -63,6 +63,7 @@ class Dataflow {
   };
   struct ObjectState {
     std::optional<int> maker;
+    bool is_left_out = false;  ///< its readers do without it
     int unplaced_readers = 0;
     std::vector<Copy> copies;
   };

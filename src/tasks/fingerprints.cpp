@@ -85,6 +85,7 @@ std::map<std::string, std::string> physics_fingerprints(const TaskGraph& graph, 
 }
 
 std::string gauge_fingerprint(const Configuration& configuration, const Coordinate& lattice) {
+  if (configuration.trajectory > 0) return hash(configuration.name);
   if (configuration.gauge_file.empty()) return hash(to_string(lattice));
   constexpr std::streamoff end_bytes = 1 << 16;
   std::ifstream file(configuration.gauge_file, std::ios::binary | std::ios::ate);

@@ -16,10 +16,12 @@
 namespace modqcd {
 
 class OutsideGroups;
+struct Generation;
 
 /// A job that has been read, checked and planned. It says nothing of how it was launched.
 struct Job {
   Ensemble ensemble;
+  std::shared_ptr<const Generation> generation;  ///< null if the gauge fields are given
   TaskGraph tasks;
   Plan plan;
   RoleTable roles;
@@ -35,6 +37,12 @@ struct Job {
 
 /// "pion[3] on lat.1000".
 std::string step_name(const Job& job, Item step);
+
+/// The roles that its groups must fill.
+std::vector<Role> roles_in(const Job& job);
+
+/// Adds /job: the text, and the program's version.
+void describe_job(const Job& job, Datasets& file);
 
 /// How many steps of one configuration are counted as what. With `chosen`, only those.
 std::map<std::string, std::int64_t> count_steps(const Job& job,

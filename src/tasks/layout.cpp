@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
+#include "tasks/chain_store.hpp"
 #include "tasks/messages.hpp"
 
 namespace modqcd {
@@ -47,14 +48,16 @@ Decomposition decompose(const Coordinate& lattice, int ranks, const Roles& roles
 
 }  // namespace
 
-Layout lay_out(const Job& job, const comm::Communicator& world, const LaunchOptions& options) {
+Layout lay_out(Job& job, const comm::Communicator& world, const LaunchOptions& options) {
   const comm::Groups groups(world, options.colour, options.group_size);
   check_same_job(job, groups);
 
   std::vector<int> colours;
   for (const comm::Group& group : groups.all()) colours.push_back(group.colour);
   // A launch without colours does everything, so that any job can be tried on one rank.
-  const std::vector<Roles> roles = assign_roles(options.colour ? job.roles : RoleTable{}, colours);
+  const std::vector<Roles> roles =
+      assign_roles(options.colour ? job.roles : RoleTable{}, colours, job.generation != nullptr);
+  fit_chains_to_groups(job, roles);
 
   const std::string grid = options.grid ? "-geom " + to_string(*options.grid, " ") : "no -geom";
   const std::string leaders_grid = groups.communicator().broadcast_text(grid);

@@ -30,8 +30,9 @@ struct Layout {
   }
 };
 
-/// Forms the groups, and gives each its roles and its process grid. Collective over the world; all
-/// ranks throw the same InputError if the launch does not suit the job.
-Layout lay_out(const Job& job, const comm::Communicator& world, const LaunchOptions& options);
+/// Forms the groups, and gives each its roles and its process grid, and the job its Markov chains.
+/// Collective over the world; all ranks throw the same InputError if the launch does not suit the
+/// job.
+Layout lay_out(Job& job, const comm::Communicator& world, const LaunchOptions& options);
 
 }  // namespace modqcd

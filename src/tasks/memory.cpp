@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <fstream>
 #include <set>
 #include <utility>
@@ -18,6 +19,13 @@ double bytes_per_site(const Job& job, int object) {
   return planned.consumers.empty()
              ? 0
              : static_cast<double>(maker.outputs[planned.output].record.bytes());
+}
+
+/// The chains take turns, so each has its share of the configurations that are open.
+double open_in_chain(const std::vector<Roles>& groups, const SchedulerLimits& limits) {
+  const auto chains =
+      std::ranges::count_if(groups, [](const Roles& roles) { return roles[Role::hmc]; });
+  return std::ceil((limits.configurations_ahead + 1.0) / static_cast<double>(chains));
 }
 
 /// Slurm sets the limit on the job, some levels above the process's own control group.
@@ -97,7 +105,9 @@ MemoryNeed MemoryModel::need(const std::vector<Roles>& groups, int group, SiteIn
     unshared = is_alone ? std::max(unshared, in_units) : unshared + in_units;
     // Shared objects that need no solve are made as soon as their configuration has been read.
     const bool works_ahead = role == Role::io || (is_alone && role == Role::contract);
-    const double open = works_ahead ? limits.configurations_ahead + 1 : at_once;
+    const double open = works_ahead         ? limits.configurations_ahead + 1
+                        : role == Role::hmc ? open_in_chain(groups, limits)
+                                            : at_once;
     shared = std::max(shared, std::min(open, configurations) * own.shared);
     if (!is_alone)
       staged += (role == Role::contract ? 1 : limits.sends_in_flight) * own.largest_object;

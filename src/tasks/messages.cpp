@@ -27,7 +27,7 @@ auto members(T& x) {
   } else if constexpr (std::is_same_v<Type, StepResults>) {
     return std::tie(x.rows, x.labels);
   } else if constexpr (std::is_same_v<Type, RunSummary>) {
-    return std::tie(x.status, x.seconds, x.solving_fraction);
+    return std::tie(x.status, x.seconds, x.solving_fraction, x.evolving_seconds, x.chain_seconds);
   } else if constexpr (std::is_same_v<Type, comm::Failure>) {
     return std::tie(x.status, x.message);
   } else {

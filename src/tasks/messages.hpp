@@ -23,6 +23,9 @@ struct RunSummary {
   double seconds = 0;
   /// Of the solver groups' time between their first solve and their last.
   double solving_fraction = 0;
+  /// The time of the HMC groups: in trajectories, and from their first order to their last.
+  double evolving_seconds = 0;
+  double chain_seconds = 0;
 };
 
 /// A summary dismisses a group. That, or another group's failure, may come while it is at work.

@@ -43,6 +43,9 @@ void Progress::print_opening(const std::vector<std::string>& descriptions) const
 
 void Progress::order_ended(const Order& order, const Report& report) {
   Account& account = accounts_[order.group];
+  account.last_order_end = stopwatch_.seconds();
+  if (!account.first_order_start)
+    account.first_order_start = account.last_order_end - report.seconds;
   if (order.action == Order::Action::run) {
     const Role role = job_.plan.steps[order.item.number].role;
     account.working[role] += report.seconds;
@@ -103,6 +106,12 @@ RunSummary Progress::summary(bool was_stopped) const {
     span += account.last_solve_end - account.first_solve_start.value_or(0);
   }
   RunSummary summary{ExitStatus::done, stopwatch_.seconds(), span > 0 ? in_solves / span : 0};
+  for (std::size_t group = 0; group < accounts_.size(); ++group) {
+    if (!layout_.roles[group][Role::hmc]) continue;
+    const Account& account = accounts_[group];
+    summary.evolving_seconds += account.working[Role::hmc];
+    summary.chain_seconds += account.last_order_end - account.first_order_start.value_or(0);
+  }
   if (!skips_.empty()) summary.status = ExitStatus::failed;
   if (was_stopped) summary.status = ExitStatus::stopped_early;
   return summary;
@@ -110,16 +119,19 @@ RunSummary Progress::summary(bool was_stopped) const {
 
 void Progress::print_closing(const RunSummary& summary) const {
   const double elapsed = stopwatch_.seconds();
-  print(fmt::format("\n{:<12}{:>10}{:>10}{:>10}{:>10}{:>10}{:>10}{:>10}", "seconds", "solve",
-                    "contract", "io", "send", "receive", "waiting", "busy"));
+  print(fmt::format("\n{:<12}{}{:>10}{:>10}{:>10}{:>10}{:>10}{:>10}{:>10}", "seconds",
+                    job_.generation ? fmt::format("{:>10}", "hmc") : "", "solve", "contract", "io",
+                    "send", "receive", "waiting", "busy"));
   for (int group = 0; group < layout_.groups.count(); ++group) {
     const Account& account = accounts_[group];
     double busy = account.sending + account.receiving;
     for (const Role role : all_roles) busy += account.working[role];
-    print(fmt::format("{:<12}{:10.2f}{:10.2f}{:10.2f}{:10.2f}{:10.2f}{:10.2f}{:9.0f}%",
-                      layout_.groups[group].name, account.working[Role::solve],
-                      account.working[Role::contract], account.working[Role::io], account.sending,
-                      account.receiving, std::max(0.0, elapsed - busy), 100 * busy / elapsed));
+    print(fmt::format("{:<12}{}{:10.2f}{:10.2f}{:10.2f}{:10.2f}{:10.2f}{:10.2f}{:9.0f}%",
+                      layout_.groups[group].name,
+                      job_.generation ? fmt::format("{:10.2f}", account.working[Role::hmc]) : "",
+                      account.working[Role::solve], account.working[Role::contract],
+                      account.working[Role::io], account.sending, account.receiving,
+                      std::max(0.0, elapsed - busy), 100 * busy / elapsed));
   }
   print(fmt::format("\n{} of {} configurations are finished after {:.2f} s; results are in {}",
                     finished_, job_.ensemble.configurations.size(), elapsed,

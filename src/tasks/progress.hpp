@@ -40,6 +40,8 @@ class Progress {
     double in_solves = 0;
     std::optional<double> first_solve_start;
     double last_solve_end = 0;
+    std::optional<double> first_order_start;
+    double last_order_end = 0;
   };
 
   void print(const std::string& line) const;

@@ -37,12 +37,6 @@ std::map<std::string, std::string> physics_in(const fs::path& path) {
   }
 }
 
-void describe_job(const Job& job, Datasets& file) {
-  file["job/text"] = {{}, std::vector{job.text}};
-  file["job/overrides"] = {{job.overrides.size()}, job.overrides};
-  file["job/program_version"] = {{}, std::vector<std::string>{MODQCD_VERSION}};
-}
-
 /// Keeps what an earlier job derived for measurements that this one does not have, and the texts of
 /// the jobs that made them.
 void carry_over(const Datasets& old_file, const TaskGraph& tasks, Datasets& file) {
@@ -78,7 +72,13 @@ ResultStore::ResultStore(const Job& job)
   }
 }
 
+ChainStore& ResultStore::chains() {
+  return chains_ ? *chains_ : chains_.emplace(job_);
+}
+
 WorkLeft ResultStore::survey(int configuration) {
+  // A changed chain gets a better message there than from its results.
+  const ChainStore* generated = job_.generation ? &chains() : nullptr;
   gauge_fingerprint_of(configuration);
   std::vector<bool> is_stored(fingerprints_.size());
   const auto look_at = [&](const fs::path& path) {
@@ -105,6 +105,11 @@ WorkLeft ResultStore::survey(int configuration) {
   WorkLeft left{steps_needed(is_stored)};
   left.is_published =
       is_current && std::find(left.steps.begin(), left.steps.end(), true) == left.steps.end();
+  for (std::size_t step = 0; generated != nullptr && step < left.steps.size(); ++step) {
+    if (job_.plan.steps[step].role != Role::hmc) continue;
+    left.steps[step] =
+        generated->must_generate(at(configuration), std::ranges::count(is_stored, true) > 0);
+  }
   return left;
 }
 

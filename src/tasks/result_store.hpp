@@ -1,11 +1,13 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
+#include "tasks/chain_store.hpp"
 #include "tasks/job.hpp"
 #include "tasks/result_directory.hpp"
 #include "tasks/stored_steps.hpp"
@@ -38,6 +40,9 @@ class ResultStore {
   /// else by the name of one of its measurements.
   void check_other_configurations() const;
 
+  /// Only for a job that generates its gauge fields. The first call reads their histories.
+  [[nodiscard]] ChainStore& chains();
+
   /// These three need the DirectoryLock.
   void save(int configuration, FinishedSteps steps);
   /// `last_steps` are those that have not been saved.
@@ -54,6 +59,7 @@ class ResultStore {
 
   const Job& job_;
   ResultDirectory directory_;
+  std::optional<ChainStore> chains_;
   std::vector<std::string> fingerprints_;  ///< by step
   std::string plan_fingerprint_;
   std::map<std::string, std::string> physics_fingerprints_;

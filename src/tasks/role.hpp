@@ -6,13 +6,13 @@
 namespace modqcd {
 
 /// The kinds of work that a job shares out among its groups.
-enum class Role { io, contract, solve };
+enum class Role { io, contract, solve, hmc };
 
-inline constexpr std::array all_roles{Role::io, Role::contract, Role::solve};
+inline constexpr std::array all_roles{Role::io, Role::contract, Role::solve, Role::hmc};
 
 /// As in the [groups] table.
 constexpr std::string_view name_of(Role role) {
-  constexpr std::array<std::string_view, all_roles.size()> names{"io", "contract", "solve"};
+  constexpr std::array<std::string_view, all_roles.size()> names{"io", "contract", "solve", "hmc"};
   return names[static_cast<std::size_t>(role)];
 }
 
@@ -29,5 +29,10 @@ class PerRole {
 
 /// The roles that one group has.
 using Roles = PerRole<bool>;
+
+/// Such a group has the first claim on GPUs.
+inline bool does_heavy_work(const Roles& roles) {
+  return roles[Role::solve] || roles[Role::hmc];
+}
 
 }  // namespace modqcd

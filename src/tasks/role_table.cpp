@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <set>
+#include <utility>
 
 #include "base/errors.hpp"
 
@@ -36,9 +37,37 @@ PerRole<Colours> fill_in(PerRole<Colours> named, const Colours& launched) {
   return named;
 }
 
+/// Chains take the colours that would otherwise solve by default; solving then goes with
+/// contraction. If no colour is spare, the solvers run the chains.
+PerRole<Colours> fill_in_with_chains(PerRole<Colours> named, const Colours& launched) {
+  const auto without = [](Colours colours, const Colours& taken) {
+    std::erase_if(colours, [&](int colour) { return taken.contains(colour); });
+    return colours;
+  };
+  Colours chains = std::exchange(named[Role::hmc], {});
+  Colours spare = without(launched, chains);
+  for (const Role role : all_roles) spare = without(spare, named[role]);
+  if (chains.empty()) {
+    const bool needs_one = named[Role::io].empty() && named[Role::contract].empty();
+    chains = spare;
+    if (needs_one && !chains.empty()) chains.erase(chains.begin());
+  }
+  Colours others = without(launched, chains);
+  for (const Role role : all_roles) others.insert(named[role].begin(), named[role].end());
+  if (others.empty()) others = {*launched.begin()};
+
+  PerRole<Colours> holders = fill_in(named, others);
+  if (named[Role::solve].empty() && holders[Role::solve] == others) {
+    holders[Role::solve] = holders[Role::contract];
+  }
+  holders[Role::hmc] = chains.empty() ? holders[Role::solve] : chains;
+  return holders;
+}
+
 }  // namespace
 
-std::vector<Roles> assign_roles(const RoleTable& table, const std::vector<int>& colours) {
+std::vector<Roles> assign_roles(const RoleTable& table, const std::vector<int>& colours,
+                                bool runs_chains) {
   const Colours launched(colours.begin(), colours.end());
   PerRole<Colours> named;
   for (const Role role : all_roles) {
@@ -52,7 +81,7 @@ std::vector<Roles> assign_roles(const RoleTable& table, const std::vector<int>& 
       named[role].insert(colour);
     }
   }
-  const PerRole<Colours> holders = fill_in(named, launched);
+  const PerRole<Colours> holders = (runs_chains ? fill_in_with_chains : fill_in)(named, launched);
   std::vector<Roles> roles(colours.size());
   for (std::size_t group = 0; group < colours.size(); ++group) {
     for (const Role role : all_roles) roles[group][role] = holders[role].contains(colours[group]);

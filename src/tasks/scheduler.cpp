@@ -28,17 +28,25 @@ SchedulerLimits SchedulerLimits::for_groups(const std::vector<Roles>& groups) {
   SchedulerLimits limits;
   limits.meetings = std::max(limits.meetings, (solvers + hosts - 1) / hosts + 1);
   limits.configurations_ahead = groups_with(Role::io, groups);
+  // An HMC group makes one configuration while its last is being stored.
+  for (const Roles& roles : groups) {
+    if (roles[Role::hmc] && !roles[Role::io]) limits.configurations_ahead += 2;
+  }
   return limits;
 }
 
 Scheduler::Scheduler(const Plan& plan, const std::vector<Roles>& groups, int configurations,
-                     const SchedulerLimits& limits, StepSelection selection)
+                     const SchedulerLimits& limits, StepSelection selection, int chains)
     : plan_(plan),
       configurations_(configurations),
+      chains_(chains),
       limits_(limits),
       selection_(std::move(selection)),
       backlogs_(groups.size()) {
-  for (const Roles& roles : groups) groups_.push_back({roles});
+  for (const Roles& roles : groups) {
+    if (roles[Role::hmc]) hmc_groups_.push_back(static_cast<int>(groups_.size()));
+    groups_.push_back({roles});
+  }
   for (std::size_t bundle = 0; bundle < plan.bundles.size(); ++bundle) {
     (plan.bundles[bundle].solves.empty() ? bundles_without_solves_ : bundles_with_solves_)
         .push_back(static_cast<int>(bundle));
@@ -168,10 +176,15 @@ void Scheduler::admit_meetings() {
 
 /// All meetings of a bundle get their room together, or none does.
 bool Scheduler::try_to_admit(Item bundle) {
+  const bool is_handover = std::ranges::any_of(
+      plan_.bundles[bundle.number].shared_inputs,
+      [&](int input) { return plan_.steps[plan_.objects[input].producer].role == Role::hmc; });
   std::vector<std::pair<int, int>> hosts;
   for (const int unit : plan_.bundles[bundle.number].meetings) {
     if (flow(bundle).group_of(unit) || flow(bundle).is_over(unit)) continue;
-    const auto host = choose_host(plan_.units[unit].role);
+    const Role role = plan_.units[unit].role;
+    const auto host =
+        role == Role::hmc ? chain_host(bundle.configuration) : choose_host(role, is_handover);
     if (!host) return false;
     hosts.emplace_back(unit, *host);
   }
@@ -183,8 +196,11 @@ bool Scheduler::try_to_admit(Item bundle) {
 }
 
 /// The least loaded group with room. Where there is a choice, none is given work to queue behind
-/// other queued work, since a faster group may come free first.
-std::optional<int> Scheduler::choose_host(Role role) const {
+/// other queued work, since a faster group may come free first. But a chain's links cannot wait
+/// for that: once their group has begun its next step, they could not leave until that has ended.
+std::optional<int> Scheduler::choose_host(Role role, bool is_handover) const {
+  const int room =
+      is_handover ? std::max(limits_.meetings, limits_.configurations_ahead + 1) : limits_.meetings;
   const bool has_choice = std::count_if(groups_.begin(), groups_.end(),
                                         [&](const Group& group) { return group.roles[role]; }) > 1;
   const auto load = [&](int group) {
@@ -193,12 +209,21 @@ std::optional<int> Scheduler::choose_host(Role role) const {
   std::optional<int> best;
   for (int group = 0; group < static_cast<int>(groups_.size()); ++group) {
     if (!groups_[group].roles[role]) continue;
-    if (std::ssize(groups_[group].meetings[role]) >= limits_.meetings) continue;
+    if (std::ssize(groups_[group].meetings[role]) >= room) continue;
     const Backlog& backlog = backlogs_[group];
-    if (has_choice && !(backlog.to_run.empty() && backlog.to_receive.empty())) continue;
+    const bool has_queue = !backlog.to_run.empty() || !backlog.to_receive.empty();
+    if (has_choice && has_queue && !is_handover) continue;
     if (!best || load(group) < load(*best)) best = group;
   }
   return best;
+}
+
+/// The group that holds the links of the configuration's chain, if it has room.
+std::optional<int> Scheduler::chain_host(int configuration) const {
+  if (hmc_groups_.empty()) return {};
+  const int group = hmc_groups_[configuration % chains_ % hmc_groups_.size()];
+  if (std::ssize(groups_[group].meetings[Role::hmc]) >= limits_.meetings) return {};
+  return group;
 }
 
 bool Scheduler::advance_frontier() {

@@ -37,8 +37,8 @@ struct SchedulerLimits {
   static SchedulerLimits for_groups(const std::vector<Roles>& groups);
 };
 
-/// For a configuration, which of the plan's steps are to be run. Those that they read from must be
-/// among them.
+/// For a configuration, which of the plan's steps are to be run. One whose input is made by none of
+/// them runs without that input.
 using StepSelection = std::function<std::vector<bool>(int configuration)>;
 
 /// A configuration on which nothing is left to run.
@@ -53,9 +53,10 @@ struct EndedConfiguration {
 /// fields nor the time. docs/architecture.md gives the rules, and why they cannot deadlock.
 class Scheduler {
  public:
-  /// Every role must have a group. The plan must outlive the scheduler.
+  /// Every role must have a group. The plan must outlive the scheduler. Configuration n is of
+  /// Markov chain n mod `chains`, and the HMC steps of a chain run in order in one group.
   Scheduler(const Plan& plan, const std::vector<Roles>& groups, int configurations,
-            const SchedulerLimits& limits, StepSelection selection);
+            const SchedulerLimits& limits, StepSelection selection, int chains = 1);
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
 
@@ -104,16 +105,19 @@ class Scheduler {
   void retire_finished();
   void admit_meetings();
   bool try_to_admit(Item bundle);
-  [[nodiscard]] std::optional<int> choose_host(Role role) const;
+  [[nodiscard]] std::optional<int> choose_host(Role role, bool is_handover) const;
+  [[nodiscard]] std::optional<int> chain_host(int configuration) const;
   bool advance_frontier();
   bool pull_solve(int group);
   [[nodiscard]] std::optional<Order> order_from_backlog(int group);
 
   const Plan& plan_;
   int configurations_;
+  int chains_;
   SchedulerLimits limits_;
   StepSelection selection_;
   std::vector<Group> groups_;
+  std::vector<int> hmc_groups_;
   std::vector<Backlog> backlogs_;
   std::vector<int> bundles_with_solves_;
   std::vector<int> bundles_without_solves_;

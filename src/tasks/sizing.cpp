@@ -30,13 +30,12 @@ std::vector<int> usual_sizes(const Coordinate& lattice) {
 GroupSize size_group(const Job& job, const MemoryModel& model, int ranks) {
   const SiteIndex sites = even_decomposition(job.ensemble.lattice, ranks).box(0).sites();
   GroupSize size{ranks, even_grids(job.ensemble.lattice, ranks)};
-  std::vector<Roles> groups(all_roles.size());
+  const std::vector<Role> roles = roles_in(job);
+  std::vector<Roles> groups;
   Roles all;
-  for (std::size_t group = 0; group < groups.size(); ++group) {
-    groups[group][all_roles[group]] = all[all_roles[group]] = true;
-  }
+  for (const Role role : roles) groups.emplace_back()[role] = all[role] = true;
   for (int group = 0; group < std::ssize(groups); ++group) {
-    size.by_role[all_roles[group]] =
+    size.by_role[roles[group]] =
         model.need(groups, group, sites, SchedulerLimits::for_groups(groups));
   }
   size.alone = model.need({all}, 0, sites, SchedulerLimits::for_groups({all}));
@@ -65,7 +64,8 @@ std::optional<std::string> check_fit(const Sizing& sizing, std::optional<double>
   const std::string whose = fmt::format("{} {}", bytes_per_rank ? "the given" : "this machine's",
                                         format_bytes(available));
   const auto need = [](const GroupSize& size) {
-    return std::max(size.by_role[Role::solve].fields, size.by_role[Role::io].fields);
+    return std::max({size.by_role[Role::solve].fields, size.by_role[Role::io].fields,
+                     size.by_role[Role::hmc].fields});
   };
   const auto& sizes = sizing.group_sizes;
   const auto fitting = std::find_if(sizes.begin(), sizes.end(),

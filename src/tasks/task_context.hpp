@@ -24,6 +24,7 @@ class TaskContext {
     std::vector<const std::any*> inputs{};
     std::vector<bool> wanted_outputs{};
     std::function<bool()> should_stop{};
+    std::any* kept = nullptr;
   };
 
   struct Left {
@@ -47,6 +48,16 @@ class TaskContext {
       throw Error("input " + std::to_string(which) + " of '" + given_.task + "' has another type");
     }
     return *object;
+  }
+
+  /// False only for the links of a Markov chain, if an earlier run has stored them.
+  [[nodiscard]] bool has_input(int which) const { return given_.inputs.at(which) != nullptr; }
+
+  /// What this task's earlier steps in this group have left for later ones; at first, T{}.
+  template <class T>
+  [[nodiscard]] T& kept() {
+    if (!given_.kept->has_value()) given_.kept->emplace<T>();
+    return std::any_cast<T&>(*given_.kept);
   }
 
   /// An output that no step reads need not be made.

@@ -65,8 +65,10 @@ Report Worker::run(Item step) {
   TaskContext::Given given{task.name, layout_.lattice,
                            job_.ensemble.configurations[step.configuration]};
   given.should_stop = [this] { return is_interrupted(); };
+  given.kept = &kept_[planned.task];
   for (const int input : planned.inputs) {
-    given.inputs.push_back(&objects_.at({step.configuration, input}));
+    const auto object = objects_.find({step.configuration, input});
+    given.inputs.push_back(object != objects_.end() ? &object->second : nullptr);
   }
   for (const int output : planned.outputs) {
     given.wanted_outputs.push_back(!job_.plan.objects[output].consumers.empty());

@@ -37,6 +37,7 @@ class Worker {
   Mailboxes& mail_;
   comm::Streams& streams_;
   std::map<Item, std::any> objects_;
+  std::map<int, std::any> kept_;                      ///< by task
   std::optional<comm::ControlMessage> interruption_;  ///< came while a step was running
 };
 

@@ -16,6 +16,8 @@ class CaseTest(ProgramTest):
         for name, values in expected["datasets"].items():
             wanted = np.array(values["re"]) + 1j * np.array(values.get("im", 0))
             self.assert_close(found[name[1:]], wanted, expected["tolerance"], name)
+        if case.startswith("flow"):
+            return
         quarks = ["light"] * 3 if case.startswith("spectrum") else ["light", "strange"]
         self.assertEqual(list(found["solves/quark"]), list(np.repeat(quarks, 12)))
         self.assertLessEqual(found["solves/true_residual"].max(), 1e-12)
@@ -38,6 +40,16 @@ class SmallCases(CaseTest):
     def test_spectrum_on_three_groups(self) -> None:
         self.check("spectrum-4x4x4x8", [(2, "-modcolor 0 -geom 1 1 2 1"), (1, "-modcolor 1"),
                                         (1, "-modcolor 2")])
+
+
+class FlowCases(CaseTest):
+    def test_on_one_rank(self) -> None:
+        self.check("flow-4x4x4x8", ALONE)
+        self.check("flow-6x4x8x12", ALONE)
+
+    def test_on_several_ranks(self) -> None:
+        self.check("flow-4x4x4x8", [(3, "-modcolor 0"), (1, "-modcolor 1")])
+        self.check("flow-6x4x8x12", [(4, "-geom 1 2 2 1")])
 
 
 class LargeCases(CaseTest):

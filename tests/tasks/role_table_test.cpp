@@ -46,6 +46,28 @@ TEST(Roles, RolesLeftOutFallToTheOtherColours) {
   EXPECT_THAT(roles({0, 1}, just(0), just(1), just(1)), ElementsAre("io", "contract, solve"));
 }
 
+TEST(Roles, ChainsTakeTheColoursThatWouldSolve) {
+  const auto with_chains = [](const std::vector<int>& launched, const Colours& hmc = {},
+                              const Colours& solve = {}, const Colours& io = {}) {
+    RoleTable table;
+    table[Role::hmc] = hmc;
+    table[Role::solve] = solve;
+    table[Role::io] = io;
+    std::vector<std::string> names;
+    for (const Roles& group : assign_roles(table, launched, true))
+      names.push_back(to_string(group));
+    return names;
+  };
+  EXPECT_THAT(with_chains({4}), ElementsAre("io, contract, solve, hmc"));
+  EXPECT_THAT(with_chains({4}, just(4)), ElementsAre("io, contract, solve, hmc"));
+  EXPECT_THAT(with_chains({0, 1, 2}), ElementsAre("io, contract, solve", "hmc", "hmc"));
+  EXPECT_THAT(with_chains({0, 1, 2}, just(0)), ElementsAre("hmc", "io, contract", "solve"));
+  EXPECT_THAT(with_chains({0, 1, 2}, {}, just(1)), ElementsAre("io, contract", "solve", "hmc"));
+  EXPECT_THAT(with_chains({0, 1}, {}, just(1)), ElementsAre("io, contract", "solve, hmc"));
+  EXPECT_THAT(with_chains({0, 1}, just(1), just(1)), ElementsAre("io, contract", "solve, hmc"));
+  EXPECT_THAT(with_chains({0, 1}, {}, {}, just(1)), ElementsAre("hmc", "io, contract, solve"));
+}
+
 TEST(Roles, RefusesALaunchThatDoesNotMatchTheTable) {
   EXPECT_THAT(
       [] {

@@ -31,7 +31,9 @@ class Machine {
       case Order::Action::run:
         require(setup_.groups[order.group][setup_.plan.steps[item.number].role], "lacks the role");
         for (const int input : setup_.plan.steps[item.number].inputs) {
-          require(held.contains({item.configuration, input}), "runs without an input");
+          const bool is_made =
+              setup_.selection(item.configuration)[setup_.plan.objects[input].producer];
+          require(held.contains({item.configuration, input}) == is_made, "runs without an input");
         }
         break;
       case Order::Action::send:
@@ -95,7 +97,7 @@ class Machine {
 }  // namespace
 
 Simulation::Outcome Simulation::run() const {
-  Scheduler scheduler(plan, groups, configurations, limits, selection);
+  Scheduler scheduler(plan, groups, configurations, limits, selection, chains);
   Machine machine(*this);
   std::multimap<double, Order> under_way;  // by the time at which they end
   double& now = machine.outcome.elapsed;

@@ -16,6 +16,7 @@ struct Simulation {
   std::function<double(const Order&)> duration = [](const Order&) { return 1.0; };
   std::function<bool(Item step)> fails = [](Item) { return false; };
   StepSelection selection = [steps = plan.steps.size()](int) { return std::vector(steps, true); };
+  int chains = 1;
 
   struct Outcome {
     double elapsed = 0;

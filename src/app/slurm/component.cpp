@@ -123,7 +123,7 @@ Component parse_component(const std::vector<std::string>& words) {
 
 void cast_components(std::vector<Component>& components, const Job& job) {
   const std::vector<int> colours = colours_for(job.roles, components.size());
-  const std::vector<Roles> roles = assign_roles(job.roles, colours);
+  const std::vector<Roles> roles = assign_roles(job.roles, colours, job.generation != nullptr);
 
   std::vector<std::size_t> parts;
   std::vector<Component*> players;
@@ -132,7 +132,7 @@ void cast_components(std::vector<Component>& components, const Job& job) {
     players.push_back(&component);
   }
   std::ranges::stable_sort(parts, {}, [&](std::size_t part) {
-    return std::pair(roles[part][Role::solve], !roles[part][Role::io]);
+    return std::pair(does_heavy_work(roles[part]), !roles[part][Role::io]);
   });
   std::ranges::stable_sort(players, {}, [](const Component* c) { return c->gpus_per_node > 0; });
 

@@ -101,7 +101,7 @@ void SbatchOptions::write_script(const Job& job, const std::string& job_file,
   if (partitions_.empty()) return;
   const Submission submission = submission_for(job, job_file);
   for (const Component& component : submission.components) {
-    if (bytes_per_rank && component.roles[Role::solve]) {
+    if (bytes_per_rank && does_heavy_work(component.roles)) {
       check_fit(size_job(job, component.group_ranks()), bytes_per_rank);
     }
   }
@@ -113,7 +113,7 @@ void SbatchOptions::write_script(const Job& job, const std::string& job_file,
 
   for (const Component& component : submission.components) {
     log::note(describe(component));
-    if (component.gpus_per_node > 0 && !component.roles[Role::solve]) {
+    if (component.gpus_per_node > 0 && !does_heavy_work(component.roles)) {
       log::warning(fmt::format("-modcolor {} has GPUs but does not solve; add a CPU --partition",
                                component.colour));
     }

@@ -16,6 +16,7 @@ TaskRegistry built_in_tasks() {
   registry.add(two_pion_kind());
   registry.add(ward_kind());
   registry.add(eigenvalues_kind());
+  registry.add(flow_kind());
   registry.add(store_kind());
   registry.add(send_kind());
   return registry;

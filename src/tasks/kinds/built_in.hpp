@@ -16,6 +16,7 @@ TaskKind loop_kind();
 TaskKind two_pion_kind();
 TaskKind ward_kind();
 TaskKind eigenvalues_kind();
+TaskKind flow_kind();
 TaskKind store_kind();
 TaskKind send_kind();
 

@@ -1,0 +1,27 @@
+#include "hmc/settings.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace modqcd::hmc {
+
+double GaugeCouplings::rectangle_weight() const {
+  constexpr std::array<double, gauge_action_names.size()> weights{0, -1.0 / 12, -0.331};
+  return weights[static_cast<std::size_t>(kind)];
+}
+
+// For a scheme of order n, the variance of ΔH is proportional to V (ε ω)^2n, where ω is the
+// frequency of the fastest modes. The constants were fitted to acceptance rates.
+int usual_steps(Scheme scheme, double length, const GaugeCouplings& couplings,
+                const Coordinate& lattice) {
+  constexpr double most_steps = 1e6;
+  // Below these bounds, stability and the curvature of the group limit the step instead.
+  const double frequency =
+      std::max(std::sqrt(couplings.beta * (1 - 8 * couplings.rectangle_weight())), 2.0);
+  const double sites = std::max(static_cast<double>(volume(lattice)), 256.0);
+  const double resolution =
+      scheme == Scheme::omelyan2 ? 0.55 * std::pow(sites, 1.0 / 4) : 0.5 * std::pow(sites, 1.0 / 8);
+  return static_cast<int>(std::ceil(std::min(length * frequency * resolution, most_steps)));
+}
+
+}  // namespace modqcd::hmc

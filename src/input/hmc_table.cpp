@@ -1,0 +1,123 @@
+#include "input/hmc_table.hpp"
+
+#include <fmt/core.h>
+
+#include "base/errors.hpp"
+#include "input/gauge_table.hpp"
+#include "io/gauge_file.hpp"
+#include "tasks/chain_history.hpp"
+#include "tasks/path_parameter.hpp"
+
+namespace modqcd::input {
+namespace {
+
+constexpr int most_trajectories = 100000000;
+constexpr int most_configurations = 1000000;
+constexpr int usual_thermalisation = 50;
+
+/// `names` are in the order of the enumeration.
+template <class Enum, std::size_t Count>
+Enum choose(const Parameter& value, const std::array<std::string_view, Count>& names) {
+  return static_cast<Enum>(value.choice({names.begin(), names.end()}));
+}
+
+hmc::Integrator read_integrator(const Parameter& table, const Generation& generation) {
+  const Parameter* steps = table.find("steps");
+  // Fourth order is cheaper, but whoever counts Omelyan steps usually means those of second order.
+  hmc::Integrator integrator{steps != nullptr ? hmc::Scheme::omelyan2 : hmc::Scheme::omelyan4};
+  if (const Parameter* scheme = table.find("integrator")) {
+    integrator.scheme = choose<hmc::Scheme>(*scheme, hmc::scheme_names);
+  }
+  if (const Parameter* length = table.find("length")) integrator.length = length->positive_real();
+  integrator.steps = steps != nullptr ? steps->integer(1)
+                                      : hmc::usual_steps(integrator.scheme, integrator.length,
+                                                         generation.couplings, generation.lattice);
+  return integrator;
+}
+
+void check_start_file(const Parameter& start, const Coordinate& lattice) {
+  std::error_code ignored;
+  if (!std::filesystem::exists(start.text(), ignored)) {
+    start.refuse(fmt::format(R"(must be "cold", "hot" or a gauge file, and there is no file '{}')",
+                             start.text()));
+  }
+  const Coordinate found = io::probe_gauge_file(start.text(), lattice).lattice;
+  if (found != lattice) {
+    start.refuse(fmt::format("has a {} lattice, but hmc.lattice says {}", to_string(found),
+                             to_string(lattice)));
+  }
+}
+
+void read_start(const Parameter& table, Generation& generation) {
+  const Parameter* start = table.find("start");
+  if (start == nullptr || start->text() == "cold") {
+    generation.start = Generation::Start::cold;
+  } else if (start->text() == "hot") {
+    generation.start = Generation::Start::hot;
+  } else {
+    generation.start = Generation::Start::file;
+    generation.start_file = read_path(*start);
+    // A chain that is under way does not need the file any more.
+    if (generation.begun_chains == 0) check_start_file(*start, generation.lattice);
+  }
+  if (const Parameter* thermalise = table.find("thermalise")) {
+    generation.thermalise = thermalise->integer(0, most_trajectories);
+  } else if (generation.start != Generation::Start::file) {
+    generation.thermalise = usual_thermalisation;
+  }
+}
+
+void read_intervals(const Parameter& table, Generation& generation,
+                    std::vector<std::string>& notes) {
+  const Parameter& trajectories = table.at("trajectories");
+  const Parameter& every = table.at("every");
+  generation.trajectories = trajectories.integer(1, most_trajectories);
+  generation.every = every.integer(1);
+  if (generation.every > generation.trajectories) {
+    every.refuse("is more than hmc.trajectories, so no configuration would be stored");
+  }
+  if (generation.trajectories / generation.every > most_configurations) {
+    every.refuse(fmt::format("would give more than {} configurations", most_configurations));
+  }
+  if (const int rest = generation.trajectories % generation.every; rest != 0) {
+    notes.push_back(trajectories.describe(fmt::format(
+        "is no multiple of hmc.every, so the last configuration stored is that of trajectory {}",
+        generation.trajectories - rest)));
+  }
+}
+
+void read_format(const Parameter& table, Generation& generation) {
+  if (const Parameter* format = table.find("format")) {
+    generation.format = choose<io::FileFormat>(*format, io::format_names);
+  }
+  generation.precision = io::has_precision(generation.format, 64) ? 64 : 32;
+  if (const Parameter* precision = table.find("precision")) {
+    generation.precision = precision->integer();
+    if (!io::has_precision(generation.format, generation.precision)) {
+      precision->refuse(fmt::format("is {}, but the {} format has no such precision",
+                                    generation.precision, io::name_of(generation.format)));
+    }
+  }
+}
+
+}  // namespace
+
+Generation read_generation(const Parameter& table, const std::filesystem::path& directory,
+                           std::vector<std::string>& notes) {
+  table.allow_only({"lattice", "action", "beta", "seed", "trajectories", "every", "start",
+                    "thermalise", "integrator", "length", "steps", "format", "precision"});
+  Generation generation;
+  generation.begun_chains = static_cast<int>(begun_chains(directory).size());
+  generation.lattice = read_lattice(table.at("lattice"));
+  generation.couplings = {choose<hmc::GaugeActionKind>(table.at("action"), hmc::gauge_action_names),
+                          table.at("beta").real()};
+  if (generation.couplings.beta < 0) table.at("beta").refuse("must not be negative");
+  generation.seed = table.at("seed").integer(0);
+  generation.integrator = read_integrator(table, generation);
+  read_intervals(table, generation, notes);
+  read_start(table, generation);
+  read_format(table, generation);
+  return generation;
+}
+
+}  // namespace modqcd::input

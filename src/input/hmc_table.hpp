@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "tasks/generation.hpp"
+#include "tasks/parameter.hpp"
+
+namespace modqcd::input {
+
+/// Reads an [hmc] table, and counts the chains that the job's directory holds already.
+Generation read_generation(const Parameter& table, const std::filesystem::path& directory,
+                           std::vector<std::string>& notes);
+
+}  // namespace modqcd::input

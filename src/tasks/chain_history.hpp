@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/dataset.hpp"
+
+namespace modqcd {
+
+/// What a Markov chain did, by trajectory: the file hmc.h5 beside its configurations.
+struct ChainHistory {
+  std::string identity{};  ///< Generation::identity
+  std::vector<double> plaquette{};
+  std::vector<double> delta_h{};
+  std::vector<std::int64_t> accepted{};
+
+  [[nodiscard]] int trajectories() const { return static_cast<int>(plaquette.size()); }
+
+  /// Puts the rows of `part` after the first `before`, in place of any that were there.
+  void insert(int before, const ChainHistory& part);
+
+  [[nodiscard]] Datasets datasets() const;
+  /// Nothing if they are not those of a history.
+  static std::optional<ChainHistory> from(const Datasets& datasets);
+
+  static std::filesystem::path path_in(const std::filesystem::path& folder) {
+    return folder / "hmc.h5";
+  }
+  /// Nothing if the folder has none. A damaged or foreign file is an InputError.
+  static std::optional<ChainHistory> read(const std::filesystem::path& folder);
+};
+
+/// The folders of the chains that earlier runs began in a job's directory.
+std::vector<std::filesystem::path> begun_chains(const std::filesystem::path& directory);
+
+}  // namespace modqcd

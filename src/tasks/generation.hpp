@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "hmc/settings.hpp"
+#include "io/field_header.hpp"
+#include "tasks/ensemble.hpp"
+
+namespace modqcd {
+
+/// How a job makes its own gauge fields: its [hmc] table. All chains share it.
+struct Generation {
+  enum class Start { cold, hot, file };
+
+  Coordinate lattice{};
+  hmc::GaugeCouplings couplings{};
+  hmc::Integrator integrator{};
+  int seed = 0;
+  Start start = Start::cold;
+  std::filesystem::path start_file{};
+  int thermalise = 0;
+  int trajectories = 1;
+  int every = 1;
+  io::FileFormat format = io::FileFormat::nersc;
+  int precision = 64;
+  int begun_chains = 0;  ///< by earlier runs in the job's directory
+
+  /// All that decides a chain's configurations; their number is no part of it. It is stored, so a
+  /// later release must give the same text.
+  [[nodiscard]] std::string identity() const;
+
+  /// "cfg.10.nersc".
+  [[nodiscard]] std::string file_name(int trajectory) const;
+
+  /// The chains' configurations in turn: the first of each, then the second of each, and so on.
+  [[nodiscard]] Ensemble ensemble(const std::filesystem::path& directory, int chains) const;
+
+  /// Where the step that makes a configuration ends. The last also runs the trajectories that are
+  /// too few for another.
+  [[nodiscard]] int end_of_step(const Configuration& configuration) const {
+    return trajectories - configuration.trajectory < every ? trajectories
+                                                           : configuration.trajectory;
+  }
+};
+
+/// "chain2": the folder of one of several chains.
+std::string chain_name(int chain);
+
+}  // namespace modqcd

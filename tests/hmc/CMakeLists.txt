@@ -1,0 +1,5 @@
+add_executable(hmc_tests dynamics_test.cpp flow_scales_test.cpp)
+target_link_libraries(hmc_tests PRIVATE modqcd_hmc modqcd_field_test modqcd_reference)
+modqcd_test(hmc_on_1 COMMAND $<TARGET_FILE:hmc_tests> RANKS 1)
+modqcd_test(hmc_on_3 COMMAND $<TARGET_FILE:hmc_tests> --gtest_filter=*OnAnyGrid* RANKS 3)
+modqcd_test(hmc_on_4 COMMAND $<TARGET_FILE:hmc_tests> --gtest_filter=*OnAnyGrid* RANKS 4 FULL)
