@@ -1,6 +1,9 @@
+#include <fcntl.h>
 #include <modqcd/modqcd.h>
+#include <unistd.h>
 
 #include <chrono>
+#include <fstream>
 #include <numeric>
 #include <random>
 #include <thread>
@@ -183,19 +186,32 @@ TEST(Session, OneRanksBadOptionsLeaveNobodyWaiting) {
 }
 
 TEST(Session, LongWaitsToJoinAndToFinishAreReported) {
-  const auto dawdle = [] {
-    if (rank_in() == 3) std::this_thread::sleep_for(std::chrono::milliseconds(1500));
+  int leaders_process = getpid();
+  MPI_Bcast(&leaders_process, 1, MPI_INT, 0, MPI_COMM_WORLD);
+  const std::string notes = testing::TempDir() + "modqcd-notes-" + std::to_string(leaders_process);
+  const int real_stderr = dup(STDERR_FILENO);
+  if (rank_in() == 0) {
+    const int file = creat(notes.c_str(), S_IRUSR | S_IWUSR);
+    dup2(file, STDERR_FILENO);
+    close(file);
+  }
+  const auto dawdle_until = [&](const std::string& note) {
+    if (rank_in() != 3) return;
+    std::string text;
+    for (int i = 0; i < 3000 && text.find(note) == std::string::npos; ++i) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+      std::getline(std::ifstream(notes), text, '\0');
+    }
+    EXPECT_THAT(text, HasSubstr(note));
   };
-  MPI_Barrier(MPI_COMM_WORLD);
-  testing::internal::CaptureStderr();
-  dawdle();
+
+  dawdle_until("some ranks have not joined");
   Session session(MPI_COMM_WORLD, rank_in() / 3, {.report_after_seconds = 0.1});
-  dawdle();
+  dawdle_until("s for group 1 to finish");
   session.finish();
-  const std::string notes = testing::internal::GetCapturedStderr();
-  if (rank_in() != 0) return;
-  EXPECT_THAT(notes, AllOf(HasSubstr("some ranks have not joined"),
-                           HasSubstr("group 0 has waited 0.1 s for group 1 to finish")));
+  dup2(real_stderr, STDERR_FILENO);
+  close(real_stderr);
+  if (rank_in() == 0) unlink(notes.c_str());
 }
 
 TEST(Session, WorksFromC) {
