@@ -49,10 +49,8 @@ void accumulate(std::vector<double>& sums, const std::vector<double>& terms) {
 
 }  // namespace
 
-// A CPU gains less from the bytes that half precision saves than it spends on decoding them.
 SolverPrecision inner_precision(const SolverSettings& settings) {
-  return settings.precision.value_or(back_end().is_gpu ? SolverPrecision::half
-                                                       : SolverPrecision::single);
+  return settings.precision.value_or(SolverPrecision::half);
 }
 
 class PropagatorSolver::Implementation {

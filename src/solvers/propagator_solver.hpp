@@ -15,7 +15,7 @@ namespace modqcd {
 /// The slices of a site must fit one team of GPU threads.
 inline constexpr int max_ls = 128;
 
-/// The precision of the iterations: that of the settings, or the back end's default.
+/// The precision of the iterations: that of the settings, or half.
 SolverPrecision inner_precision(const SolverSettings& settings);
 
 /// Sums over the global time slices t = 0 … T-1, not yet counted from the source.

@@ -155,6 +155,24 @@ KOKKOS_FORCEINLINE_FUNCTION void forget_loads() {
 #endif
 }
 
+/// Has a CPU compiler compute v here. Left alone it puts sums off, and spills their terms.
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION V settled(V v) {
+#if MODQCD_SIMD_BYTES >= 32
+  asm volatile("" : "+v"(v));
+#endif
+  return v;
+}
+
+/// Stores a value that is not needed for a while, so that it does not compete for registers.
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION void put_aside(V& place, const V& value) {
+  place = value;
+#if MODQCD_SIMD_BYTES > 0
+  asm volatile("" : "+m"(place));
+#endif
+}
+
 /// While one lives, its thread takes subnormal numbers for zeros. The front of a point source's
 /// solution is full of them, and each costs an Intel core a hundred cycles.
 class SubnormalsFlushed {

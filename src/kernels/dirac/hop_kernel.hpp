@@ -1,10 +1,20 @@
 #pragma once
 
+#include "kernels/dirac/link_products.hpp"
 #include "kernels/dirac/link_view.hpp"
 #include "kernels/dirac/site_sweep.hpp"
 #include "kernels/dirac/spin_projection.hpp"
 
 namespace modqcd::dirac {
+
+/// Adding to -0 changes nothing, so the compiler drops the first additions.
+template <class V, int Size>
+KOKKOS_FORCEINLINE_FUNCTION Spinor<V, Size> empty_sum() {
+  Spinor<V, Size> sum;
+  const auto zero = simd::broadcast<V>(-0.0);
+  simd::unrolled<Size>([&](auto i) { sum[i] = {zero, zero}; });
+  return sum;
+}
 
 /// The Source (H ψ)(x) = -½ Σ_μ [ (1 - γμ) U_μ(x) ψ(x+μ) + (1 + γμ) U_μ(x-μ)† ψ(x-μ) ].
 /// There is no kernel for the adjoint, since H† = γ5 H γ5.
@@ -24,102 +34,122 @@ class HopSource {
 
   KOKKOS_FORCEINLINE_FUNCTION Spinor<Vector> operator()(const Point& at,
                                                         const FinishSink<F>& sink) const {
-    // Adding to -0 changes nothing, so the compiler drops the first additions.
-    Spinor<Vector> sum;
-    const auto zero = simd::broadcast<Vector>(-0.0);
-    simd::unrolled<spin_colours>([&](auto i) { sum[i] = {zero, zero}; });
-
-    const SpinorIndex origin = indexer_(at.bundle, 0, at.slice);
-    const SpinorIndex stride = indexer_.slices;
-    const auto index_of = [=](int site) { return origin + site * stride; };
-
     if constexpr (simd::enabled) {
-      // One row at a time touches two spins of the sum, and those fit the registers. What will be
-      // needed next is asked for a little in each step, since a burst would stall the core.
-      const Neighbours* const neighbours = neighbours_ + at.site;
-      const bool has_next = at.site + 1 < indexer_.sites;
-      const unsigned cold = has_next ? cold_hops_[at.site + 1] : 0;
-      simd::unrolled<2 * hops>([&](auto n) MODQCD_INLINE {
-        constexpr int step = decltype(n)::value;
-        constexpr int hop = step % hops;
-        constexpr int row = step / hops;
-        if ((cold >> hop & 1) != 0) {
-          in_.template prefetch<row, 2>(index_of(neighbours[1].site[hop]));
-        } else if (ReadsHalo && has_next && neighbours[1].site[hop] < 0) {
-          const auto* const words = halo_spinor(neighbours[1].site[hop], at).word;
-          constexpr int row_words = F::words_for(colours);
-          simd::unrolled<row_words>(
-              [&](auto k) MODQCD_INLINE { simd::prefetch(words + row * row_words + k); });
-        }
-        if (row == 1 && at.slice == 0) links_.template prefetch<hop>(at.site + 2);
-        sink.template prefetch<step, 2 * hops>(at.index);
-        add_hop<hop, row, 1>(sum, at, neighbours->site[hop], index_of(neighbours->site[hop]));
-        simd::forget_loads();
-      });
-      simd::prefetch(neighbours + 4);
+      return sum_by_differences(at, sink);
     } else {
-      const Neighbours neighbours = neighbours_[at.site];
-      simd::unrolled<hops>([&](auto hop) {
-        add_hop<decltype(hop)::value, 0, 2>(sum, at, neighbours.site[hop],
-                                            index_of(neighbours.site[hop]));
-      });
+      return sum_directly(at);
     }
-    return sum;
   }
 
  private:
-  template <int Hop, int FirstRow, int Rows>
-  KOKKOS_FORCEINLINE_FUNCTION void add_hop(Spinor<Vector>& sum, const Point& at, int neighbour,
-                                           SpinorIndex index) const {
-    Spinor<Vector, Rows * colours> h;
-    Vector scale;
+  /// For a GPU thread, whose registers hold the whole sum.
+  KOKKOS_FORCEINLINE_FUNCTION Spinor<Vector> sum_directly(const Point& at) const {
+    auto sum = empty_sum<Vector, spin_colours>();
+    const Neighbours neighbours = neighbours_[at.site];
+    simd::unrolled<hops>([&](auto n) {
+      constexpr int hop = decltype(n)::value;
+      HalfSpinor<Vector> h;
+      Vector factor;
+      with_projection<hop>(at, neighbours.site[hop], [&](const auto& entry, const Vector& scale) {
+        simd::unrolled<2 * colours>([&](auto i) { h[i] = entry(i); });
+        factor = scale;
+      });
+      auto u = links_.template link<hop>(at.site);
+      factor *= links_.template factor<hop>(at.site);
+      simd::unrolled<2>([&](auto row) {
+        auto moved = link_times_row(&u[0], &h[colours * row]);
+        simd::unrolled<colours>([&](auto colour) {
+          SpinProjection<hop, decltype(row)::value>::add_to(sum, colour, factor, moved[colour]);
+        });
+      });
+    });
+    return sum;
+  }
+
+  /// For a CPU, whose registers hold half of it. The upper spins are a running sum S of the moved
+  /// projections, and the lower ones follow from its history: the two hops of a direction enter
+  /// them with opposite signs, as (S₁ - S₀) - (S₂ - S₁).
+  KOKKOS_FORCEINLINE_FUNCTION Spinor<Vector> sum_by_differences(const Point& at,
+                                                                const FinishSink<F>& sink) const {
+    const unsigned cold_hops = at.site + 1 < indexer_.sites ? cold_hops_[at.site + 1] : 0;
+    auto upper = empty_sum<Vector, 2 * colours>();
+    HalfSpinor<Vector> history[hops];
+    simd::unrolled<hops>([&](auto n) MODQCD_INLINE {
+      constexpr int hop = decltype(n)::value;
+      const auto add_hop = [&](const auto& entry, const Vector& scale) MODQCD_INLINE {
+        const auto* const u = links_.template link<hop>(at.site);
+        simd::unrolled<colours>([&](auto colour) MODQCD_INLINE {
+          constexpr int j = decltype(colour)::value;
+          constexpr std::integral_constant<int, colours + j> below;
+          look_ahead<hop, j>(at, cold_hops, sink);
+          add_link_column<j, 0>(upper, u, scale * entry(colour).re, scale * entry(below).re);
+          add_link_column<j, 1>(upper, u, scale * entry(colour).im, scale * entry(below).im);
+        });
+      };
+      with_projection<hop>(at, neighbours_[at.site].site[hop], add_hop);
+      simd::unrolled<2 * colours>([&](auto i) MODQCD_INLINE {
+        simd::put_aside(history[hop][i].re, upper[i].re);
+        simd::put_aside(history[hop][i].im, upper[i].im);
+      });
+    });
+    simd::prefetch(neighbours_ + at.site + 4);
+
+    auto sum = empty_sum<Vector, spin_colours>();
+    simd::unrolled<2 * colours>([&](auto i) MODQCD_INLINE {
+      sum[i] = {history[hops - 1][i].re, history[hops - 1][i].im};
+      simd::unrolled<dimensions>([&](auto mu) MODQCD_INLINE {
+        constexpr int hop = 2 * decltype(mu)::value;
+        auto difference = simd::broadcast<Vector>(2) * history[hop][i] - history[hop + 1][i];
+        if constexpr (hop > 0) difference -= history[hop - 1][i];
+        SpinProjection<hop, decltype(i)::value / colours>::add_to_partner(sum, i % colours,
+                                                                          difference);
+      });
+    });
+    return sum;
+  }
+
+  /// Asks a CPU's cache for what will be needed next, a little for each hop and colour, since a
+  /// burst would stall the core. `cold_hops` are those of the next site.
+  template <int Hop, int Colour>
+  KOKKOS_FORCEINLINE_FUNCTION void look_ahead(const Point& at, unsigned cold_hops,
+                                              const FinishSink<F>& sink) const {
+    const Neighbours* const next = neighbours_ + at.site + 1;
+    if ((cold_hops >> Hop & 1) != 0) {
+      in_.template prefetch<Colour, colours>(index_of(next->site[Hop], at));
+    } else if (ReadsHalo && at.site + 1 < indexer_.sites && next->site[Hop] < 0) {
+      constexpr int share = F::words_for(2);
+      const auto* const words = halo_spinor(next->site[Hop], at).word + Colour * share;
+      simd::unrolled<share>([&](auto k) MODQCD_INLINE { simd::prefetch(words + k); });
+    }
+    if (Colour == 1 && at.slice == 0) links_.template prefetch<Hop>(at.site + 2);
+    if (Colour == 2) sink.template prefetch<Hop, hops>(at.index);
+  }
+
+  /// Calls use(entry, scale), where scale × entry(i) is the spin projection of a neighbour.
+  template <int Hop, class Use>
+  KOKKOS_FORCEINLINE_FUNCTION void with_projection(const Point& at, int neighbour,
+                                                   const Use& use) const {
     if (ReadsHalo && neighbour < 0) {
       const auto& received = halo_spinor(neighbour, at);
-      simd::unrolled<Rows * colours>(
-          [&](auto i) { h[i] = F::unscaled(received, FirstRow * colours + i); });
-      scale = F::scale(received);
+      use([&](auto i) MODQCD_INLINE { return F::unscaled(received, i); }, F::scale(received));
     } else {
-      auto psi = in_.fetch(index);
-      simd::unrolled<Rows * colours>([&](auto i) MODQCD_INLINE {
-        using Projection = SpinProjection<Hop, FirstRow + decltype(i)::value / colours>;
-        h[i] = Projection::template project<F>(psi, i % colours);
-      });
-      scale = F::scale(psi);
+      auto psi = in_.fetch(index_of(neighbour, at));
+      const auto entry = [&](auto i) MODQCD_INLINE {
+        return SpinProjection<Hop, decltype(i)::value / colours>::template project<F>(psi,
+                                                                                      i % colours);
+      };
+      use(entry, F::scale(psi));
     }
+  }
 
-    auto u = links_.template link<Hop>(at.site);
-    const Vector factor = scale * links_.template factor<Hop>(at.site);
-    simd::unrolled<Rows>([&](auto row) MODQCD_INLINE {
-      auto moved = multiply(&u[0], &h[colours * row]);
-      using Projection = SpinProjection<Hop, FirstRow + decltype(row)::value>;
-      simd::unrolled<colours>(
-          [&](auto colour) { Projection::add_to(sum, colour, factor, moved[colour]); });
-    });
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION SpinorIndex index_of(int site, const Point& at) const {
+    return indexer_(at.bundle, 0, at.slice) + site * static_cast<SpinorIndex>(indexer_.slices);
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const HaloSpinor<F>& halo_spinor(
       int neighbour, const Point& at) const {
     return halo_[(static_cast<std::size_t>(~neighbour) * bundles_ + at.bundle) * indexer_.slices +
                  at.slice];
-  }
-
-  /// u h, as six chains of fused multiply-adds that advance side by side.
-  KOKKOS_FORCEINLINE_FUNCTION static auto multiply(const Complex<typename F::Real>* u,
-                                                   const Complex<Vector>* h) {
-    Spinor<Vector, colours> z;
-    simd::unrolled<colours>([&](auto j) MODQCD_INLINE {
-      simd::unrolled<colours>([&](auto i) MODQCD_INLINE {
-        const auto a = u[colours * i + j].re;
-        z[i].re = j == 0 ? a * h[j].re : z[i].re + a * h[j].re;
-        z[i].im = j == 0 ? a * h[j].im : z[i].im + a * h[j].im;
-      });
-      simd::unrolled<colours>([&](auto i) MODQCD_INLINE {
-        const auto b = u[colours * i + j].im;
-        z[i].re -= b * h[j].im;
-        z[i].im += b * h[j].re;
-      });
-    });
-    return z;
   }
 
   FiveDimView<F> in_;

@@ -32,6 +32,13 @@ struct SpinProjection {
     sum[colours * Row + colour] += factor * h;
     sum[colours * partner + colour] += factor * times_i_to<4 - power>(h);
   }
+
+  /// Adds only the row `partner`.
+  template <class V>
+  KOKKOS_FORCEINLINE_FUNCTION static void add_to_partner(Spinor<V>& sum, int colour,
+                                                         const Complex<V>& h) {
+    sum[colours * partner + colour] += times_i_to<4 - power>(h);
+  }
 };
 
 /// What travels between ranks for one hop: h as [row][colour]. Halos hold [site][bundle][slice].
