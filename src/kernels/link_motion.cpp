@@ -7,7 +7,7 @@
 namespace modqcd {
 namespace {
 
-constexpr int teams_per_core = 4;
+constexpr int teams_per_core = 3;  // with more, the link update spills registers
 
 KOKKOS_FORCEINLINE_FUNCTION void normalise_row(ColourMatrix& m, int row) {
   const double scale = 1 / compat::math::sqrt(norm(m(row, 0)) + norm(m(row, 1)) + norm(m(row, 2)));
