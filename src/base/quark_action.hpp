@@ -15,12 +15,30 @@ struct QuarkAction {
   std::vector<double> b;  ///< one for each slice
   std::vector<double> c;
   std::array<std::complex<double>, dimensions> boundary{1.0, 1.0, 1.0, -1.0};
+  /// Multiplies the hops in each direction, for an anisotropic lattice.
+  std::array<double, dimensions> hop_weights{1, 1, 1, 1};
+  /// Without the terms that join the slices, the first slice is a Wilson quark of mass -M5.
+  bool is_wilson = false;
 
   static QuarkAction moebius(double mass, double m5, int ls, double b, double c) {
     return {mass, m5, std::vector(ls, b), std::vector(ls, c)};
   }
 
+  static QuarkAction wilson(double mass) {
+    QuarkAction action = moebius(0, -mass, 2, 1, 0);
+    action.is_wilson = true;
+    return action;
+  }
+
   [[nodiscard]] int ls() const { return static_cast<int>(b.size()); }
+
+  /// The slice where P- η enters and P+ q leaves. The other chiralities use slice 0.
+  [[nodiscard]] int far_wall() const { return is_wilson ? 0 : ls() - 1; }
+
+  /// Of Dw: 4 - M5 on an isotropic lattice.
+  [[nodiscard]] double diagonal() const {
+    return hop_weights[0] + hop_weights[1] + hop_weights[2] + hop_weights[3] - m5;
+  }
 
   /// The conserved axial current is known only for such actions.
   [[nodiscard]] bool has_constant_coefficients() const {

@@ -67,10 +67,10 @@ PerColumn DomainWallSystem::reconstruct() {
 void DomainWallSystem::add_walls(Walls which, Parity parity, const FiveDimField& field,
                                  double sign) const {
   const auto factor = [&](double c) {
-    return sign * (which == Walls::c_e ? c : 1 - c * (4 - action_.m5));
+    return sign * (which == Walls::c_e ? c : 1 - c * action_.diagonal());
   };
   for (int column = 0; column < static_cast<int>(sources_.size()); ++column) {
-    const dirac::SliceChoice walls{column, 0, action_.ls() - 1, factor(action_.c.front()),
+    const dirac::SliceChoice walls{column, 0, action_.far_wall(), factor(action_.c.front()),
                                    factor(action_.c.back())};
     dirac::add_to_slices(stencil_.board(), parity, walls, sources_[column], field);
   }

@@ -146,7 +146,7 @@ class PropagatorSolver::Implementation {
       system.read_psi({lane, s, s}, quark_);
       request.take_slice(column, s, quark_);
     }
-    system.read_psi({lane, action_.ls() - 1, 0}, quark_);
+    system.read_psi({lane, action_.far_wall(), 0}, quark_);
     if (request.take_quark) request.take_quark(column, quark_);
   }
 

@@ -32,7 +32,8 @@ double third_row_error(const GaugeField& links) {
 
 int rows_to_store(const GaugeField& links, const QuarkAction& action, SolverPrecision precision) {
   const auto is_sign = [](std::complex<double> phase) { return phase == 1.0 || phase == -1.0; };
-  if (simd::enabled || !std::all_of(action.boundary.begin(), action.boundary.end(), is_sign)) {
+  if (simd::enabled || action.hop_weights != QuarkAction{}.hop_weights ||
+      !std::all_of(action.boundary.begin(), action.boundary.end(), is_sign)) {
     return 3;
   }
   const double allowed = precision == SolverPrecision::full ? 4e-15 : 2e-6;
@@ -45,6 +46,7 @@ struct GatherLinks {
   const Coordinate* positions;
   Coordinate lattice;
   ComplexDouble boundary[dimensions];
+  double weights[dimensions];
   int rows;
   Complex<Real>* entries;
   std::uint8_t* signs;
@@ -66,7 +68,7 @@ struct GatherLinks {
         for (int j = 0; j < colours; ++j) {
           const int k = is_backward ? colours * j + i : colours * i + j;
           ComplexDouble z = u(u.site(start), mu * link_entries + k);
-          if (rows == colours) z = -0.5 * (phase * z);
+          if (rows == colours) z = -0.5 * weights[mu] * (phase * z);
           *entry++ = {static_cast<Real>(z.re), static_cast<Real>(is_backward ? -z.im : z.im)};
         }
       }
@@ -87,10 +89,11 @@ HopLinks::HopLinks(const Checkerboard& board, const GaugeField& links, const Qua
       entries_[p] = DeviceBuffer("links", sites * hops * rows_ * colours * sizeof(Complex<Real>));
       signs_[p] = DeviceBuffer("link signs", sites);
       GatherLinks<Real> kernel{
-          view(links), board.positions(parity),           links.lattice().extents(),     {},
+          view(links), board.positions(parity),           links.lattice().extents(),     {}, {},
           rows_,       entries_[p].data<Complex<Real>>(), signs_[p].data<std::uint8_t>()};
       for (int mu = 0; mu < dimensions; ++mu) {
         kernel.boundary[mu] = {action.boundary[mu].real(), action.boundary[mu].imag()};
+        kernel.weights[mu] = action.hop_weights[mu];
       }
       Kokkos::parallel_for("gather_links", sites, kernel);
     }

@@ -12,7 +12,7 @@ namespace modqcd::dirac {
 /// The eight links of each site, U_μ(x) and U_μ(x-μ)†, side by side in the order of the hops and in
 /// the arithmetic of one precision.
 ///
-/// With three rows they include the boundary phase and the factor -½ of the hop. With two, which
+/// With three rows they include the boundary phase, the hop's weight and its -½. With two, which
 /// saves a GPU a third of their bytes, they are bare, and a bit for each gives the boundary's sign.
 /// Two rows are used only where the third can be rebuilt to the precision's rounding.
 class HopLinks {

@@ -22,7 +22,8 @@ Linear b_row(const QuarkAction& action, int s) {
   return {action.b[s], action.c[s]};
 }
 Linear a_row(const QuarkAction& action, int s) {
-  return {(4 - action.m5) * action.b[s] + 1, (4 - action.m5) * action.c[s] - 1};
+  if (action.is_wilson) return {action.diagonal(), 0};
+  return {action.diagonal() * action.b[s] + 1, action.diagonal() * action.c[s] - 1};
 }
 
 using RowOf = Linear(const QuarkAction&, int);

@@ -11,7 +11,7 @@ namespace modqcd::dirac {
 /// shift S of docs/conventions.md.
 ///
 /// The operator is D = A + H B, where H is the hopping part of Dw, B = b + c S and
-/// A = (4 - M5) B + 1 - S.
+/// A = (4 - M5) B + 1 - S. A Wilson quark lacks the 1 - S.
 struct SliceFraction {
   struct Row {
     double p = 1, q = 0, r = 1, t = 0;
