@@ -12,7 +12,7 @@ include(Dependencies)
 include(Layers)
 
 # Each layer uses only those before it.
-set(layers base comm fields kernels solvers hmc io tasks input api bench report app)
+set(layers base comm fields kernels solvers hmc io tasks input chroma api bench report app)
 
 foreach(layer IN LISTS layers)
   if(EXISTS "${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt")

@@ -7,7 +7,8 @@ modqcd_layer(app
           help_formatter.cpp instruction_sets.cpp version.cpp
           bench_hmc_command.cpp duration.cpp result_commands.cpp
           slurm/component.cpp slurm/sbatch_options.cpp slurm/script.cpp
-  USES bench input report tasks
+          deck_command.cpp
+  USES bench chroma input report tasks
   LIBRARIES CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 # CLI11 is all in headers, and parsing a command line is not worth the time to optimise it.
 target_compile_options(modqcd_app PRIVATE -O0)

@@ -39,6 +39,8 @@ CLI::Option* add_extents(CLI::App& parser, const std::string& name, Target& targ
 }
 
 void add_run_command(const Commands& commands);
+/// Returns its parser, since its name may be left out.
+const CLI::App& add_deck_command(const Commands& commands);
 void add_file_commands(const Commands& commands);
 void add_plan_command(const Commands& commands);
 void add_status_command(const Commands& commands);

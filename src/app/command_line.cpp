@@ -55,6 +55,18 @@ std::vector<std::string> prepare_arguments(std::span<const char* const> typed,
   return arguments;
 }
 
+/// Chroma takes flags alone, with no subcommand.
+bool is_chromas_line(const std::vector<std::string>& last_first, const CLI::App& deck_command) {
+  const auto is_its_flag = [&](const std::string& word) {
+    const CLI::Option* option = deck_command.get_option_no_throw(word);
+    return option != nullptr && option != deck_command.get_help_ptr();
+  };
+  const bool has_misplaced_flags =
+      std::ranges::count(last_first, "run") > 0 && std::ranges::count(last_first, "-i") == 0;
+  return std::ranges::any_of(last_first, is_its_flag) && last_first.back().starts_with('-') &&
+         !has_misplaced_flags;
+}
+
 /// An unknown word comes first, since it is the usual cause of whatever else went wrong.
 std::string explain(const CLI::ParseError& error, const CLI::App& parser) {
   const CLI::App* command = &parser;
@@ -90,6 +102,7 @@ ExitStatus parse_and_act(std::span<const char* const> typed, const TaskRegistry&
   Action action;
   const Commands commands{parser, action, tasks};
   add_run_command(commands);
+  const CLI::App& deck_command = add_deck_command(commands);
   add_file_commands(commands);
   add_plan_command(commands);
   add_status_command(commands);
@@ -102,7 +115,9 @@ ExitStatus parse_and_act(std::span<const char* const> typed, const TaskRegistry&
       "1 any other failure.");
 
   try {
-    parser.parse(prepare_arguments(typed, parser));
+    std::vector<std::string> arguments = prepare_arguments(typed, parser);
+    if (is_chromas_line(arguments, deck_command)) arguments.push_back(deck_command.get_name());
+    parser.parse(std::move(arguments));
   } catch (const CLI::Success& help_or_version) {
     parser.exit(help_or_version);
     return ExitStatus::done;

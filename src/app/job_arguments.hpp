@@ -31,13 +31,17 @@ struct JobArguments {
   }
 };
 
-inline void add_launch_options(CLI::App& parser, LaunchOptions& launch) {
+inline void add_group_options(CLI::App& parser, LaunchOptions& launch) {
   parser
       .add_option("--modcolor", launch.colour,
                   "Ranks with the same number form a group; also -modcolor")
       ->type_name("N")
       ->transform(integer_from(0));
   add_extents(parser, "--geom", launch.grid, "The group's process grid; also -geom");
+}
+
+inline void add_launch_options(CLI::App& parser, LaunchOptions& launch) {
+  add_group_options(parser, launch);
   parser
       .add_option("--group-size", launch.group_size, "Cut this colour into groups of so many ranks")
       ->type_name("N")

@@ -8,6 +8,6 @@ modqcd_layer(kernels
                  link_motion.cpp wilson_flow.cpp
                  dirac/axial_current.cpp dirac/conversions.cpp dirac/hop_links.cpp
                  dirac/kernels_double.cpp dirac/kernels_half.cpp dirac/kernels_single.cpp
-                 plain_vector.cpp dirac/plain_order.cpp
+                 plain_vector.cpp dirac/plain_order.cpp directions.cpp
   USES base comm fields)
 target_include_directories(modqcd_kernels SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}")

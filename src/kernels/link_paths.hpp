@@ -116,6 +116,25 @@ KOKKOS_FORCEINLINE_FUNCTION ColourMatrix sum_of_staples(const FieldView& u, cons
   return sum;
 }
 
+template <int Side>
+KOKKOS_FORCEINLINE_FUNCTION ColourMatrix two_leaves(const HalfPlane<Side>& p) {
+  ColourMatrix sum = p.right(0, 0) * p.up(1, 0) * p.left(1, 1) * p.down(0, 1);
+  sum += p.up(0, 0) * p.left(0, 1) * p.down(-1, 1) * p.right(-1, 0);
+  return sum;
+}
+
+/// The sum of the four plaquettes around x in the μν plane.
+KOKKOS_FORCEINLINE_FUNCTION ColourMatrix clover_leaves(const FieldView& u, const Coordinate& x,
+                                                       int mu, int nu) {
+  const SiteIndex site = u.site(x);
+  const Axis along(u, x, mu);
+  const Axis across(u, x, nu);
+  ColourMatrix leaves = two_leaves(HalfPlane<+1>{u, site, along, across});
+  // A mirror turns the other two round.
+  leaves += adjoint(two_leaves(HalfPlane<-1>{u, site, along, across}));
+  return leaves;
+}
+
 /// Visits all times of a few z slices before the next few, so that a site's neighbours in time are
 /// still in the cache.
 class SlabOrder {

@@ -14,6 +14,14 @@ struct LinkSmearing {
   double weight = 0;  ///< APE: of the link, against 1 for each staple; stout: ρ
   int steps = 1;
   bool is_spatial = true;  ///< whether time-like links and staples are left out
+
+  /// Chroma ends APE's projection to SU(3), for all links of a direction at once, when a sweep
+  /// changes their summed trace by less than `accuracy` of it. Otherwise each goes on to rounding.
+  struct EarlyEnd {
+    double accuracy;
+    int most_sweeps;
+  };
+  std::optional<EarlyEnd> early_end{};
 };
 
 /// The result's halo is filled.

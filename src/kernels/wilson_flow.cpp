@@ -28,22 +28,9 @@ void update_exponent(const AlgebraView& exponent, const FieldView& u, FlowStage 
       });
 }
 
-template <int Side>
-KOKKOS_FORCEINLINE_FUNCTION ColourMatrix two_leaves(const HalfPlane<Side>& p) {
-  ColourMatrix sum = p.right(0, 0) * p.up(1, 0) * p.left(1, 1) * p.down(0, 1);
-  sum += p.up(0, 0) * p.left(0, 1) * p.down(-1, 1) * p.right(-1, 0);
-  return sum;
-}
-
 KOKKOS_INLINE_FUNCTION ColourMatrix field_strength(const FieldView& u, const Coordinate& x, int mu,
                                                    int nu) {
-  const SiteIndex site = u.site(x);
-  const Axis along(u, x, mu);
-  const Axis across(u, x, nu);
-  ColourMatrix leaves = two_leaves(HalfPlane<+1>{u, site, along, across});
-  leaves +=
-      adjoint(two_leaves(HalfPlane<-1>{u, site, along, across}));  // a mirror turns them round
-  return 0.25 * traceless_antihermitian(leaves);
+  return 0.25 * traceless_antihermitian(clover_leaves(u, x, mu, nu));
 }
 
 }  // namespace

@@ -32,6 +32,10 @@ ObjectType propagator_object() {
   return field_object<PropagatorField>("propagator", comm::RecordType::propagator());
 }
 
+ObjectType fermion_object() {
+  return field_object<FermionField>("fermion", comm::RecordType::fermion());
+}
+
 ObjectType rotation_object() {
   return field_object<GaugeRotation>(
       "gauge rotation",

@@ -10,6 +10,9 @@ ObjectType gauge_object();
 /// A PropagatorField.
 ObjectType propagator_object();
 
+/// A FermionField.
+ObjectType fermion_object();
+
 /// A GaugeRotation.
 ObjectType rotation_object();
 

@@ -17,6 +17,14 @@ struct LaunchOptions {
   std::optional<int> group_size{};
 };
 
+// Two parts of lay_out that Chroma decks need too. Both are collective over the world.
+
+enum class Program { job, deck };
+void check_same_program(const comm::Groups& groups, Program program);
+
+Lattice split_lattice(const Coordinate& lattice, const comm::Groups& groups, bool solves,
+                      const std::optional<Coordinate>& grid);
+
 /// How a job lies on the ranks that were launched.
 struct Layout {
   comm::Groups groups;

@@ -97,7 +97,7 @@ void warn_once(const comm::Communicator& world, const std::string& own_warning) 
 }
 
 /// Why this rank's share of the job does not fit; empty if it does. Collective over the node.
-std::string shortage(const MemoryNeed& need, const Layout& layout, const Runtime& runtime,
+std::string shortage(const MemoryNeed& need, const comm::Groups& groups, const Runtime& runtime,
                      const comm::Communicator& node) {
   const double on_host = node.sum(runtime.device() ? need.staging : need.total());
   if (on_host > host_memory()) {
@@ -106,9 +106,8 @@ std::string shortage(const MemoryNeed& need, const Layout& layout, const Runtime
   }
   const auto on_device = runtime.device_bytes();
   if (on_device && need.fields > static_cast<double>(*on_device)) {
-    return fmt::format("each rank of {} needs {} on its GPU, which has {}",
-                       layout.groups.own().name, format_bytes(need.fields),
-                       format_bytes(static_cast<double>(*on_device)));
+    return fmt::format("each rank of {} needs {} on its GPU, which has {}", groups.own().name,
+                       format_bytes(need.fields), format_bytes(static_cast<double>(*on_device)));
   }
   return {};
 }
@@ -161,6 +160,15 @@ std::string describe_place() {
   return fmt::format("{}, cores {}", host_name(), to_text(own_cores()));
 }
 
+void check_fit(const MemoryNeed& need, const comm::Groups& groups, const Runtime& runtime) {
+  const std::string problem =
+      shortage(need, groups, runtime, comm::ranks_on_this_node(groups.world()));
+  groups.world().agree([&] {
+    if (problem.empty()) return;
+    throw InputError("the work does not fit: " + problem + "; spread it over more nodes");
+  });
+}
+
 SchedulerLimits limits_that_fit(const Job& job, const Layout& layout, const Runtime& runtime) {
   const comm::Communicator& world = layout.groups.world();
   const comm::Communicator node = comm::ranks_on_this_node(world);
@@ -169,7 +177,7 @@ SchedulerLimits limits_that_fit(const Job& job, const Layout& layout, const Runt
   for (SchedulerLimits limits = SchedulerLimits::for_groups(layout.roles);; --limits.meetings) {
     const MemoryNeed need = model.need(layout.roles, layout.groups.own_index(),
                                        layout.lattice.local_box().sites(), limits);
-    const std::string problem = shortage(need, layout, runtime, node);
+    const std::string problem = shortage(need, layout.groups, runtime, node);
     if (limits.meetings > SchedulerLimits::fewest_meetings && world.any(!problem.empty())) continue;
     world.agree([&] {
       if (problem.empty()) return;

@@ -6,6 +6,7 @@
 #include "fields/runtime.hpp"
 #include "tasks/job.hpp"
 #include "tasks/layout.hpp"
+#include "tasks/memory.hpp"
 #include "tasks/scheduler.hpp"
 
 /// How the ranks of all groups share a node's cores, GPUs and memory.
@@ -18,6 +19,9 @@ RuntimeSettings share_of_node(const comm::Communicator& world, bool solves = tru
 
 /// "node17, cores 0-11".
 std::string describe_place();
+
+/// Throws an InputError on all ranks if one lacks the memory. Collective over the world.
+void check_fit(const MemoryNeed& need, const comm::Groups& groups, const Runtime& runtime);
 
 /// The scheduler's usual limits, or tighter ones if the memory is short. Collective; throws an
 /// InputError on all ranks if even the tightest do not fit.

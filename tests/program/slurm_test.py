@@ -6,7 +6,9 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from harness import ROOT
+import decks
+from chroma_test import halves
+from harness import PROGRAM, ROOT
 from sbatch_test import EXAMPLES, ONE_SOURCE, ScriptTest
 
 
@@ -154,3 +156,30 @@ class Examples(SlurmTest):
         self.assert_ends_with(0)
         self.assert_roles(self.log(), roles)
         self.assert_like_one_rank(["lat.10"], ONE_SOURCE)
+
+
+class Decks(SlurmTest, decks.DeckTest):
+    @despite_srun
+    def test_hadspec_cut_in_two_with_the_command_line_of_a_qphix_job(self) -> None:
+        text = self.recorded("hadspec.ini.xml")
+        wanted = self.run_deck(text).findall(".//hadspec")[0]
+        (self.directory / "out0.xml").unlink()
+        for name, half in zip(["recv.xml", "send.xml"], halves(text)):
+            (self.directory / name).write_text(half, encoding="utf-8")
+        self.script.write_text(
+            "#!/bin/bash\n#SBATCH -o decks-%j.log\n"
+            "#SBATCH -N 2 -p batch\n#SBATCH hetjob\n#SBATCH -N 2 -p booster\n"
+            f"srun -n 2 '{PROGRAM}' -i recv.xml -o out0.xml {decks.QPHIX_FLAGS} -geom 1 1 1 2 "
+            f"-modcolor 0 : -n 2 '{PROGRAM}' -i send.xml -o out1.xml -geom 1 1 1 2 -modcolor 1\n",
+            encoding="utf-8")
+        self.environment["SLURM_MPI_TYPE"] = "pmix"
+        self.submit("job.sbatch")
+        self.assert_ends_with(0)
+        self.assert_same_output(self.output().findall(".//hadspec")[0], wanted, 1e-9)
+
+    @despite_srun
+    def test_the_example(self) -> None:
+        self.submit(*(str(ROOT / "jobs" / name)
+                      for name in ["decks.sbatch", "receive.xml", "send.xml"]))
+        self.assert_ends_with(0)
+        self.assertEqual(len(self.output().findall(".//Shell_Point_Wilson_Baryons/elem")), 2 * 17)

@@ -159,4 +159,17 @@ ObjectName Propagators::ward_sums(int index) const {
   return {task_, index, ward_output};
 }
 
+SolveOutputs add_solve(const std::string& task, const Quark& quark, const ObjectName& links,
+                       const ObjectName& source, const std::string& source_name, TaskGraph& tasks) {
+  struct OneSolve : PropagatorTask {
+    using PropagatorTask::PropagatorTask;
+    [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override { return given; }
+    std::vector<ObjectName> given;
+  };
+  auto solve = std::make_unique<OneSolve>(quark, source_name, 1, std::nullopt);
+  solve->given = {links, source};
+  tasks.add(task, std::move(solve));
+  return {{task, 0, field_output}, {task, 0, ward_output}};
+}
+
 }  // namespace modqcd

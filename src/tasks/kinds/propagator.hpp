@@ -29,4 +29,13 @@ class Propagators {
   std::string task_;
 };
 
+struct SolveOutputs {
+  ObjectName field;
+  ObjectName ward_sums;
+};
+
+/// Adds the task of one solve, on any links and any QuarkSource. Messages say `source_name`.
+SolveOutputs add_solve(const std::string& task, const Quark& quark, const ObjectName& links,
+                       const ObjectName& source, const std::string& source_name, TaskGraph& tasks);
+
 }  // namespace modqcd

@@ -1,5 +1,7 @@
 #include "tasks/kinds/smearing.hpp"
 
+#include <fmt/core.h>
+
 #include <utility>
 
 #include "tasks/field_objects.hpp"
@@ -23,7 +25,8 @@ LinkSmearing read_link_smearing(const Parameter& table) {
 
 class SmearedLinksTask : public Task {
  public:
-  explicit SmearedLinksTask(const LinkSmearing& smearing) : smearing_(smearing) {}
+  SmearedLinksTask(ObjectName links, const LinkSmearing& smearing)
+      : links_(std::move(links)), smearing_(smearing) {}
 
   [[nodiscard]] TaskDeclaration declare() const override {
     return {.role = Role::solve,
@@ -32,15 +35,14 @@ class SmearedLinksTask : public Task {
             .working_bytes = field_bytes(GaugeField::site_components)};
   }
 
-  [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override {
-    return {gauge_links()};
-  }
+  [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override { return {links_}; }
 
   void run(int /*index*/, TaskContext& context) const override {
     context.set_output(0, smeared_links(context.input<GaugeField>(0), smearing_));
   }
 
  private:
+  ObjectName links_;
   LinkSmearing smearing_;
 };
 
@@ -49,12 +51,23 @@ ObjectName links_for(const Parameter* table, TaskSetup& setup) {
   const LinkSmearing smearing = read_link_smearing(*table);
   const std::string name = "smeared links/" + table->canonical();
   if (!setup.tasks.find(name)) {
-    setup.tasks.add(name, std::make_unique<SmearedLinksTask>(smearing), table->canonical());
+    setup.tasks.add(name, std::make_unique<SmearedLinksTask>(gauge_links(), smearing),
+                    table->canonical());
   }
   return {name};
 }
 
 }  // namespace
+
+ObjectName add_smeared_links(const ObjectName& links, const LinkSmearing& smearing,
+                             TaskGraph& tasks) {
+  const auto end = smearing.early_end.value_or(LinkSmearing::EarlyEnd{0, -1});
+  const std::string name = fmt::format(
+      "smeared links/{} {} {} {} {} {}/{}", static_cast<int>(smearing.kind), smearing.weight,
+      smearing.steps, smearing.is_spatial, end.accuracy, end.most_sweeps, links.task);
+  if (!tasks.find(name)) tasks.add(name, std::make_unique<SmearedLinksTask>(links, smearing));
+  return {name};
+}
 
 std::optional<Smearing> Smearing::read(const Parameter& table, std::string_view key,
                                        TaskSetup& setup) {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "kernels/columns.hpp"
 #include "kernels/smearing.hpp"
@@ -10,9 +11,15 @@
 
 namespace modqcd {
 
+/// Adds the task that smears any links, unless it is there already.
+ObjectName add_smeared_links(const ObjectName& links, const LinkSmearing& smearing,
+                             TaskGraph& tasks);
+
 /// A `smear` or `sink_smear` table: Gaussian smearing, on plain or smeared links.
 class Smearing {
  public:
+  Smearing(const Gaussian& shape, ObjectName links) : shape_(shape), links_(std::move(links)) {}
+
   /// Nothing if the table lacks the key.
   static std::optional<Smearing> read(const Parameter& table, std::string_view key,
                                       TaskSetup& setup);

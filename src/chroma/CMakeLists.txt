@@ -1,0 +1,16 @@
+find_package(pugixml REQUIRED)
+
+modqcd_layer(chroma
+  SOURCES deck.cpp element.cpp exchange.cpp generator.cpp in_order.cpp measurement.cpp output.cpp
+          pairing.cpp records.cpp run_deck.cpp writer.cpp
+          measurements/baryons.cpp measurements/configuration.cpp measurements/currents.cpp
+          measurements/fermion_action.cpp measurements/gauge.cpp measurements/hadron_spectrum.cpp
+          measurements/make_source.cpp measurements/momenta.cpp measurements/named_objects.cpp
+          measurements/propagator.cpp measurements/sink_smear.cpp measurements/smearing.cpp
+  USES tasks
+  LIBRARIES fmt::fmt pugixml::pugixml)
+
+# All but two files only handle XML and call kernels, which is not worth the time to optimise.
+get_target_property(unoptimised modqcd_chroma SOURCES)
+list(REMOVE_ITEM unoptimised generator.cpp measurements/baryons.cpp)
+set_source_files_properties(${unoptimised} PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+
+#include "chroma/measurement.hpp"
+#include "io/field_header.hpp"
+
+namespace modqcd::chroma {
+
+/// Adds the tasks that make the links of <Cfg> and begin the output.
+NamedObject add_configuration(Deck& deck);
+
+/// An Element whose children are the plaquettes, link trace and Polyakov loops of some links. They
+/// are measured once, however many reports repeat them.
+ObjectName add_observables(const ObjectName& links, TaskGraph& tasks);
+
+/// The header of the file that `name` gives. Refuses one without such a field on this lattice.
+io::FieldHeader probe_file(const Element& name, const comm::RecordType& type,
+                           const Coordinate& lattice);
+
+std::unique_ptr<Task> make_source(const Setup& setup);
+std::unique_ptr<Task> propagator(const Setup& setup);
+std::unique_ptr<Task> sink_smear(const Setup& setup);
+std::unique_ptr<Task> hadron_spectrum(const Setup& setup);
+std::unique_ptr<Task> plaquette(const Setup& setup);
+std::unique_ptr<Task> wilson_flow(const Setup& setup);
+std::unique_ptr<Task> read_object(const Setup& setup);
+std::unique_ptr<Task> write_object(const Setup& setup);
+std::unique_ptr<Task> erase_object(const Setup& setup);
+std::unique_ptr<Task> send_object(const Setup& setup);
+std::unique_ptr<Task> receive_object(const Setup& setup);
+
+}  // namespace modqcd::chroma

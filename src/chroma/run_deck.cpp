@@ -1,0 +1,156 @@
+#include "chroma/run_deck.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+#include "base/errors.hpp"
+#include "base/log.hpp"
+#include "base/stopwatch.hpp"
+#include "chroma/deck.hpp"
+#include "chroma/in_order.hpp"
+#include "comm/runtime.hpp"
+#include "tasks/memory.hpp"
+#include "tasks/node.hpp"
+
+namespace modqcd::chroma {
+namespace {
+
+/// The pieces of a text that are each ended by '\0'.
+std::vector<std::string> pieces(const std::string& text) {
+  std::vector<std::string> found;
+  for (std::size_t start = 0; start < text.size(); start += found.back().size() + 1) {
+    found.emplace_back(text.c_str() + start);
+  }
+  return found;
+}
+
+/// Each leader's list, by group.
+std::vector<std::vector<std::string>> gather_lists(const comm::Groups& groups,
+                                                   const std::vector<std::string>& list) {
+  std::string text;
+  for (const std::string& item : list) text += item + '\0';
+  std::vector<std::vector<std::string>> lists;
+  for (const std::string& all : groups.gather_from_leaders(text)) lists.push_back(pieces(all));
+  return lists;
+}
+
+void check_launch(const Deck& deck, const comm::Groups& groups) {
+  const std::string leaders_text = groups.communicator().broadcast_text(deck.text);
+  groups.world().agree([&] {
+    if (deck.text == leaders_text) return;
+    throw InputError(
+        fmt::format("the ranks of {} have different decks; give each deck a -modcolor "
+                    "of its own",
+                    groups.own().name));
+  });
+  if (comm::meet_outsiders()) {
+    throw InputError("a deck cannot share its launch with a code that uses libmodqcd");
+  }
+}
+
+Pairing pair_decks(const Deck& deck, const DeckLaunch& launch, const comm::Groups& groups) {
+  const auto texts = groups.gather_from_leaders(deck.text);
+  const auto names = groups.gather_from_leaders(launch.deck.string());
+  std::vector<GroupDeck> decks;
+  for (int group = 0; group < groups.count(); ++group) {
+    decks.push_back({groups[group].colour, Element::parse(texts[group], names[group])});
+  }
+  return pair_up(decks);
+}
+
+/// Nothing that is written may take the place of a deck, of links, or of another output.
+void check_files(const Deck& deck, const DeckLaunch& launch, const std::filesystem::path& output,
+                 const comm::Groups& groups) {
+  std::vector<std::string> outputs(deck.written.begin(), deck.written.end());
+  if (!is_other(status(output))) outputs.push_back(resolved(output));  // /dev/null may be shared
+  const auto all_outputs = gather_lists(groups, outputs);
+  const auto all_inputs =
+      gather_lists(groups, {resolved(launch.deck), resolved(deck.configuration.gauge_file)});
+
+  std::map<std::string, std::string> uses;
+  for (int group = 0; group < groups.count(); ++group) {
+    for (const std::string& file : all_inputs[group]) uses[file] = groups[group].name + " reads";
+  }
+  for (int group = 0; group < groups.count(); ++group) {
+    for (const std::string& file : all_outputs[group]) {
+      const auto [use, is_new] = uses.emplace(file, groups[group].name + " also writes");
+      if (is_new) continue;
+      throw InputError(fmt::format("{} would write {}, which {}; choose another name",
+                                   groups[group].name, file, use->second));
+    }
+  }
+}
+
+/// Once for the launch, however many groups have the same to say.
+void tell_user(const Deck& deck, const DeckLaunch& launch, const comm::Groups& groups) {
+  const auto all_flags = gather_lists(groups, launch.ignored_flags);
+  const auto all_warnings = gather_lists(groups, deck.warnings);
+  if (!groups.world().is_leader()) return;
+  std::set<std::string> told;
+  std::string flags;
+  for (int group = 0; group < groups.count(); ++group) {
+    for (const std::string& flag : all_flags[group]) {
+      if (told.insert(flag).second) flags += " " + flag;
+    }
+    for (const std::string& warning : all_warnings[group]) {
+      if (told.insert(warning).second) log::warning(warning);
+    }
+  }
+  if (!flags.empty()) log::note("these flags of QPhiX, QDP++ or QMP do nothing here:" + flags);
+}
+
+void work(Deck& deck, const Lattice& lattice, const std::string& group) {
+  const bool speaks = lattice.communicator.is_leader();
+  Stopwatch stopwatch;
+  std::string remarks;
+  // A line for each element of the deck, with what the tasks that prepared it have said.
+  run_in_order(deck.tasks, lattice, deck.configuration,
+               [&](const TaskGraph::Entry& task, const std::string& progress) {
+                 if (!progress.empty()) remarks += progress + ", ";
+                 if (!speaks || !task.declaration.is_measurement) return;
+                 log::info(fmt::format("{}: {}: {}{:.1f} s", group, task.name, remarks,
+                                       stopwatch.seconds()));
+                 remarks.clear();
+                 stopwatch = {};
+               });
+}
+
+}  // namespace
+
+void run_deck(const DeckLaunch& launch, const comm::Communicator& world) {
+  std::optional<Deck> deck;
+  world.agree([&] { deck.emplace(launch.deck); });
+  const comm::Groups groups(world, launch.options.colour);
+  check_same_program(groups, Program::deck);
+  check_launch(*deck, groups);
+
+  const Pairing pairing = pair_decks(*deck, launch, groups);
+  const Lattice lattice = split_lattice(deck->lattice, groups, deck->solves, launch.options.grid);
+  const std::filesystem::path output = launch.output.value_or(
+      launch.directory /
+      (groups.count() > 1 ? fmt::format("XMLDAT.{}", groups.own().colour) : "XMLDAT"));
+  check_files(*deck, launch, output, groups);
+  tell_user(*deck, launch, groups);
+
+  const Runtime runtime(share_of_node(world, deck->solves));
+  const SiteIndex sites = lattice.local_box().sites();
+  check_fit({.fields = peak_bytes(deck->tasks, sites)}, groups, runtime);
+  const bool is_leader = lattice.communicator.is_leader();
+  world.agree([&] {
+    if (is_leader) deck->output.open(output);
+  });
+  if (is_leader) {
+    log::info(fmt::format("{}: {} to {}, -geom {}, {}", groups.own().name, launch.deck.string(),
+                          output.string(), to_string(lattice.decomposition.grid, " "),
+                          runtime.description()));
+  }
+
+  deck->exchange.connect(groups, pairing);
+  work(*deck, lattice, groups.own().name);
+  if (is_leader) deck->output.finish();
+  deck->exchange.finish();
+}
+
+}  // namespace modqcd::chroma

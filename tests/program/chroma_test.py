@@ -1,0 +1,206 @@
+"""Chroma decks through the real program: Chroma's own outputs, groups, files and refusals."""
+import xml.etree.ElementTree as Xml
+
+import numpy as np
+
+import decks as d
+from harness import ROOT, SMALL_GAUGE, Outcome, launch, read_datasets
+
+# Chroma's iteration counts and ids, and the copies of its input, which it rewrites.
+CHROMAS_OWN = r"ProgramInfo|/Input|n_count|resid|ncg_had|/id\[|bulk_norm2"
+POINT = d.source("source", t_srce="1 0 1 3")
+WILSON = d.solve("quark", "source", Mass=0.5)
+
+
+def halves(text: str) -> tuple[str, str]:
+    """Of Chroma's hadspec deck: the part that receives, and the part that sends."""
+    return (d.with_elements(text, slice(2, None), before=d.receive("sh_prop_1", 1)),
+            d.with_elements(text, slice(2), after=d.send("sh_prop_1", 0)))
+
+
+class Recorded(d.DeckTest):
+    def test_prec_dwf(self) -> None:
+        outcome = self.launch_decks((self.recorded("prec_dwf.ini.xml"), 1, ""))
+        self.assert_done(outcome)
+        wanted = Xml.fromstring(self.recorded("prec_dwf.out.xml"))
+        compared = self.assert_same_output(self.output(), wanted, 1e-5, CHROMAS_OWN)
+        self.assertGreaterEqual(compared, 7)
+        for words in ["line 35: <noLinkSmearing>", "<numRetries>", "<bulk_norm2>"]:
+            self.assertIn(words, outcome.errors)
+
+    def test_hadspec_whole_and_cut_in_two(self) -> None:
+        text = self.recorded("hadspec.ini.xml")
+        whole = self.run_deck(text)
+        wanted = Xml.fromstring(self.recorded("hadspec.out.xml"))
+        # These cancel to 1e-4 of the meson at rest, and show the rounding of Chroma's 32 bits.
+        cancelling = r"Shell_Shell_Wilson_Mesons.*momenta.1./elem.4./mesprop"
+        compared = self.assert_same_output(whole, wanted, 1e-4, f"{CHROMAS_OWN}|{cancelling}")
+        self.assertGreaterEqual(compared, 2 * (16 + 17) * 4 - 16 + 11)
+        mesons = ".//Shell_Shell_Wilson_Mesons//mesprop"
+        ours, theirs = (d.all_numbers(root, mesons).reshape(16, 4, 8) for root in (whole, wanted))
+        self.assertLess(np.max(abs(ours - theirs)[:, 3].max(1) / abs(theirs).max((1, 2))), 3e-8)
+        spectrum = whole.findall(".//hadspec")[0]
+        self.assert_same_output(self.output("hadspec.dat.xml"), spectrum, 0, "ProgramInfo|Input")
+
+        receiving, sending = halves(text)
+        outcome = self.launch_decks((receiving, 2, f"{d.QPHIX_FLAGS} -geom 2 1 1 1"),
+                                    (sending, 2, "-c 8 -geom 1 1 1 2"))
+        self.assert_done(outcome)
+        self.assertEqual(outcome.errors.count("do nothing"), 1, outcome.errors)
+        self.assert_same_output(self.output().findall(".//hadspec")[0], spectrum, 1e-9)
+
+    def test_prec_nef_matches_a_job(self) -> None:
+        text = self.recorded("prec_nef.ini.xml")
+        self.run_deck(d.with_elements(text, slice(0), after=d.write(d.LINKS, "weak", d.GAUGE)))
+        found = self.run_deck(text)
+        self.write_job('gauge.files = ["weak"]\noutput.directory = "results"\n'
+                       'quark.q = { mass = 0.4, m5 = 1.2, ls = 4, b = 1.4, c = 0.6 }\n'
+                       'source.s = { type = "point", positions = [[0, 0, 0, 0]], '
+                       'smear = { width = 2.0, steps = 5 } }\n'
+                       'measure.w = { type = "ward", source = "s", quark = "q" }\n')
+        self.assert_done(self.run_job())
+        wanted = read_datasets(self.results / "weak.h5")
+        for path, name in [("DWF_ConservedAxial/*", "pa0"), ("DWF_MidPoint_Pseudo/*", "pj5q"),
+                           ("DWF_Psuedo_Pseudo/*", "pp"), ("prop_corr", "pp")]:
+            self.assert_close(d.all_numbers(found, f".//{path}"), wanted[f"w/{name}"], 1e-10, path)
+
+
+class Files(d.DeckTest):
+    def test_each_type_of_configuration(self) -> None:
+        wanted = self.run_deck(d.deck(nrow="4 4 4 8", cfg="NERSC", file="ensemble/lat.10"))
+        for kind, file_format in [("SCIDAC", "scidac"), ("SZINQIO", "ildg"), ("MILC", "milc"),
+                                  ("CERN", "openqcd")]:
+            self.assert_done(launch(["convert", str(SMALL_GAUGE), kind, "--format", file_format],
+                                    [], self.directory, 60))
+            found = self.run_deck(d.deck(nrow="4 4 4 8", cfg=kind, file=kind))
+            self.assert_same_output(found, wanted, 1e-5, "Input|ProgramInfo|Config_info")
+        self.assertEqual(self.run_deck(d.deck(cfg="UNIT")).findtext("Observables/w_plaq"), "1")
+        weak = self.run_deck(d.deck(nrow="4 4 4 8"))  # with the default seed
+        self.assertAlmostEqual(d.all_numbers(weak, "*/w_plaq").item(), 0.994764948926, 11)
+
+    def test_a_propagator_comes_back_from_a_file_with_its_record(self) -> None:
+        measure = d.sink("point", "quark") + d.spectrum("point", "point")
+        wanted = self.run_deck(d.deck(POINT, WILSON, d.write("quark", "double"),
+                                      d.write("quark", "single", d.PROPAGATOR + "F"), measure))
+        found = self.run_deck(d.deck(d.read("quark", "double"), measure, d.erase("quark"),
+                                     d.erase("point"), d.read("quark", "single"), measure), 2)
+        for spectrum, tolerance in zip(found.findall(".//hadspec"), [1e-10, 1e-4], strict=True):
+            self.assert_same_output(spectrum, wanted.findall(".//hadspec")[0], tolerance)
+        sizes = [(self.directory / name).stat().st_size for name in ["double", "single"]]
+        self.assertAlmostEqual(sizes[0] - sizes[1], 64 * 288 * 4, delta=16)
+
+    def test_a_failure_keeps_what_was_measured(self) -> None:
+        outcome = self.launch_decks((d.deck(POINT, WILSON.replace(">1000<", ">2<")), 1, ""))
+        self.assertEqual(outcome.status, 1)
+        self.assertIn("the solve for quark from source", outcome.errors)
+        text = (self.directory / "out0.xml").read_text(encoding="utf-8")
+        self.assertIn("</make_source>", text)
+        self.assertNotIn("</InlineObservables>", text)
+
+
+class Groups(d.DeckTest):
+    def test_four_groups_feed_one_that_receives_from_any(self) -> None:
+        solves = [d.source("source", t_srce=(0, 1, 0, n)) + d.solve("quark", "source", Mass=1 + n)
+                  for n in range(4)]
+        measure = d.sink("point", "quark") + d.spectrum("point", "point") + d.erase("point")
+        self.assert_done(self.launch_decks(
+            (d.deck(4 * (d.receive("quark", "any") + measure + d.erase("quark"))), 1, ""),
+            *[(d.deck(solve, d.send("quark", 0)), 1, "") for solve in solves]))
+        found = self.output()
+        colours = d.all_numbers(found, ".//qmod_receive_named_obj/color").astype(int).ravel()
+        self.assertCountEqual(colours, [1, 2, 3, 4])
+        wanted = self.run_deck(d.deck(*[solve + measure + d.erase("quark") + d.erase("source")
+                                        for solve in solves])).findall(".//hadspec")
+        for spectrum, colour in zip(found.findall(".//hadspec"), colours, strict=True):
+            self.assert_same_output(spectrum, wanted[colour - 1], 1e-12)
+
+    def test_links_and_fermions_travel_and_ids_pair_out_of_order(self) -> None:
+        values = np.random.RandomState(1).normal(size=64 * 24)
+        (self.directory / "fermion").write_bytes(d.fermion_file(values))
+        flows = [d.flow(name, 1, time) for name, time in zip("abc", [0.1, 0.2, 0.3])]
+        self.assert_done(self.launch_decks(
+            (d.deck(d.receive("renamed", "any", d.FERMION), d.write("renamed", "copy", d.FERMION),
+                    *[d.receive(name, 1, d.GAUGE) + d.plaquette(name) for name in "cba"]), 2, ""),
+            (d.deck(*flows, *[d.send(name, 0, d.GAUGE) for name in "abc"],
+                    d.read("psi", "fermion", d.FERMION), d.send("psi", 0, d.FERMION)), 1, "")))
+        self.assert_close(
+            d.all_numbers(self.output(), ".//Plaquette/w_plaq")[::-1],
+            d.all_numbers(self.output("out1.xml"), ".//WilsonFlowGaugeObservables/w_plaq"), 1e-14)
+        copied = (self.directory / "copy").read_bytes()
+        self.assertIn(values.astype(">f8").tobytes(), copied)
+        self.assertIn(b"<note>kept</note>", copied)
+
+    def test_the_example_decks(self) -> None:
+        texts = [(ROOT / f"jobs/{name}.xml").read_text("utf-8") for name in ["receive", "send"]]
+        outcome = self.launch_decks((texts[0], 1, ""), (texts[1], 1, ""))
+        self.assert_done(outcome)
+        self.assertNotIn("warning", outcome.errors)
+        pion = d.all_numbers(self.output(), ".//elem[gamma_value='15']/momenta/elem/mesprop")[0]
+        solved = d.all_numbers(self.output("out1.xml"), ".//prop_corr")[0]
+        self.assert_close(pion, np.roll(solved, -5), 1e-12)
+
+
+class Refusals(d.DeckTest):
+    def assert_refused(self, outcome: Outcome, *words: str) -> None:
+        self.assertEqual((outcome.status, outcome.errors.count("modqcd: error: ")), (2, 1), outcome)
+        for word in words:
+            self.assertIn(word, outcome.errors)
+        self.assertEqual((outcome.output, list(self.directory.glob("out*"))), ("", []))
+
+    def test_what_is_lacking_is_named_with_its_line_before_any_work(self) -> None:
+        good = d.deck(POINT, WILSON, d.sink("point", "quark"), d.spectrum("point", "point"))
+        for old, new, *words in [
+                ("HADRON_SPECTRUM", "BAR3PTFN", "BAR3PTFN"),
+                ("WILSON<", "CLOVER<", "CLOVER"),
+                ("FULL", "UPPER", "UPPER"),
+                ("WEAK_FIELD", "SZIN", "SZIN"),
+                ("<j_decay>3", "<j_decay>2", "<j_decay>"),
+                ("<t_srce>", "<disp_length>1</disp_length><t_srce>", "<disp_length>"),
+                ("<Mass>", "<FermState><Name>HEX_FERM_STATE</Name></FermState><Mass>", "HEX_FERM"),
+                ("1 1 1 -1", "1 1 1 0", "<boundary>"),
+                ("1 0 1 3", "1 0 1 4", "outside"),
+                ("0.5<", "heavy<", "heavy"),
+                ("<second_id>point", "<second_id>quark", "SINK_SMEAR"),
+                ("<first_id>point", "<first_id>other", "'other'"),
+                ("<smeared_prop_id>point", "<smeared_prop_id>quark", "exists already"),
+                ("</MaxCG>", "</Max>", "well-formed")]:
+            with self.subTest(new):
+                line = good[:good.index(old)].count("\n") + 1
+                self.assert_refused(self.launch_decks((good.replace(old, new, 1), 1, "")),
+                                    f"0.xml, line {line}: ", *words)
+
+    def test_files_that_would_be_misread_or_lost(self) -> None:
+        links = "ensemble/lat.10"
+        for text, word in [
+                (d.deck(cfg="NERSC", file=links), "4x4x4x8"),
+                (d.deck(nrow="4 4 4 8", cfg="MILC", file=links), "of type NERSC"),
+                (d.deck(POINT, d.read("quark", "absent")), "absent"),
+                (d.deck(POINT, d.write("source", "absent/file")), "cannot be written"),
+                (d.deck(POINT, d.write("source", links), nrow="4 4 4 8", cfg="NERSC", file=links),
+                 "which group 0 reads")]:
+            with self.subTest(word):
+                self.assert_refused(self.launch_decks((text, 1, "")), word)
+
+    def test_decks_that_do_not_pair_up(self) -> None:
+        sending = d.deck(POINT, d.send("source", 0))
+        for first, second, *words in [
+                (d.deck(), sending, "group 1 sends 'source'", "to group 0"),
+                (d.deck(d.receive("source", 1), d.receive("more", "any")), sending,
+                 "group 0 receives 'more'", "any group"),
+                (d.deck(d.receive("source", 7)), sending, "'source'", "group 7"),
+                (d.deck(d.receive("source", 1), nrow="4 4 4 4"), sending, "'source'", "4x4x4x4"),
+                (d.deck(d.receive("a", 1), d.send("a", 1)),
+                 d.deck(d.receive("b", 0), d.send("b", 0)),
+                 "group 0 receives 'a'", "group 1 receives 'b'")]:
+            with self.subTest(words[0]):
+                self.assert_refused(self.launch_decks((first, 1, ""), (second, 1, "")), *words)
+
+    def test_launches_that_cannot_work(self) -> None:
+        (self.directory / "a.xml").write_text(d.deck(), encoding="utf-8")
+        (self.directory / "b.xml").write_text(d.deck(POINT), encoding="utf-8")
+        for first, second, word in [
+                ("-i a.xml -o out -modcolor 0", "-i b.xml -o out -modcolor 1", "also writes"),
+                ("-i a.xml", "-i b.xml", "different decks"),
+                ("run job.toml -modcolor 0", "-i a.xml -modcolor 1", "mix a job with")]:
+            with self.subTest(word):
+                self.assert_refused(launch([], [(1, first), (1, second)], self.directory, 60), word)
