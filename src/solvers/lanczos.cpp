@@ -9,6 +9,8 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "base/log.hpp"
+#include "base/stopwatch.hpp"
 #include "solvers/filter_choice.hpp"
 
 namespace modqcd {
@@ -17,6 +19,9 @@ namespace {
 using Matrix = Eigen::MatrixXcd;
 
 constexpr int block = HermitianOperator::block;
+
+/// A longer eigensolve reports at each restart.
+constexpr double seconds_of_silence = 600;
 
 constexpr int whole_blocks(int count) {
   return (count + block - 1) / block * block;
@@ -156,6 +161,7 @@ std::vector<PlainVector> iterate(HermitianOperator& a, const LanczosSettings& se
   const int capacity = settings.basis_size();
   const int kept = whole_blocks(settings.count + (capacity - settings.count) / 4);
   BlockLanczos lanczos(a, outcome.filter, capacity);
+  const Stopwatch watch;
   for (;; ++outcome.restarts) {
     while (lanczos.size() < capacity) {
       between_steps();
@@ -170,6 +176,10 @@ std::vector<PlainVector> iterate(HermitianOperator& a, const LanczosSettings& se
     }
     if (outcome.restarts == settings.max_restarts) {
       fail_to_converge(outcome, ritz, converged, settings.count);
+    }
+    if (watch.seconds() > seconds_of_silence && a.lattice().communicator.is_leader()) {
+      log::note(fmt::format("the eigensolver has {} of {} modes after {:.0f} s", converged,
+                            settings.count, watch.seconds()));
     }
     lanczos.restart(ritz, kept);
   }

@@ -328,22 +328,25 @@ class Averaging(TinyLattice):
             measure.proton = {{type = "baryon", baryon = "nucleon", {lines}}}
             measure.mres = {{type = "ward", source = "grid", quark = "light"}}
             measure.charge = {{type = "three_point", source = "open", {current}}}
+            source.noise = {{type = "z2_volume", hits = 2, time_dilution = 2, seed = 1}}
+            measure.loop = {{type = "loop", source = "noise", {current}}}
             """
         datasets = {"pion": "correlator", "proton": "negative_parity", "mres": "pj5q",
-                    "charge": "correlator"}
+                    "charge": "correlator", "loop": "correlator"}
         exact = self.measure(tables)
         sloppy = self.measure(tables, "solver.tolerance=1e-2")
         found = self.measure(tables, *(f"measure.{name}.ama={{tolerance = 1e-2, exact = 2}}"
                                        for name in datasets), groups=SINGLE_RANKS)
         for name, leaf in datasets.items():
             tight, loose = exact[f"{name}/{leaf}"], sloppy[f"{name}/{leaf}"]
-            self.assertGreater(np.abs(loose / tight - 1).max(), 1e-5, name)
+            filled = tight != 0
+            self.assertGreater(np.abs(loose[filled] / tight[filled] - 1).max(), 1e-5, name)
             self.assert_equal(found[f"{name}/exact/{leaf}"], tight[:2], name)
             self.assert_equal(found[f"{name}/sloppy/{leaf}"], loose, name)
             self.assert_equal(found[f"{name}/{leaf}"], loose + (tight - loose)[:2].mean(0), name)
             np.testing.assert_array_equal(found[f"{name}/positions"], exact[f"{name}/positions"])
-        # Forward and sequential solves: four sloppy and two exact of each.
-        self.assertEqual(len(found["solves/index"]), 12 * 2 * (4 + 2))
+        # Forward, sequential and noise solves: four sloppy and two exact of each.
+        self.assertEqual(len(found["solves/index"]), 12 * 3 * (4 + 2))
 
 
 class Resuming(TinyLattice):
@@ -433,6 +436,9 @@ class Refusals(TinyLattice):
                 (baryon + 'baryon = "xi", ama = {tolerance = 1e-3, exact = 2}}', "from 1 to 1"),
                 ('measure.a = {type = "three_point", source = "point", quark = "light"}',
                  'of type "sequential"'),
+                ('source.a = {type = "z2_volume", hits = 2, time_dilution = 2, seed = 1}\n'
+                 'measure.a = {type = "loop", source = "a", quark = "light", '
+                 "ama = {tolerance = 1e-3, exact = 1}}", "whole hits"),
                 ('measure.a = {type = "two_pion", source = "point", quark = "light"}', "pairs")]:
             with self.subTest(table):
                 self.write_job(JOB + table)

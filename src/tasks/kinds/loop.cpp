@@ -1,5 +1,6 @@
 #include "kernels/columns.hpp"
 #include "tasks/field_objects.hpp"
+#include "tasks/kinds/averaging.hpp"
 #include "tasks/kinds/built_in.hpp"
 #include "tasks/kinds/correlator.hpp"
 #include "tasks/kinds/propagator.hpp"
@@ -17,6 +18,11 @@ class LoopTask : public Task {
         insertions_(table) {
     const Parameter& source = table_named_by(table.at("source"), setup.job, "source");
     if (const Parameter* dilution = source.find("time_dilution")) dilution_ = dilution->integer();
+    const Parameter* ama = table.find("ama");
+    if (ama != nullptr && ama->at("exact").integer() % dilution_ != 0) {
+      ama->at("exact").refuse(
+          "must be a multiple of the source's time_dilution, to cover whole hits");
+    }
   }
 
   [[nodiscard]] TaskDeclaration declare() const override {
@@ -48,10 +54,10 @@ class LoopTask : public Task {
 }  // namespace
 
 TaskKind loop_kind() {
-  return {TaskKind::Section::measure,
-          "loop",
-          {"source", "quark", "insertions", "momenta"},
-          make_task<LoopTask>};
+  return with_averaging({TaskKind::Section::measure,
+                         "loop",
+                         {"source", "quark", "insertions", "momenta"},
+                         make_task<LoopTask>});
 }
 
 }  // namespace modqcd
