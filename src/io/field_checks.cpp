@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <iterator>
 #include <limits>
 #include <vector>
 
@@ -139,17 +140,23 @@ class LinksWithFaces {
     return rank;
   }
 
+  /// In pieces, since a face is a large part of a thin box.
   [[nodiscard]] std::vector<double> exchange_face(const Lattice& lattice, int mu) const {
+    constexpr SiteIndex piece_sites = 256;
     const Coordinate face = face_extents(mu);
-    std::vector<double> outgoing(volume(face) * site_link_reals), incoming(outgoing.size());
-    for (SiteIndex site = 0; site < volume(face); ++site) {
-      std::copy_n(at(canonical_coordinate(site, face)), site_link_reals,
-                  &outgoing[site * site_link_reals]);
+    std::vector<double> incoming(volume(face) * site_link_reals), outgoing;
+    for (SiteIndex first = 0; first < volume(face); first += piece_sites) {
+      outgoing.clear();
+      for (SiteIndex site = first; site < std::min(first + piece_sites, volume(face)); ++site) {
+        std::copy_n(at(canonical_coordinate(site, face)), site_link_reals,
+                    std::back_inserter(outgoing));
+      }
+      const auto piece = std::span(incoming).subspan(first * site_link_reals, outgoing.size());
+      const comm::NeighbourTransfer transfer{
+          partner(lattice, mu, -1), std::as_bytes(std::span(outgoing)), partner(lattice, mu, +1),
+          std::as_writable_bytes(piece)};
+      lattice.communicator.start_exchange({&transfer, 1}).wait();
     }
-    const comm::NeighbourTransfer transfer{
-        partner(lattice, mu, -1), std::as_bytes(std::span(outgoing)), partner(lattice, mu, +1),
-        std::as_writable_bytes(std::span(incoming))};
-    lattice.communicator.start_exchange({&transfer, 1}).wait();
     return incoming;
   }
 
