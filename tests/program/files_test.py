@@ -65,6 +65,12 @@ class Commands(FilesTest):
                                              groups=[(2, "")]))
                 np.testing.assert_array_equal(read(self.directory / words.split()[0]), wanted)
 
+    def test_little_endian_floats_are_labelled_as_grid_expects(self) -> None:
+        self.assert_done(self.modqcd("convert", SMALL_GAUGE, "out", "--precision", "32",
+                                     "--byte-order", "little"))
+        self.assertIn(b"FLOATING_POINT = IEEE32\n", (self.directory / "out").read_bytes())
+        self.assertEqual(self.inspect("out")["byte_order"], "little")
+
     def test_refusals_write_nothing(self) -> None:
         for words, cause in [("out --format milc --precision 64", "has no 64-bit precision"),
                              ("out --format lime", "--format"),

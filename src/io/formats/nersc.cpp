@@ -133,6 +133,11 @@ FieldMetadata metadata_of(const Entries& entries) {
           .sequence_number = parse<std::int64_t>(entries.first("SEQUENCE_NUMBER")).value_or(0)};
 }
 
+std::string number_format(const Encoding& encoding) {
+  if (encoding.byte_order == std::endian::big) return fmt::format("IEEE{}BIG", encoding.precision);
+  return encoding.precision == 64 ? "IEEE64LITTLE" : "IEEE32";  // Grid knows no IEEE32LITTLE
+}
+
 std::string header_text(const FieldHeader& header) {
   std::string text = std::string(first_line) + '\n';
   const auto add = [&](std::string_view key, const auto& value) {
@@ -158,8 +163,7 @@ std::string header_text(const FieldHeader& header) {
   add("CREATOR_HARDWARE", "unknown");
   add("CREATION_DATE", time_stamp());
   add("ARCHIVE_DATE", time_stamp());
-  add("FLOATING_POINT", fmt::format("IEEE{}{}", encoding.precision,
-                                    encoding.byte_order == std::endian::big ? "BIG" : "LITTLE"));
+  add("FLOATING_POINT", number_format(encoding));
   return text + std::string(last_line) + '\n';
 }
 
