@@ -17,6 +17,7 @@ struct Slip {
 /// The first that matches is given.
 constexpr std::array slips{
     Slip{"^(\xFF\xFE|\xFE\xFF)", "the file is in UTF-16; save it as UTF-8"},
+    Slip{R"([\x00-\x08\x0E-\x1F])", "it has control characters, but a job is plain text"},
     Slip{"\r.", "its lines end in CR alone; save it with LF or CRLF"},
     Slip{R"(^\s*<)", "this looks like XML; a Chroma deck is run with 'modqcd -i DECK.xml'"},
     Slip{"“|”|‘|’|−|–|\u00A0", "retype its typographic quotes, dashes or spaces as plain ones"},

@@ -81,6 +81,7 @@ TEST(JobFile, NamesTheLineAndTheCauseOfEachSlip) {
        "saved as UTF-8"},
       {"[gauge]", "\xFF\xFE[", "in UTF-16"},
       {"[gauge]\n", "[gauge]\r", "CR alone"},
+      {"[gauge]", "\x01", "a job is plain text"},
       {"[gauge]", "<?xml", "Chroma deck"},
       {"results", "C:\\Users", "write a path with '/'"},
       {"results", "out\\new", "line 17: output.directory has a control character"},
