@@ -42,6 +42,7 @@ program_test(stopping resume_test.Stopping TIMEOUT 600)
 program_test(few_kills resume_test.FewKills TIMEOUT 600)
 program_test(many_kills resume_test.ManyKills TIMEOUT 1800 FULL)
 program_test(stored_formats formats_test)
+program_test(tutorial tutorial_test)
 program_test(growth growth_test TIMEOUT 1800 FULL)
 
 program_test(decks_recorded chroma_test.Recorded TIMEOUT 900)
