@@ -173,13 +173,28 @@ KOKKOS_FORCEINLINE_FUNCTION void put_aside(V& place, const V& value) {
 #endif
 }
 
+/// For the end of a team's work. Kokkos' CUDA back end starts a block for each team, yet wraps it
+/// in a loop over teams, whose state costs registers. Leaving here shows that there is no second
+/// turn.
+KOKKOS_FORCEINLINE_FUNCTION void end_of_team([[maybe_unused]] int teams) {
+#ifdef __CUDA_ARCH__
+  if (gridDim.x != static_cast<unsigned>(teams)) __trap();
+  asm volatile("exit;" ::: "memory");
+  __builtin_unreachable();
+#endif
+}
+
 /// While one lives, its thread takes subnormal numbers for zeros. The front of a point source's
 /// solution is full of them, and each costs an Intel core a hundred cycles.
 class SubnormalsFlushed {
 #if MODQCD_SIMD_BYTES > 0 && defined(__x86_64__)
  public:
-  SubnormalsFlushed() { __builtin_ia32_ldmxcsr(former_mode_ | flush_results | flush_operands); }
-  ~SubnormalsFlushed() { __builtin_ia32_ldmxcsr(former_mode_); }
+  SubnormalsFlushed() {
+    __builtin_ia32_ldmxcsr(former_mode_ | flush_results | flush_operands);
+  }
+  ~SubnormalsFlushed() {
+    __builtin_ia32_ldmxcsr(former_mode_);
+  }
   SubnormalsFlushed(const SubnormalsFlushed&) = delete;
   SubnormalsFlushed& operator=(const SubnormalsFlushed&) = delete;
 

@@ -74,7 +74,9 @@ std::shared_ptr<const Checkerboard> make_checkerboard(const Lattice& lattice, in
 
   // A column counts both parities, and three of its slices should fit the cache that a GPU shares
   // or a CPU core has behind its own. The times depend little on these numbers.
-  const Tiling tiling = back_end().is_gpu ? Tiling{2 * sites_in(3072), {4, 4, 2, 1}, 0}
+  const Coordinate gpu_block =
+      precision == SolverPrecision::full ? Coordinate{4, 4, 4, 2} : Coordinate{8, 4, 4, 1};
+  const Tiling tiling = back_end().is_gpu ? Tiling{2 * sites_in(3072), gpu_block, 0}
                                           : Tiling{2 * sites_in(600), {4, 4, 4, 2}, sites_in(256)};
   return std::make_shared<Checkerboard>(lattice, tiling);
 }

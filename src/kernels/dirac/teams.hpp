@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "fields/field_view.hpp"
 #include "fields/five_dim/simd.hpp"
 
@@ -56,6 +58,7 @@ struct TeamKernel {
   KOKKOS_INLINE_FUNCTION void operator()(const Kokkos::TeamPolicy<>::member_type& member) const {
     [[maybe_unused]] const simd::SubnormalsFlushed mode;
     kernel(Team{member});
+    simd::end_of_team(member.league_size());
   }
 };
 
@@ -67,8 +70,10 @@ void launch_teams(const char* label, const Kernel& kernel) {
     constexpr int percent = 100 * Kernel::teams_per_core * largest_team / threads_per_core + 1;
     using Bounds = Kokkos::LaunchBounds<largest_team, Kernel::teams_per_core>;
     Kokkos::TeamPolicy<Bounds> policy(kernel.teams(), kernel.team_size());
-    policy.set_scratch_size(scratch_level, Kokkos::PerTeam(kernel.scratch_bytes()));
-    // Knowing the occupancy, Kokkos leaves the rest of the scratch memory to the cache.
+    // Knowing the occupancy, Kokkos leaves the rest of the scratch memory to the cache. It forgets
+    // what the driver takes for each team, so ask for a little more.
+    const int scratch_bytes = std::max(kernel.scratch_bytes(), 1024) + 1536;
+    policy.set_scratch_size(scratch_level, Kokkos::PerTeam(scratch_bytes));
     const Kokkos::Experimental::DesiredOccupancy occupancy(percent);
     Kokkos::parallel_for(label, Kokkos::Experimental::prefer(policy, occupancy),
                          TeamKernel<Kernel>{kernel});
