@@ -1,7 +1,6 @@
 #include "bench/pipeline_benchmark.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +8,7 @@
 
 #include "base/errors.hpp"
 #include "bench/pipeline_variants.hpp"
+#include "bench/scratch_folder.hpp"
 #include "input/job_file.hpp"
 #include "input/toml_reader.hpp"
 #include "io/result_file.hpp"
@@ -96,16 +96,6 @@ double deviation(const fs::path& file, const fs::path& reference) {
   return difference / largest;
 }
 
-/// Removes a folder with all in it, however the benchmark ends.
-struct Cleanup {
-  fs::path folder;
-
-  ~Cleanup() {
-    std::error_code ignored;
-    if (!folder.empty()) fs::remove_all(folder, ignored);
-  }
-};
-
 }  // namespace
 
 Figures run(const PipelineBenchmark& benchmark, const comm::Communicator& world) {
@@ -113,9 +103,8 @@ Figures run(const PipelineBenchmark& benchmark, const comm::Communicator& world)
   world.agree([&] { job = make_job(benchmark); });
   const Layout layout = lay_out_groups(job, world, benchmark.launch);
   const Runtime runtime(share_of_node(world, layout.roles[layout.groups.own_index()][Role::solve]));
-  const fs::path folder =
-      world.broadcast_text(benchmark.directory / fmt::format("modqcd-pipeline-{}", getpid()));
-  const Cleanup cleanup{layout.is_coordinator() ? folder : fs::path()};
+  const ScratchFolder scratch(benchmark.directory, "pipeline", layout);
+  const fs::path& folder = scratch.path();
 
   Figures figures{
       {"lattice", benchmark.lattice},
