@@ -4,6 +4,7 @@ project(modqcd VERSION 0.1.0 DESCRIPTION "Lattice QCD for modular supercomputers
 option(MODQCD_TESTS "Build the tests" ON)
 option(MODQCD_WERROR "Treat compiler warnings as errors" OFF)
 option(MODQCD_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(MODQCD_FUZZ "Build the fuzzers, with clang++" OFF)
 set(MODQCD_ARCH native CACHE STRING "CPU to compile for, as for -march; empty for the compiler's default")
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")

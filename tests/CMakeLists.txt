@@ -26,7 +26,7 @@ endfunction()
 
 include_directories("${CMAKE_CURRENT_SOURCE_DIR}")
 
-foreach(folder IN ITEMS support ${layers} program install)
+foreach(folder IN ITEMS support ${layers} program install fuzz)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
     add_subdirectory(${folder})
   endif()
