@@ -57,7 +57,7 @@ struct Item {
   int configuration = 0;
   int number = 0;
 
-  auto operator<=>(const Item&) const = default;
+  auto operator<=>(const Item&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 /// Plans the steps that the measurements need, each once. Throws an InputError if they cannot be
