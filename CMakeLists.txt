@@ -16,12 +16,11 @@ include(Layers)
 set(layers base comm fields kernels solvers hmc io tasks input chroma api bench report app)
 
 foreach(layer IN LISTS layers)
-  if(EXISTS "${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt")
-    add_subdirectory(src/${layer})
-  endif()
+  add_subdirectory(src/${layer})
 endforeach()
 
 include(Install)
+include(Package)
 
 if(MODQCD_TESTS)
   enable_testing()
