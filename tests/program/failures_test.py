@@ -127,7 +127,7 @@ class Solves(FailureTest):
     def test_failed_solves(self) -> None:
         for setting, words in [("quark.strange.solver.max_iterations=3", "iterations"),
                                ("quark.strange.solver.tolerance=1e-25", "stagnat"),
-                               ("quark.strange={mass=1, m5=1.8, ls=2, b=1, c=1e200}", "NaN")]:
+                               ("quark.strange={mass=1, m5=1.8, ls=2, b=1, c=1e150}", "NaN")]:
             for groups in [ALONE, THREE_GROUPS]:
                 with self.subTest(setting, groups=groups):
                     outcome = self.run_job(setting, groups=groups)
