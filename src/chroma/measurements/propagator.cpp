@@ -113,7 +113,7 @@ class Propagator : public Measurement {
     const Coordinate origin = source_origin(root.at("PropSource").at("Source"), deck().lattice);
     const auto write = [&](const char* tag, std::vector<double> slices) {
       if (slices.empty()) return;
-      std::ranges::rotate(slices, slices.begin() + origin[time_direction]);
+      std::rotate(slices.begin(), slices.begin() + origin[time_direction], slices.end());
       parent.open(tag).add("mesprop", slices);
     };
 
