@@ -20,6 +20,19 @@ std::optional<bool> parse_boolean(std::string_view word) {
   return std::nullopt;
 }
 
+/// Old decks are in Latin-1 without saying so. In UTF-8, no byte beyond ASCII stands alone.
+pugi::xml_encoding encoding_of(const std::string& text) {
+  int run = 0;
+  for (const char character : text) {
+    if (static_cast<unsigned char>(character) > 127) {
+      ++run;
+    } else if (std::exchange(run, 0) == 1) {
+      return pugi::encoding_latin1;
+    }
+  }
+  return pugi::encoding_auto;
+}
+
 /// Nothing unless there is one valid word for each direction.
 template <class T, class Parse>
 std::optional<std::array<T, dimensions>> per_direction(const std::vector<std::string>& words,
@@ -40,7 +53,8 @@ struct Element::Document {
   Document(std::string all_text, std::string name)
       : text(std::move(all_text)),
         origin(std::move(name)),
-        outcome(tree.load_buffer(text.data(), text.size())) {}
+        outcome(
+            tree.load_buffer(text.data(), text.size(), pugi::parse_default, encoding_of(text))) {}
 
   [[nodiscard]] std::string place(std::ptrdiff_t offset) const {
     const auto end = text.begin() + std::clamp<std::ptrdiff_t>(offset, 0, std::ssize(text));

@@ -49,6 +49,7 @@ Generator::Generator(const Element& seed) {
   std::array<int, 4> given{};
   for (int i = 0; i < 4; ++i) given[i] = items[i].integer(0, highest_digit);
   state_ = from_digits(given);
+  if (state_ == 0) list.refuse("is 0, from which all random numbers are 0");
 }
 
 double Generator::at(const Coordinate& x, const Coordinate& lattice) const {

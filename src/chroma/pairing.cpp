@@ -58,6 +58,26 @@ class Matcher {
     return all;
   }
 
+  /// Whether a group takes objects in an order that timing decides, and has other transfers too.
+  /// No one rehearsal then shows how much room the senders need.
+  [[nodiscard]] bool depends_on_timing() const {
+    std::map<int, std::set<int>> senders;  // by queue
+    for (const std::vector<Step>& steps : steps_) {
+      for (const Step& step : steps) {
+        if (step.transfer.is_send) senders[step.queue].insert(step.group);
+      }
+    }
+    return std::ranges::any_of(steps_, [&](const std::vector<Step>& steps) {
+      std::set<int> queues;
+      bool has_choice = false;
+      for (const Step& step : steps) {
+        queues.insert(step.queue);
+        has_choice = has_choice || (!step.transfer.is_send && senders[step.queue].size() > 1);
+      }
+      return has_choice && queues.size() > 1;
+    });
+  }
+
   /// Plays the decks through, and returns the steps at which groups are left waiting.
   [[nodiscard]] std::vector<const Step*> rehearse(int fields_in_flight) const {
     std::vector<std::size_t> done(count());
@@ -141,31 +161,36 @@ class Matcher {
     if (!sends.empty()) refuse(*sends.front(), "whose deck has no receive left for it");
   }
 
-  /// By id if all the ids are sent, and otherwise in the order of sending.
+  /// By id where that id is sent, and the rest in the order of sending.
   void assign(const Steps& receives, int sender, Steps& sends) {
     const auto is_eligible = [&](const Step* send) {
       return sender == any_group || send->group == sender;
     };
-    std::multiset<std::string> ids;
-    for (const Step* send : sends) {
-      if (is_eligible(send)) ids.insert(send->transfer.id.text());
-    }
-    const bool are_enough = ids.size() >= receives.size();
-    const Step* unnamed = nullptr;
-    for (const Step* receive : receives) {
-      if (ids.extract(receive->transfer.id.text()).empty()) unnamed = receive;
-    }
-    if (!are_enough) refuse(*unnamed, "but no such object is left among those sent to it");
-
-    std::map<std::string, int> queues;
-    for (Step* receive : receives) {
-      const std::string id = unnamed == nullptr ? receive->transfer.id.text() : "";
+    std::map<std::string, int> queues;  // by id; that of the rest has none
+    const auto take = [&](Step* receive, const std::string& id) {
       const auto send = std::ranges::find_if(sends, [&](const Step* step) {
         return is_eligible(step) && (id.empty() || step->transfer.id.text() == id);
       });
+      if (send == sends.end()) return false;
       check_lattices(**send);
       receive->queue = (*send)->queue = queues.try_emplace(id, ++queue_count_).first->second;
       sends.erase(send);
+      return true;
+    };
+
+    std::set<std::string> ids;
+    for (const Step* send : sends) {
+      if (is_eligible(send)) ids.insert(send->transfer.id.text());
+    }
+    // Where all have one id, it tells nothing apart, and the first to be ready may come first.
+    const bool ids_matter = ids.size() > 1;
+    Steps rest;
+    for (Step* receive : receives) {
+      if (!ids_matter || !take(receive, receive->transfer.id.text())) rest.push_back(receive);
+    }
+    for (Step* receive : rest) {
+      if (take(receive, "")) continue;
+      refuse(*receive, "but no such object is left among those sent to it");
     }
   }
 
@@ -217,7 +242,9 @@ Transfer::Transfer(const Element& element)
 Pairing pair_up(const std::vector<GroupDeck>& decks) {
   const Matcher matcher(decks);
   // A sender that may run far ahead would fill its memory, so it gets only the room that it needs.
-  for (int room = comm::StreamOptions{}.fields_in_flight;; room *= 2) {
+  const int least = matcher.depends_on_timing() ? comm::StreamOptions::most_fields_in_flight
+                                                : comm::StreamOptions{}.fields_in_flight;
+  for (int room = least;; room *= 2) {
     const std::vector<const Step*> waiting = matcher.rehearse(room);
     if (waiting.empty()) return {matcher.queues(), room};
     if (2 * room <= comm::StreamOptions::most_fields_in_flight) continue;

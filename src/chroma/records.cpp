@@ -43,6 +43,7 @@ void require_time(const Element& direction) {
 }
 
 double quark_mass(const Element& action) {
+  if (action.find("Mass") && action.find("Kappa")) action.refuse("has both <Mass> and <Kappa>");
   if (const auto mass = action.find("Mass")) return mass->real();
   if (const auto kappa = action.find("Kappa")) return 1 / (2 * kappa->positive_real()) - dimensions;
   action.refuse("lacks both <Mass> and <Kappa>");

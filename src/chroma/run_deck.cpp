@@ -50,6 +50,41 @@ void check_launch(const Deck& deck, const comm::Groups& groups) {
   }
 }
 
+/// Equal for decks that start from the same links.
+std::string describe_links(const Deck& deck) {
+  if (!deck.configuration.gauge_file.empty()) return resolved(deck.configuration.gauge_file);
+  if (deck.configuration.name == "UNIT") return "UNIT";
+  return "WEAK_FIELD, which ends at seed " + to_string(deck.generator.digits(), " ");
+}
+
+/// Two decks must be edited in step, and a receiver would smear on other links without a sign.
+void compare_links(Deck& deck, const Pairing& pairing, const comm::Groups& groups) {
+  const auto links = groups.gather_from_leaders(describe_links(deck));
+  for (const auto& entry : pairing.queues[groups.own_index()].of_send) {
+    const int sender = entry.first.first;
+    if (links[sender] == links[groups.own_index()]) continue;
+    deck.warn(deck.root.at("Cfg"), fmt::format("differs from that of {}, which sends here: {}",
+                                               groups[sender].name, links[sender]));
+  }
+}
+
+/// A deck may write an object to a file that it reads, but not XML.
+void check_read_files(const Deck& deck, const std::filesystem::path& output) {
+  const std::vector<Element> elements = deck.root.at("Param").at("InlineMeasurements").items();
+  std::set xml_files{resolved(output)};
+  for (const Element& element : elements) {
+    const auto file = element.find("xml_file");
+    if (file && file->node().first_child()) xml_files.insert(resolved(file->text()));
+  }
+  for (const Element& element : elements) {
+    if (element.at("Name").text() != "QIO_READ_NAMED_OBJECT") continue;
+    const Element file = element.at("File").at("file_name");
+    if (xml_files.contains(resolved(file.text()))) {
+      file.refuse("names a file that the output would replace; choose another name for that");
+    }
+  }
+}
+
 Pairing pair_decks(const Deck& deck, const DeckLaunch& launch, const comm::Groups& groups) {
   const auto texts = groups.gather_from_leaders(deck.text);
   const auto names = groups.gather_from_leaders(launch.deck.string());
@@ -132,6 +167,8 @@ void run_deck(const DeckLaunch& launch, const comm::Communicator& world) {
       launch.directory /
       (groups.count() > 1 ? fmt::format("XMLDAT.{}", groups.own().colour) : "XMLDAT"));
   check_files(*deck, launch, output, groups);
+  world.agree([&] { check_read_files(*deck, output); });
+  compare_links(*deck, pairing, groups);
   tell_user(*deck, launch, groups);
 
   const Runtime runtime(share_of_node(world, deck->solves));

@@ -89,6 +89,17 @@ class Files(d.DeckTest):
         sizes = [(self.directory / name).stat().st_size for name in ["double", "single"]]
         self.assertAlmostEqual(sizes[0] - sizes[1], 64 * 288 * 4, delta=16)
 
+    def test_the_output_is_well_formed_and_replaces_no_input(self) -> None:
+        text = d.deck(POINT, d.write("source", "kept"), d.tags(annotation="Jülich"))
+        (self.directory / "old.xml").write_text(text, encoding="latin-1")
+        self.assert_done(launch(["-i", "old.xml"], [], self.directory, 60))
+        self.assertEqual(self.output("XMLDAT").findtext(".//annotation"), "Jülich")
+
+        before = (self.directory / "kept").read_bytes()
+        (self.directory / "new.xml").write_text(d.deck(d.read("s", "kept")), encoding="utf-8")
+        outcome = launch(["-i", "new.xml", "-o", "kept"], [], self.directory, 60)
+        self.assertEqual((outcome.status, (self.directory / "kept").read_bytes()), (2, before))
+
     def test_a_failure_keeps_what_was_measured(self) -> None:
         outcome = self.launch_decks((d.deck(POINT, WILSON.replace(">1000<", ">2<")), 1, ""))
         self.assertEqual(outcome.status, 1)
@@ -130,6 +141,23 @@ class Groups(d.DeckTest):
         self.assertIn(values.astype(">f8").tobytes(), copied)
         self.assertIn(b"<note>kept</note>", copied)
 
+    def test_an_unknown_id_leaves_the_others_paired_and_other_links_get_a_warning(self) -> None:
+        outcome = self.launch_decks(
+            (d.deck(d.receive("b", 1), d.receive("typo", 1), cfg="UNIT"), 1, ""),
+            (d.deck(*[d.source(name, t_srce="0 0 0 0") + d.send(name, 0) for name in "ab"]), 1, ""))
+        self.assert_done(outcome)
+        self.assertEqual([n.text for n in self.output().iter("sent_object_id")], ["b", "a"])
+        self.assertIn("<Cfg> differs from that of group 1", outcome.errors)
+
+    def test_any_may_take_the_other_group_first(self) -> None:
+        receives = [d.receive("a", "any"), d.receive("u", 1, d.GAUGE), d.receive("b", "any"),
+                    d.receive("c", "any")]
+        slow = [POINT, WILSON, *2 * [d.send("source", 0)], d.send(d.LINKS, 0, d.GAUGE)]
+        self.assert_done(self.launch_decks((d.deck(*receives), 1, ""), (d.deck(*slow), 1, ""),
+                                           (d.deck(POINT, d.send("source", 0)), 1, "")))
+        self.assertCountEqual([n.text for n in self.output().findall(".//*[sent_object_id]/color")],
+                              ["1", "1", "1", "2"])
+
     def test_the_example_decks(self) -> None:
         texts = [(ROOT / f"jobs/{name}.xml").read_text("utf-8") for name in ["receive", "send"]]
         outcome = self.launch_decks((texts[0], 1, ""), (texts[1], 1, ""))
@@ -160,6 +188,7 @@ class Refusals(d.DeckTest):
                 ("1 1 1 -1", "1 1 1 0", "<boundary>"),
                 ("1 0 1 3", "1 0 1 4", "outside"),
                 ("0.5<", "heavy<", "heavy"),
+                ("<FermionAction>", "<FermionAction><Kappa>0.1</Kappa>", "both"),
                 ("<second_id>point", "<second_id>quark", "SINK_SMEAR"),
                 ("<first_id>point", "<first_id>other", "'other'"),
                 ("<smeared_prop_id>point", "<smeared_prop_id>quark", "exists already"),
