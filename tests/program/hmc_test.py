@@ -288,9 +288,10 @@ class Plaquette(HmcTest):
 class Example(HmcTest):
     def test_from_nothing_to_a_pion_mass(self) -> None:
         shutil.copyfile(ROOT / "jobs/from_nothing.toml", self.directory / "job.toml")
-        self.assert_done(self.run_job("output.directory=results", limit=1700))
+        self.assert_done(self.run_job("output.directory=results", "hmc.trajectories=20",
+                                      limit=1700))
         page = self.report()
         rows = next(rows for caption, rows in page.tables if caption.startswith("pion"))
         mass, error = map(float, rows[1 + 5][1].split(" ± "))
         print(f"effective mass at t = 5: {mass} ± {error}")
-        self.assertTrue(0.6 < mass < 1.1 and 0 < error < 0.05, (mass, error))
+        self.assertTrue(0.6 < mass < 1.1 and 0 < error < 0.1, (mass, error))

@@ -58,8 +58,8 @@ void report(const ChainHistory& rows, TaskContext& context) {
   if (context.lattice().communicator.is_leader() &&
       std::ranges::none_of(rows.delta_h, has_a_chance)) {
     log::warning(
-        fmt::format("{}: the chain is stuck, with a last ΔH of {:.3g}; raise hmc.steps or "
-                    "hmc.thermalise",
+        fmt::format("{}: the chain is stuck, with a last ΔH of {:.3g}; raise hmc.thermalise, or "
+                    "hmc.steps with hmc.integrator = \"omelyan4\"",
                     context.configuration().name, rows.delta_h.back()));
   }
   for (auto& [path, dataset] : rows.datasets()) context.append_rows(path, std::move(dataset));
@@ -133,7 +133,10 @@ class HmcTask : public Task {
       return read_links(next.gauge_file.parent_path() / generation_.file_name(trajectory),
                         context.lattice());
     } catch (const InputError& error) {
-      throw InputError(fmt::format("cannot continue the chain to {}: {}", next.name, error.what()));
+      throw InputError(
+          fmt::format("cannot continue the chain to {}: {}; restore that file, or delete it and "
+                      "its results to have it made again",
+                      next.name, error.what()));
     }
   }
 
