@@ -10,4 +10,6 @@ modqcd_layer(kernels
                  dirac/kernels_double.cpp dirac/kernels_half.cpp dirac/kernels_single.cpp
                  plain_vector.cpp dirac/plain_order.cpp directions.cpp
   USES base comm fields)
+# Vectors wider than the CPU's pass only between inlined functions, so their ABI does not matter.
+set_source_files_properties(dirac/conversions.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
 target_include_directories(modqcd_kernels SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}")

@@ -175,7 +175,9 @@ class Python(OutsideTest):
     def test_a_producer_that_never_answers_is_named(self):
         outcome = self.launch((1, job("receive.toml")),
                               (1, self.script("for o in s.offers([0]): s.decline(o)")))
-        self.assert_refused(outcome, 1, 'group 0 waits for "unit/light/point/0" from group 9')
+        # Both groups see the standstill, and either may be the first to end the job.
+        self.assertEqual(outcome.status, 1, outcome.errors)
+        self.assertIn('group 0 waits for "unit/light/point/0" from group 9', outcome.errors)
 
 
 @needs_python

@@ -154,6 +154,15 @@ class Chains(HmcTest):
                                               f"hmc.trajectories={trajectories}"))
             self.assert_same_chain(f"whole_{form}", f"parts_{form}", f"cfg.6.{form}")
 
+    def test_another_chains_field_is_not_continued(self) -> None:
+        self.assert_done(self.run_job("hmc.trajectories=2", "hmc.seed=99", "output.directory=other"))
+        self.assert_done(self.run_job("hmc.trajectories=2"))
+        (self.directory / "other/cfg.2.nersc").replace(self.results / "cfg.2.nersc")
+        outcome = self.run_job()
+        self.assertEqual(outcome.status, 2, outcome.errors)
+        self.assertIn("but the chain's was", outcome.errors)
+        self.assertFalse((self.results / "cfg.4.nersc").exists())
+
     def test_two_groups_run_two_chains_and_one_can_continue_them(self) -> None:
         self.assert_done(self.run_job("output.directory=alone"))
         self.assert_done(self.run_job("hmc.trajectories=4", groups=TWO_CHAINS))

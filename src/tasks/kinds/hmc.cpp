@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/log.hpp"
+#include "base/stopwatch.hpp"
 #include "hmc/gauge_action.hpp"
 #include "hmc/markov_chain.hpp"
 #include "io/gauge_file.hpp"
@@ -41,6 +42,21 @@ GaugeField read_links(const std::filesystem::path& file, const Lattice& lattice)
     io::refuse(file, "it has open boundaries, and a chain needs periodic ones");
   }
   return links;
+}
+
+/// Refuses a file that is not the chain's. The tolerance allows for one of 32 bits.
+void check_against_history(const GaugeField& links, const std::filesystem::path& file,
+                           int trajectory) {
+  const double found = plaquette(links);
+  links.lattice().communicator.agree([&] {
+    const auto history = ChainHistory::read(file.parent_path()).value_or(ChainHistory{});
+    if (history.trajectories() < trajectory) return;
+    if (const double recorded = history.plaquette[trajectory - 1];
+        std::abs(found - recorded) > 1e-6) {
+      io::refuse(file, fmt::format("its plaquette is {:.7f}, but the chain's was {:.7f}", found,
+                                   recorded));
+    }
+  });
 }
 
 void stop_if_asked(const TaskContext& context) {
@@ -130,8 +146,10 @@ class HmcTask : public Task {
       return end->second.links;
     }
     try {
-      return read_links(next.gauge_file.parent_path() / generation_.file_name(trajectory),
-                        context.lattice());
+      const auto file = next.gauge_file.parent_path() / generation_.file_name(trajectory);
+      GaugeField links = read_links(file, context.lattice());
+      check_against_history(links, file, trajectory);
+      return links;
     } catch (const InputError& error) {
       throw InputError(
           fmt::format("cannot continue the chain to {}: {}; restore that file, or delete it and "
@@ -142,8 +160,16 @@ class HmcTask : public Task {
 
   [[nodiscard]] GaugeField thermalised(const TaskContext& context) const {
     hmc::MarkovChain chain = chain_from(first_links(context));
+    constexpr double seconds_between_lines = 30;
+    Stopwatch silence;
     for (int done = 0; done < generation_.thermalise; ++done) {
       stop_if_asked(context);
+      if (silence.seconds() > seconds_between_lines && context.lattice().communicator.is_leader()) {
+        log::info(
+            fmt::format("chain {}: thermalising, {} of {} trajectories; a stop starts them again",
+                        context.configuration().chain, done, generation_.thermalise));
+        silence = {};
+      }
       if (2 * done < generation_.thermalise) {
         chain.advance_unchecked(noise(-1 - done, context));
       } else {
