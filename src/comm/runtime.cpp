@@ -20,6 +20,16 @@ namespace {
 const Shutdown* running_shutdown = nullptr;
 const RollCall* unmet_outsiders = nullptr;
 
+/// Without a launcher, Open MPI 4 would start a daemon that only MPI_Comm_spawn needs. It would
+/// also give all such processes one scratch folder, and fail when two of them start at once.
+void prepare_for_running_alone() {
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", /*replace=*/0);
+  const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
+  if (!is_set("PMIX_RANK") && !is_set("PMI_RANK") && !is_set("SLURM_STEP_ID")) {
+    setenv("OMPI_MCA_orte_create_session_dirs", "0", /*replace=*/0);
+  }
+}
+
 RollCall call_roll_or_abort() {
   const JoiningWatch watch(/*report_after_seconds=*/120);
   const Communicator everyone = duplicate(MPI_COMM_WORLD);
@@ -35,8 +45,7 @@ RollCall call_roll_or_abort() {
 }  // namespace
 
 int run_parallel(const std::function<ExitStatus(const Communicator& world)>& program) {
-  // Without a launcher, Open MPI 4 would start a daemon that only MPI_Comm_spawn needs.
-  setenv("OMPI_MCA_ess_singleton_isolated", "1", /*replace=*/0);
+  prepare_for_running_alone();
   int thread_level = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &thread_level);
   const RollCall roll_call = call_roll_or_abort();
