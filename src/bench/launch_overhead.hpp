@@ -5,8 +5,9 @@
 
 namespace modqcd::bench {
 
-/// What Kokkos costs: times out = K H in as the solver launches it, and the same body launched by
-/// plain CUDA. Gives nothing unless it runs in single precision on one rank of a CUDA build.
+/// What Kokkos costs: times out = K H in as the solver launches it, and the same body launched in
+/// the GPU vendor's own way. Gives nothing unless the back end has such a launch, and this runs in
+/// single precision on one rank.
 Figures launch_overhead(dirac::SchurOperator& schur, const FiveDimField& in,
                         const FiveDimField& out);
 

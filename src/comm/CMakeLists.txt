@@ -9,5 +9,5 @@ modqcd_layer(comm
     stream/offer_board.cpp stream/packets.cpp stream/receiver.cpp stream/reception.cpp
     stream/sender.cpp stream/standstill.cpp stream/watched_wait.cpp stream/wire.cpp
   USES base
-  LIBRARIES MPI::MPI_CXX Threads::Threads fmt::fmt)
+  LIBRARIES MPI::MPI_CXX Threads::Threads fmt::fmt ${CMAKE_DL_LIBS})
 target_include_directories(modqcd_comm SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")

@@ -10,10 +10,6 @@
 #include "comm/failure.hpp"
 #include "comm/mpi_handles.hpp"
 
-#if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
-#include <mpi-ext.h>
-#endif
-
 namespace modqcd::comm {
 namespace {
 
@@ -156,18 +152,6 @@ PendingExchange Communicator::start_exchange(std::span<const NeighbourTransfer> 
     pending->requests.send(transfer.outgoing, transfer.send_to, tag++, state_->handle);
   }
   return PendingExchange(std::move(pending));
-}
-
-bool mpi_reports_device_support() {
-#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
-  return MPIX_Query_cuda_support() != 0;
-#elif defined(MPIX_GPU_SUPPORT_CUDA)
-  int supported = 0;
-  MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &supported);
-  return supported != 0;
-#else
-  return false;
-#endif
 }
 
 }  // namespace modqcd::comm

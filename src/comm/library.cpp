@@ -1,5 +1,6 @@
 #include "comm/library.hpp"
 
+#include <dlfcn.h>
 #include <mpi.h>
 
 #include <array>
@@ -11,6 +12,11 @@ std::string library_version() {
   int length = 0;
   MPI_Get_library_version(text.data(), &length);
   return text.data();
+}
+
+bool library_affirms(const std::string& query) {
+  const auto ask = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, query.c_str()));
+  return ask != nullptr && ask() != 0;
 }
 
 }  // namespace modqcd::comm

@@ -1,17 +1,10 @@
-// All that differs between versions of Kokkos, compilers and GPU vendors.
+// All that differs between versions of Kokkos.
 #pragma once
 
 #include <Kokkos_Core.hpp>
 #include <optional>
 
-/// Before a loop of at most 16 turns whose arrays should live in registers.
-#if defined(__CUDA_ARCH__) || defined(__clang__)
-#define MODQCD_UNROLL _Pragma("unroll")
-#elif defined(__GNUC__) && !defined(__NVCC__)
-#define MODQCD_UNROLL _Pragma("GCC unroll 16")
-#else
-#define MODQCD_UNROLL
-#endif
+#include "fields/gpu_vendor.hpp"
 
 namespace modqcd::compat {
 
@@ -22,45 +15,13 @@ namespace math = Kokkos;
 namespace math = Kokkos::Experimental;
 #endif
 
-/// Host memory that a GPU copies to and from at full speed; plain memory in a CPU build.
-#if KOKKOS_VERSION >= 40000
-using PinnedSpace = Kokkos::SharedHostPinnedSpace;
-#elif defined(KOKKOS_ENABLE_CUDA)
-using PinnedSpace = Kokkos::CudaHostPinnedSpace;
-#else
-using PinnedSpace = Kokkos::HostSpace;
-#endif
-
 /// A queue whose copies run beside the default one's kernels, where there is such a thing.
 inline Kokkos::DefaultExecutionSpace concurrent_queue() {
-#if KOKKOS_VERSION >= 40000 && \
-    (defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL))
+#if KOKKOS_VERSION >= 40000 && defined(MODQCD_FOR_GPU)
   return Kokkos::Experimental::partition_space(Kokkos::DefaultExecutionSpace(), 1)[0];
 #else
   return {};
 #endif
-}
-
-/// For GPU builds. May be called before Kokkos starts.
-inline int visible_devices() {
-#if defined(KOKKOS_ENABLE_CUDA)
-  int count = 0;  // Kokkos' own count aborts where there is no driver
-  return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
-#elif KOKKOS_VERSION >= 40300
-  return Kokkos::num_devices();
-#else
-  return 1;
-#endif
-}
-
-/// The memory of the GPU in use, where the back end tells. Kokkos must be running.
-inline std::optional<std::size_t> device_bytes() {
-#if defined(KOKKOS_ENABLE_CUDA)
-  std::size_t unused = 0;
-  std::size_t total = 0;
-  if (cudaMemGetInfo(&unused, &total) == cudaSuccess) return total;
-#endif
-  return std::nullopt;
 }
 
 /// Without warnings, which every rank would repeat.

@@ -2,6 +2,7 @@
 
 #include "base/errors.hpp"
 #include "fields/field_view.hpp"
+#include "fields/gpu_vendor.hpp"
 #include "fields/kokkos_compat.hpp"
 
 namespace modqcd {
@@ -14,7 +15,7 @@ bool started_here = false;
 
 Runtime::Runtime(const RuntimeSettings& settings) {
   if (runs_on_gpu) {
-    const int devices = compat::visible_devices();
+    const int devices = vendor::visible_devices();
     if (devices < 1) {
       throw Error("this executable was built for " + back_end().name +
                   ", but no GPU is visible to it; ask for one, or use a CPU build on this node");
@@ -23,7 +24,7 @@ Runtime::Runtime(const RuntimeSettings& settings) {
   }
   started_here = !Kokkos::is_initialized();
   if (started_here) compat::initialize(settings.threads, device_);
-  device_bytes_ = compat::device_bytes();
+  device_bytes_ = vendor::device_bytes();
   host_threads_ = Kokkos::DefaultHostExecutionSpace().concurrency();
 }
 

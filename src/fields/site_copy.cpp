@@ -2,7 +2,7 @@
 
 #include <type_traits>
 
-#include "fields/kokkos_compat.hpp"
+#include "fields/gpu_vendor.hpp"
 #include "fields/parallel.hpp"
 
 namespace modqcd {
@@ -79,7 +79,7 @@ void copy_sites(const Field& field, const SiteRun& run, Byte* records) {
 }  // namespace
 
 std::span<std::byte> staging_memory(std::size_t bytes) {
-  return {scratch<compat::PinnedSpace>(bytes), bytes};
+  return {scratch<vendor::PinnedSpace>(bytes), bytes};
 }
 
 void copy_out(const Field& field, const SiteRun& run, std::byte* records) {

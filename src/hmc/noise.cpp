@@ -1,14 +1,14 @@
 // A chain must continue the same in later releases: change nothing that alters a number.
 #include "hmc/noise.hpp"
 
-#include <Kokkos_Macros.hpp>
 #include <numbers>
 
-#define R123_CUDA_DEVICE KOKKOS_FUNCTION
-#include <Random123/philox.h>
-
+#include "fields/gpu_vendor.hpp"
 #include "kernels/algebra_view.hpp"
 #include "kernels/link_paths.hpp"
+
+// After gpu_vendor.hpp, which prepares it for kernels.
+#include <Random123/philox.h>
 
 namespace modqcd::hmc {
 namespace {

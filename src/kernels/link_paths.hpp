@@ -4,13 +4,6 @@
 #include "fields/parallel.hpp"
 #include "kernels/colour_matrix.hpp"
 
-/// Before a loop whose body is so long that copies of it would only crowd the instruction cache.
-#ifdef __CUDA_ARCH__
-#define MODQCD_KEEP_LOOP _Pragma("unroll 1")
-#else
-#define MODQCD_KEEP_LOOP
-#endif
-
 namespace modqcd {
 
 /// Fills in the third row of an SU(3) matrix from the other two.

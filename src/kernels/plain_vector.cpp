@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "fields/kokkos_compat.hpp"
+#include "fields/gpu_vendor.hpp"
 #include "fields/parallel.hpp"
 
 namespace modqcd {

@@ -1,14 +1,17 @@
 #include "fields/five_dim/face_exchange.hpp"
 
+#include <algorithm>
 #include <vector>
 
+#include "comm/library.hpp"
+#include "fields/gpu_vendor.hpp"
 #include "fields/kokkos_compat.hpp"
 #include "fields/parallel.hpp"
 
 namespace modqcd {
 namespace {
 
-using PinnedBytes = Kokkos::View<char*, compat::PinnedSpace>;
+using PinnedBytes = Kokkos::View<char*, vendor::PinnedSpace>;
 
 auto device_bytes(const DeviceBuffer& buffer) {
   return Kokkos::View<char*, MemorySpace, Kokkos::MemoryUnmanaged>(buffer.data<char>(),
@@ -17,7 +20,8 @@ auto device_bytes(const DeviceBuffer& buffer) {
 
 /// Passes a pattern round the group, from device memory to device memory.
 bool device_transfers_work(const comm::Communicator& group) {
-  if (group.any(!comm::mpi_reports_device_support())) return false;
+  const auto queries = vendor::mpi_queries();
+  if (group.any(std::none_of(queries.begin(), queries.end(), comm::library_affirms))) return false;
   constexpr std::size_t count = 1 << 16;  // too many for MPI to send them eagerly
   const int previous = (group.rank() + group.size() - 1) % group.size();
   std::vector<int> pattern(count, group.rank() + 1);

@@ -1,15 +1,15 @@
 #pragma once
 
-#include <Kokkos_Macros.hpp>
 #include <cmath>
 #include <cstring>
 #include <type_traits>
 #include <utility>
 
+#include "fields/gpu_vendor.hpp"
+
 /// Short vectors by the compiler's vector extensions, and all that the solver knows of particular
-/// processors. A vector of one lane is a plain number, which is what a GPU thread works on.
-#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL) || \
-    defined(MODQCD_GPU_LAYOUT)
+/// CPUs. A vector of one lane is a plain number, which is what a GPU thread works on.
+#if defined(MODQCD_FOR_GPU)
 #define MODQCD_SIMD_BYTES 0
 #elif defined(__AVX512F__)
 #define MODQCD_SIMD_BYTES 64
@@ -170,17 +170,6 @@ KOKKOS_FORCEINLINE_FUNCTION void put_aside(V& place, const V& value) {
   place = value;
 #if MODQCD_SIMD_BYTES > 0
   asm volatile("" : "+m"(place));
-#endif
-}
-
-/// For the end of a team's work. Kokkos' CUDA back end starts a block for each team, yet wraps it
-/// in a loop over teams, whose state costs registers. Leaving here shows that there is no second
-/// turn.
-KOKKOS_FORCEINLINE_FUNCTION void end_of_team([[maybe_unused]] int teams) {
-#ifdef __CUDA_ARCH__
-  if (gridDim.x != static_cast<unsigned>(teams)) __trap();
-  asm volatile("exit;" ::: "memory");
-  __builtin_unreachable();
 #endif
 }
 

@@ -4,6 +4,7 @@
 
 #include "fields/field_view.hpp"
 #include "fields/five_dim/simd.hpp"
+#include "fields/gpu_vendor.hpp"
 
 namespace modqcd::dirac {
 
@@ -58,7 +59,7 @@ struct TeamKernel {
   KOKKOS_INLINE_FUNCTION void operator()(const Kokkos::TeamPolicy<>::member_type& member) const {
     [[maybe_unused]] const simd::SubnormalsFlushed mode;
     kernel(Team{member});
-    simd::end_of_team(member.league_size());
+    vendor::end_of_team(member.league_size());
   }
 };
 
