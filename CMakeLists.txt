@@ -5,11 +5,13 @@ option(MODQCD_TESTS "Build the tests" ON)
 option(MODQCD_WERROR "Treat compiler warnings as errors" OFF)
 option(MODQCD_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(MODQCD_FUZZ "Build the fuzzers, with clang++" OFF)
+option(MODQCD_PRECOMPILE "Precompile common headers" OFF)
 set(MODQCD_ARCH native CACHE STRING "CPU to compile for, as for -march; empty for the compiler's default")
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(CompilerSettings)
 include(Dependencies)
+include(PrecompiledHeaders)
 include(Layers)
 
 # Each layer uses only those before it.

@@ -1,9 +1,11 @@
-# modqcd_layer(<name> SOURCES ... [KOKKOS_SOURCES ...] [USES <layer>...] [LIBRARIES ...])
+# modqcd_layer(<name> SOURCES ... [KOKKOS_SOURCES ...] [USES <layer>...] [LIBRARIES ...]
+#              [UNOPTIMISED])
 #
 # Defines the static library modqcd_<name>. Only KOKKOS_SOURCES may include Kokkos: they alone go
-# through a GPU compiler, and they do not see LIBRARIES.
+# through a GPU compiler, and they do not see LIBRARIES. UNOPTIMISED shortens the build of a
+# layer whose speed does not matter.
 function(modqcd_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;KOKKOS_SOURCES;USES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "UNOPTIMISED" "" "SOURCES;KOKKOS_SOURCES;USES;LIBRARIES")
   set(target modqcd_${name})
   list(TRANSFORM arg_USES PREPEND modqcd_)
 
@@ -11,6 +13,12 @@ function(modqcd_layer name)
   target_include_directories(${target} PUBLIC
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>" "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
   target_link_libraries(${target} PUBLIC ${arg_USES} PRIVATE ${arg_LIBRARIES})
+  if(arg_UNOPTIMISED)
+    target_compile_options(${target} PRIVATE -O0)
+    modqcd_use_header_set(${target} unoptimised)
+  else()
+    modqcd_use_header_set(${target} plain)
+  endif()
   if(arg_KOKKOS_SOURCES)
     modqcd_kokkos_sources(${target} ${arg_KOKKOS_SOURCES})
   endif()
@@ -26,6 +34,7 @@ function(modqcd_kokkos_sources target)
   target_include_directories(${target}_kokkos PRIVATE
     "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/tests")
   target_link_libraries(${target}_kokkos PRIVATE Kokkos::kokkos)
+  modqcd_use_header_set(${target}_kokkos kokkos)
   # Kokkos redirects these files to the GPU compiler only if no other launcher stands in between.
   get_property(redirection GLOBAL PROPERTY RULE_LAUNCH_COMPILE)
   if(redirection)

@@ -26,10 +26,23 @@ function(modqcd_test name)
   endif()
 endfunction()
 
+modqcd_header_set(test HEADERS <gmock/gmock.h> <random> LIBRARIES GTest::gmock OPTIONS -fPIE)
+
+function(use_test_headers_in folder)
+  get_property(targets DIRECTORY ${folder} PROPERTY BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(type ${target} TYPE)
+    if(type STREQUAL "EXECUTABLE")
+      modqcd_use_header_set(${target} test)
+    endif()
+  endforeach()
+endfunction()
+
 include_directories("${CMAKE_CURRENT_SOURCE_DIR}")
 
 foreach(folder IN ITEMS support ${layers} program install fuzz)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
     add_subdirectory(${folder})
+    use_test_headers_in(${folder})
   endif()
 endforeach()

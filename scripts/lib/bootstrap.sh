@@ -132,7 +132,7 @@ build_jobs() {
 
 # Installs the dependencies and configures the build directory. Arguments go to CMake.
 configure_project() {
-  local options=("$@")
+  local options=(-DMODQCD_PRECOMPILE=ON "$@")
   install_packages "${build_packages[@]}"
   if environment_names_kokkos; then
     options+=(-U Kokkos_DIR) # forget the Kokkos of an earlier run

@@ -9,9 +9,8 @@ modqcd_layer(app
           slurm/component.cpp slurm/sbatch_options.cpp slurm/script.cpp
           deck_command.cpp
   USES bench chroma input report tasks
-  LIBRARIES CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
-# CLI11 is all in headers, and parsing a command line is not worth the time to optimise it.
-target_compile_options(modqcd_app PRIVATE -O0)
+  LIBRARIES CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
+  UNOPTIMISED)
 
 # A new commit recompiles only this one line, and relinks only the program.
 set(commit_source "${CMAKE_CURRENT_BINARY_DIR}/commit.cpp")

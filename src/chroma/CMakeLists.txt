@@ -8,9 +8,9 @@ modqcd_layer(chroma
           measurements/make_source.cpp measurements/momenta.cpp measurements/named_objects.cpp
           measurements/propagator.cpp measurements/sink_smear.cpp measurements/smearing.cpp
   USES tasks
-  LIBRARIES fmt::fmt pugixml::pugixml)
+  LIBRARIES fmt::fmt pugixml::pugixml
+  UNOPTIMISED)
 
-# All but two files only handle XML and call kernels, which is not worth the time to optimise.
-get_target_property(unoptimised modqcd_chroma SOURCES)
-list(REMOVE_ITEM unoptimised generator.cpp measurements/baryons.cpp)
-set_source_files_properties(${unoptimised} PROPERTIES COMPILE_OPTIONS -O0)
+# These compute; the others only handle XML and call kernels.
+set_source_files_properties(generator.cpp measurements/baryons.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O2> SKIP_PRECOMPILE_HEADERS ON)
