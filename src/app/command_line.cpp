@@ -6,6 +6,7 @@
 #include <memory>
 #include <set>
 #include <span>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -119,7 +120,9 @@ ExitStatus parse_and_act(std::span<const char* const> typed, const TaskRegistry&
     if (is_chromas_line(arguments, deck_command)) arguments.push_back(deck_command.get_name());
     parser.parse(std::move(arguments));
   } catch (const CLI::Success& help_or_version) {
-    parser.exit(help_or_version);
+    std::ostringstream text;
+    parser.exit(help_or_version, text);
+    log::info(text.str().substr(0, text.str().find_last_not_of('\n') + 1));
     return ExitStatus::done;
   } catch (const CLI::ParseError& error) {
     return refuse_on_all_ranks(explain(error, parser));
@@ -145,7 +148,9 @@ CLI::Validator integer_from(int lowest) {
 
 int run_command_line(int argc, const char* const* argv, const TaskRegistry& tasks) {
   try {
-    return static_cast<int>(parse_and_act(std::span(argv, argc).subspan(1), tasks));
+    const ExitStatus status = parse_and_act(std::span(argv, argc).subspan(1), tasks);
+    if (status == ExitStatus::done) log::check_output();
+    return static_cast<int>(status);
   } catch (const std::exception& error) {
     const comm::Failure failure = comm::Failure::from(error);
     log::error(failure.message);

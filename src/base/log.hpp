@@ -8,6 +8,8 @@ namespace modqcd::log {
 
 /// To standard output.
 void info(std::string_view line);
+/// Throws an Error if a line of info() was lost, as on a full disk. The work goes on until then.
+void check_output();
 
 /// To standard error, after "modqcd: note: ", "modqcd: warning: " or "modqcd: error: ".
 void note(std::string_view line);

@@ -67,10 +67,16 @@ std::string read_fixed_text(const Handle& attribute, const Handle& type) {
   return text.substr(0, text.find('\0'));
 }
 
-/// A callback for HDF5's iterators, whose third parameter differs between them and by version.
-template <class Info>
-herr_t collect_name(hid_t /*parent*/, const char* name, const Info* /*info*/, void* names) {
+herr_t collect_attribute(hid_t /*parent*/, const char* name, const H5A_info_t* /*info*/,
+                         void* names) {
   static_cast<std::vector<std::string>*>(names)->emplace_back(name);
+  return 0;
+}
+
+/// Other links may dangle, or lead to a dataset whose offset is one in another file.
+herr_t collect_hard_link(hid_t /*parent*/, const char* name, const H5L_info_t* info, void* names) {
+  if (info->type == H5L_TYPE_HARD)
+    static_cast<std::vector<std::string>*>(names)->emplace_back(name);
   return 0;
 }
 
@@ -207,7 +213,7 @@ Dataset read_dataset(const Handle& file, const std::string& path) {
   const Handle opened(H5Dopen2(*file, path.c_str(), H5P_DEFAULT));
   Dataset dataset{shape_of(Handle(H5Dget_space(*opened))), read_dataset_values(opened, path)};
   std::vector<std::string> names;
-  checked(H5Aiterate2(*opened, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, collect_name, &names));
+  checked(H5Aiterate2(*opened, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, collect_attribute, &names));
   for (const auto& name : names) {
     if (auto value = read_attribute(opened, name)) dataset.attributes[name] = std::move(*value);
   }
@@ -216,7 +222,7 @@ Dataset read_dataset(const Handle& file, const std::string& path) {
 
 std::vector<std::string> dataset_paths(const Handle& file) {
   std::vector<std::string> paths;
-  checked(H5Lvisit(*file, H5_INDEX_NAME, H5_ITER_INC, collect_name, &paths));
+  checked(H5Lvisit(*file, H5_INDEX_NAME, H5_ITER_INC, collect_hard_link, &paths));
   std::erase_if(paths, [&](const std::string& path) {
     return H5Iget_type(*Handle(H5Oopen(*file, path.c_str(), H5P_DEFAULT))) != H5I_DATASET;
   });

@@ -1,6 +1,7 @@
 """inspect, convert, jobs on each format, and stored propagators."""
 import json
 import shutil
+import subprocess
 import unittest
 import xml.etree.ElementTree as xml
 from pathlib import Path
@@ -9,8 +10,8 @@ from typing import Any
 import h5py
 import numpy as np
 import plain_formats as plain
-from harness import (ALONE, LARGE_GAUGE, QUICK_JOB, ROOT, SMALL_GAUGE, THREE_GROUPS, Launch,
-                     Outcome, ProgramTest, launch, read_datasets)
+from harness import (ALONE, LARGE_GAUGE, PROGRAM, QUICK_JOB, ROOT, SMALL_GAUGE, THREE_GROUPS,
+                     Launch, Outcome, ProgramTest, launch, read_datasets)
 
 GRID_PROPAGATOR = ROOT / "tests/data/gauge/4x4x4x8.shamir-light-propagator.scidac"
 PUBLIC = ROOT.parent / "shared/data/public"
@@ -94,6 +95,23 @@ class Commands(FilesTest):
         self.assert_done(outcome)
         self.assertEqual(outcome.errors.count("packed.h5 has no checksum"), 1)
         np.testing.assert_array_equal(plain.read_lime(self.directory / "out.lime"), wanted)
+
+    def test_hdf5_links_are_not_followed(self) -> None:
+        other = ROOT / "tests/data/formats/propagator-version-1.h5"
+        own = shutil.copyfile(other, self.directory / "own.h5")
+        with h5py.File(own, "r+") as file:
+            file["alias"] = h5py.SoftLink("/propagator")
+            file["broken"] = h5py.SoftLink("/absent")
+            file["other"] = h5py.ExternalLink(str(other), "/propagator")
+        self.assertEqual(self.inspect(own, "--propagator")["checksum"], "ok")
+
+    def test_lost_output_is_a_failure(self) -> None:
+        for words in [["inspect", str(SMALL_GAUGE)], ["--version"]]:
+            with self.subTest(words[0]), open("/dev/full", "wb") as full:
+                done = subprocess.run([PROGRAM, *words], stdout=full, stderr=subprocess.PIPE,
+                                      text=True, timeout=60, check=False)
+                self.assertEqual(done.returncode, 1)
+                self.assertIn("cannot write to standard output: No space left", done.stderr)
 
     def test_the_first_hdf5_format_is_still_read(self) -> None:
         facts = self.inspect(ROOT / "tests/data/formats/gauge-version-1.h5")
