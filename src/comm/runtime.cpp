@@ -17,7 +17,6 @@
 namespace modqcd::comm {
 namespace {
 
-const Shutdown* running_shutdown = nullptr;
 const RollCall* unmet_outsiders = nullptr;
 
 /// Without a launcher, Open MPI 4 would start a daemon that only MPI_Comm_spawn needs. It would
@@ -53,7 +52,6 @@ int run_parallel(const std::function<ExitStatus(const Communicator& world)>& pro
   const Communicator& world = *roll_call.program;
   adapt_waiting_to_cores(world);
   Shutdown shutdown(world, roll_call.has_outsiders());
-  running_shutdown = &shutdown;
 
   std::optional<Failure> failure;
   ExitStatus status = ExitStatus::done;
@@ -69,10 +67,6 @@ int run_parallel(const std::function<ExitStatus(const Communicator& world)>& pro
 std::optional<RollCall> meet_outsiders() {
   if (unmet_outsiders == nullptr) return std::nullopt;
   return *std::exchange(unmet_outsiders, nullptr);
-}
-
-void fail_from_any_thread(const std::exception& error) {
-  running_shutdown->abort(Failure::from(error));
 }
 
 int ranks_in_launch() {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <exception>
 #include <functional>
 #include <optional>
 
@@ -21,10 +20,6 @@ int run_parallel(const std::function<ExitStatus(const Communicator& world)>& pro
 /// The whole launch, if it has ranks of outside codes; `world` has only the program's. They wait
 /// for the program to form Groups and Streams with them. Call it once, while run_parallel runs.
 std::optional<RollCall> meet_outsiders();
-
-/// Ends the job in the same way from a thread that cannot throw to `program`. Only while
-/// run_parallel runs.
-[[noreturn]] void fail_from_any_thread(const std::exception& error);
 
 /// How many ranks MPI sees, with those of outside codes. MPI must be running.
 int ranks_in_launch();

@@ -86,19 +86,6 @@ ExitStatus Shutdown::fail(const Failure& failure) {
   return end_together(failure.status, true);
 }
 
-void Shutdown::abort(const Failure& failure) const {
-  SendQueue report;
-  if (world_.size() > 1) {
-    report.post(failure.encode(), 0, report_tag, native(world_));
-    const Stopwatch waited;
-    wait_until([&] {
-      report.flush();
-      return waited.seconds() > unheard_seconds;
-    });
-  }
-  print_and_abort(failure);
-}
-
 void Shutdown::listen() {
   Stopwatch since_failure;
   while (listening_) {

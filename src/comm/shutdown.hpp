@@ -30,9 +30,6 @@ class Shutdown {
   /// Ends MPI and returns the status of the job's first failure, or aborts the job.
   ExitStatus fail(const Failure& failure);
 
-  /// Aborts the job. Any thread may call it.
-  [[noreturn]] void abort(const Failure& failure) const;
-
  private:
   void listen();
   void stop_listening();

@@ -42,9 +42,6 @@ ExitStatus run(const std::string& scenario, const Communicator& world) {
     if (world.rank() == 3) throw std::bad_alloc();
     std::this_thread::sleep_for(std::chrono::hours(1));
   }
-  if (scenario == "in_a_thread" && world.rank() == 1) {
-    std::thread([] { fail_from_any_thread(InputError("no such source")); }).join();
-  }
   if (scenario == "terminated_while_leaving") throw InputError("wrong job");
   return ExitStatus::done;
 }
