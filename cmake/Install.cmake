@@ -4,10 +4,8 @@ include(CMakePackageConfigHelpers)
 
 set_target_properties(modqcd PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS modqcd)
-install(DIRECTORY examples jobs DESTINATION "${CMAKE_INSTALL_DATADIR}/modqcd" USE_SOURCE_PERMISSIONS)
-install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DOCDIR}")
-install(FILES LICENSE README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(DIRECTORY include/modqcd DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+include(InstallManual)
 
 set(package_directory "${CMAKE_INSTALL_LIBDIR}/cmake/modqcd")
 configure_package_config_file(cmake/modqcd-config.cmake.in modqcd-config.cmake

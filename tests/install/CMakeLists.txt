@@ -13,11 +13,12 @@ if(MODQCD_SANITIZE)
   set(flags -fsanitize=address,undefined)
 endif()
 
-# install_test(<name> <module of unittest> <the program that it launches>)
+# install_test(<name> <module or class of unittest> <the program that it launches> [FULL])
 function(install_test name module program)
-  modqcd_test(install.${name} TIMEOUT 900 COMMAND "${CMAKE_COMMAND}" -E env
+  modqcd_test(install.${name} TIMEOUT 900 ${ARGN} COMMAND "${CMAKE_COMMAND}" -E env
     "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}:${PROJECT_SOURCE_DIR}/tests/program"
     "MODQCD_PREFIX=${prefix}" "MODQCD_PROGRAM=${program}" "MODQCD_CMAKE=${CMAKE_COMMAND}"
+    "MODQCD_BUILD=${PROJECT_BINARY_DIR}" "MODQCD_VERSION=${PROJECT_VERSION}"
     "MODQCD_MPIEXEC=${MPIEXEC_EXECUTABLE}" "MODQCD_SANITIZE=${flags}"
     "CC=${CMAKE_C_COMPILER}" "CXX=${CMAKE_CXX_COMPILER}"
     ${MODQCD_TEST_PYTHON} -B -m unittest -v ${module})
@@ -27,4 +28,11 @@ endfunction()
 install_test(task task_test "${CMAKE_CURRENT_BINARY_DIR}/task/modqcd-spread")
 if(TARGET modqcd_library)
   install_test(examples examples_test "${prefix}/bin/modqcd")
+endif()
+
+# Sanitizers put the sources' paths into the program, and nobody would install that.
+if(NOT MODQCD_SANITIZE)
+  install_test(packages packages_test.Packages $<TARGET_FILE:modqcd> FULL)
+  install_test(from_git packages_test.FromGit $<TARGET_FILE:modqcd> FULL)
+  set_tests_properties(install.from_git PROPERTIES TIMEOUT 3600)  # it compiles the program again
 endif()
