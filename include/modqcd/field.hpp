@@ -28,6 +28,9 @@ class Error : public std::runtime_error {
 /// In the order x, y, z, t.
 using Coordinate = std::array<int, 4>;
 
+/// Room for the members that later releases add, so that no structure changes its size. Leave it.
+using Reserved = std::array<std::int64_t, 8>;
+
 enum class Kind { user, gauge, propagator, fermion, fermion_5d, eigenvectors, complex };
 
 /// The value is the size in bytes.
@@ -89,6 +92,7 @@ struct Layout {
   /// Any other order, in place of the two above: for each of this rank's sites, x fastest, the
   /// place of its record.
   std::vector<std::int64_t> positions{};
+  Reserved reserved{};
 
   /// How many records this rank holds.
   [[nodiscard]] std::size_t local_sites() const;

@@ -1,8 +1,11 @@
 /* The library's C interface (C99). Each call does what its namesake in modqcd.hpp does.
  *
  * Functions that can fail return MODQCD_OK, or another status with a message in
- * modqcd_last_error(). In option structures and layouts, members that are zero take their default,
- * and a null pointer stands for all defaults. */
+ * modqcd_last_error().
+ *
+ * Start each structure from zeros, as an initialiser does. Members that stay zero take their
+ * default, and a null pointer for options or a filter stands for all defaults. Later releases add
+ * members in place of `reserved`, so that no structure changes its size. */
 
 #ifndef MODQCD_MODQCD_H
 #define MODQCD_MODQCD_H
@@ -50,6 +53,7 @@ typedef struct modqcd_layout {
   int axes[4];
   int even_first;
   const int64_t* positions;
+  int64_t reserved[8];
 } modqcd_layout;
 
 size_t modqcd_local_sites(const modqcd_layout* layout);
@@ -72,6 +76,7 @@ typedef struct modqcd_session_options {
   size_t packet_bytes;
   double report_after_seconds;
   double deadline_seconds;
+  int64_t reserved[8];
 } modqcd_session_options;
 
 typedef struct modqcd_field {
@@ -79,18 +84,21 @@ typedef struct modqcd_field {
   modqcd_type type;
   const char* metadata;  /* may be null */
   size_t metadata_bytes; /* 0: up to the first NUL */
+  int64_t reserved[8];
 } modqcd_field;
 
 typedef struct modqcd_send_options {
   int serial;
   int wire_element;
   int borrow;
+  int64_t reserved[8];
 } modqcd_send_options;
 
 typedef struct modqcd_filter {
   const modqcd_group* from;
   int from_count;   /* 0: any group */
   const char* name; /* null: any name */
+  int64_t reserved[8];
 } modqcd_filter;
 
 /* Made by the library only; release it with modqcd_offer_free. Its texts end in a NUL. */
@@ -153,11 +161,12 @@ typedef struct modqcd_action {
   double mass;
   double m5;
   int ls;
-  double b;
+  double b; /* with b = c = 0, Shamir's b = 1 */
   double c;
   const double* b_slices; /* if not null, `ls` values in place of b */
   const double* c_slices;
-  double boundary[4][2]; /* real and imaginary part */
+  double boundary[4][2]; /* real and imaginary part; all zero: antiperiodic in time */
+  int64_t reserved[8];
 } modqcd_action;
 
 /* Antiperiodic in time. Shamir's action has b = 1 and c = 0. */
@@ -167,11 +176,13 @@ typedef struct modqcd_solver_options {
   double tolerance;
   int max_iterations;
   const int* device;
+  int64_t reserved[8];
 } modqcd_solver_options;
 
 typedef struct modqcd_solve_report {
   double true_residual;
   int iterations;
+  int64_t reserved[8];
 } modqcd_solve_report;
 
 int modqcd_solver_create(MPI_Comm ranks, const modqcd_layout* layout, int element,

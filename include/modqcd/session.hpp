@@ -37,12 +37,14 @@ struct SessionOptions {
   double report_after_seconds = 600;
   /// A wait this long is an error.
   std::optional<double> deadline_seconds{};
+  Reserved reserved{};
 };
 
 struct FieldInfo {
   std::string name;
   RecordType type;
   std::string metadata{};  ///< any text, delivered untouched
+  Reserved reserved{};
 };
 
 struct SendOptions {
@@ -52,6 +54,7 @@ struct SendOptions {
   std::optional<Element> wire_element{};
   /// Spares the copy: the records must then stay as they are until flush() or finish() returns.
   bool borrow = false;
+  Reserved reserved{};
 };
 
 /// A field that waits to be received.
@@ -69,6 +72,7 @@ struct Offer {
 struct Filter {
   std::vector<GroupId> from{};  ///< empty for any group
   std::optional<std::string> name{};
+  Reserved reserved{};
 };
 
 /// A field that arrives in the background. Its buffer is complete once test() has said so or wait()

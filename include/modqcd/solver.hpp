@@ -22,6 +22,7 @@ struct Action {
   std::vector<double> b{1};  ///< one value, or one for each slice
   std::vector<double> c{0};
   std::array<std::complex<double>, 4> boundary{1.0, 1.0, 1.0, -1.0};
+  Reserved reserved{};
 };
 
 struct SolverOptions {
@@ -30,12 +31,14 @@ struct SolverOptions {
   /// Which of the visible GPUs to use. By default the ranks of a node count through them. It is
   /// fixed by a process's first solver.
   std::optional<int> device{};
+  Reserved reserved{};
 };
 
 /// Of the worst column, where there are several.
 struct SolveReport {
   double true_residual = 0;
   int iterations = 0;
+  Reserved reserved{};
 };
 
 /// Solves on one gauge field. It needs no Session. All calls are collective.

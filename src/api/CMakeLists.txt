@@ -17,7 +17,8 @@ add_library(modqcd_library SHARED
   boundary.cpp c_boundary.cpp c_session.cpp c_solver.cpp host_layout.cpp session.cpp solver.cpp)
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 set_target_properties(modqcd_library PROPERTIES
-  OUTPUT_NAME modqcd EXPORT_NAME modqcd VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+  OUTPUT_NAME modqcd EXPORT_NAME modqcd VERSION ${PROJECT_VERSION}
+  SOVERSION 0  # for every release: compiled hosts must go on working
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib" LINK_DEPENDS "${exports}"
   INSTALL_RPATH_USE_LINK_PATH ON)
 target_include_directories(modqcd_library PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")

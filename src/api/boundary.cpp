@@ -31,6 +31,14 @@ comm::RecordType internal(const RecordType& type) {
   return own;
 }
 
+void check_unused(const Reserved& reserved, std::string_view structure) {
+  if (reserved == Reserved{}) return;
+  throw InputError(
+      fmt::format("the reserved part of {} is not zero: the structure was not initialised, or it "
+                  "needs a later libmodqcd",
+                  structure));
+}
+
 RecordType installed(const comm::RecordType& type) {
   return {static_cast<Kind>(type.kind), static_cast<Element>(type.element),
           static_cast<int>(type.elements)};

@@ -2,6 +2,7 @@
 
 #include <exception>
 #include <span>
+#include <string_view>
 
 #include "comm/failure.hpp"
 #include "comm/field_description.hpp"
@@ -26,6 +27,9 @@ auto guarded(Call call) {
 /// Both throw an InputError for a value that does not exist.
 comm::Element internal(Element element);
 comm::RecordType internal(const RecordType& type);
+
+/// Throws an InputError if a structure, such as "the layout", sets what this release does not know.
+void check_unused(const Reserved& reserved, std::string_view structure);
 
 RecordType installed(const comm::RecordType& type);
 

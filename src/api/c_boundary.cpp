@@ -42,7 +42,9 @@ Layout from_c(const modqcd_layout* layout) {
   Layout own = box_of(required(layout, "the layout"));
   if (std::to_array(layout->axes) != Coordinate{}) own.axes = std::to_array(layout->axes);
   own.even_first = layout->even_first != 0;
-  if (layout->positions != nullptr) {
+  own.reserved = std::to_array(layout->reserved);
+  // In a layout that was not initialised, `positions` may point anywhere.
+  if (layout->positions != nullptr && own.reserved == Reserved{}) {
     own.positions.assign(layout->positions, layout->positions + own.local_sites());
   }
   return own;

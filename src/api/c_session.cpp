@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <utility>
 
@@ -25,11 +26,11 @@ struct OwnedOffer : modqcd_offer {
   explicit OwnedOffer(Offer own) : modqcd_offer{}, offer(std::move(own)) {
     const FieldInfo& info = offer.field;
     from = {offer.from.colour, offer.from.part};
-    field = {
-        info.name.c_str(),
-        {static_cast<int>(info.type.kind), static_cast<int>(info.type.element), info.type.elements},
-        info.metadata.c_str(),
-        info.metadata.size()};
+    field.name = info.name.c_str();
+    field.type = {static_cast<int>(info.type.kind), static_cast<int>(info.type.element),
+                  info.type.elements};
+    field.metadata = info.metadata.c_str();
+    field.metadata_bytes = info.metadata.size();
     std::ranges::copy(offer.lattice, lattice);
     sites = static_cast<int>(offer.sites);
   }
@@ -46,8 +47,8 @@ Session& session_in(modqcd_session* session) {
 }
 
 SessionOptions options_from(const modqcd_session_options* options) {
-  SessionOptions own;
-  if (options == nullptr) return own;
+  if (options == nullptr) return {};
+  SessionOptions own{.reserved = std::to_array(options->reserved)};
   if (options->group_size != 0) own.group_size = options->group_size;
   if (options->fields_in_flight != 0) own.fields_in_flight = options->fields_in_flight;
   if (options->packet_bytes != 0) own.packet_bytes = options->packet_bytes;
@@ -58,7 +59,9 @@ SessionOptions options_from(const modqcd_session_options* options) {
 
 SendOptions options_from(const modqcd_send_options* options) {
   if (options == nullptr) return {};
-  SendOptions own{.serial = options->serial != 0, .borrow = options->borrow != 0};
+  SendOptions own{.serial = options->serial != 0,
+                  .borrow = options->borrow != 0,
+                  .reserved = std::to_array(options->reserved)};
   if (options->wire_element != 0) own.wire_element = static_cast<Element>(options->wire_element);
   return own;
 }
@@ -73,9 +76,18 @@ std::vector<GroupId> groups_from(const modqcd_group* groups, int count) {
 
 FieldInfo field_from(const modqcd_field& field) {
   FieldInfo own{&required(field.name, "the field's name"), from_c(field.type)};
+  own.reserved = std::to_array(field.reserved);
   if (field.metadata == nullptr) return own;
   own.metadata = field.metadata_bytes == 0 ? std::string(field.metadata)
                                            : std::string(field.metadata, field.metadata_bytes);
+  return own;
+}
+
+Filter filter_from(const modqcd_filter* filter) {
+  if (filter == nullptr) return {};
+  Filter own{.from = groups_from(filter->from, filter->from_count),
+             .reserved = std::to_array(filter->reserved)};
+  if (filter->name != nullptr) own.name = filter->name;
   return own;
 }
 
@@ -83,10 +95,9 @@ int find_offer(std::optional<Offer> (Session::*find)(const Filter&), modqcd_sess
                const modqcd_filter* filter, modqcd_offer** offer) {
   return status_of([&] {
     required(offer, "the place for the offer") = nullptr;
-    Filter own;
-    if (filter != nullptr) own.from = groups_from(filter->from, filter->from_count);
-    if (filter != nullptr && filter->name != nullptr) own.name = filter->name;
-    if (auto found = (session_in(session).*find)(own)) *offer = new OwnedOffer(std::move(*found));
+    if (auto found = (session_in(session).*find)(filter_from(filter))) {
+      *offer = new OwnedOffer(std::move(*found));
+    }
   });
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "api/c_boundary.hpp"
 #include "modqcd/solver.hpp"
@@ -13,19 +14,27 @@ struct modqcd_solver : Solver {
 namespace {
 
 Action action_from(const modqcd_action& action) {
-  Action own{action.mass, action.m5, action.ls, {action.b}, {action.c}};
+  Action own{action.mass, action.m5, action.ls};
+  own.reserved = std::to_array(action.reserved);
+  if (action.b != 0 || action.c != 0) {
+    own.b = {action.b};
+    own.c = {action.c};
+  }
   const int slices = std::max(action.ls, 0);
   if (action.b_slices != nullptr) own.b.assign(action.b_slices, action.b_slices + slices);
   if (action.c_slices != nullptr) own.c.assign(action.c_slices, action.c_slices + slices);
-  for (std::size_t mu = 0; mu < own.boundary.size(); ++mu) {
-    own.boundary[mu] = {action.boundary[mu][0], action.boundary[mu][1]};
+  using Phases = decltype(own.boundary);
+  Phases boundary;
+  for (std::size_t mu = 0; mu < boundary.size(); ++mu) {
+    boundary[mu] = {action.boundary[mu][0], action.boundary[mu][1]};
   }
+  if (boundary != Phases{}) own.boundary = boundary;
   return own;
 }
 
 SolverOptions options_from(const modqcd_solver_options* options) {
-  SolverOptions own;
-  if (options == nullptr) return own;
+  if (options == nullptr) return {};
+  SolverOptions own{.reserved = std::to_array(options->reserved)};
   if (options->tolerance != 0) own.tolerance = options->tolerance;
   if (options->max_iterations != 0) own.max_iterations = options->max_iterations;
   if (options->device != nullptr) own.device = *options->device;
@@ -35,7 +44,7 @@ SolverOptions options_from(const modqcd_solver_options* options) {
 }  // namespace
 
 modqcd_action modqcd_moebius(double mass, double m5, int ls, double b, double c) {
-  return {mass, m5, ls, b, c, nullptr, nullptr, {{1, 0}, {1, 0}, {1, 0}, {-1, 0}}};
+  return {mass, m5, ls, b, c, nullptr, nullptr, {{1, 0}, {1, 0}, {1, 0}, {-1, 0}}, {}};
 }
 
 int modqcd_solver_create(MPI_Comm ranks, const modqcd_layout* layout, int element,
@@ -54,7 +63,7 @@ int modqcd_solve(modqcd_solver* solver, modqcd_type type, const void* source, vo
   return status_of([&] {
     const SolveReport own =
         required(solver, "the solver").solve(from_c(type), {source, bytes}, {solution, bytes});
-    if (report != nullptr) *report = {own.true_residual, own.iterations};
+    if (report != nullptr) *report = {own.true_residual, own.iterations, {}};
   });
 }
 

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <string>
 
+#include "api/boundary.hpp"
 #include "base/errors.hpp"
 
 namespace modqcd::api {
@@ -88,6 +89,7 @@ std::vector<SiteIndex> positions_by_axes(const Layout& layout) {
 
 /// Empty for the canonical order.
 std::vector<SiteIndex> positions_of(const Layout& layout) {
+  check_unused(layout.reserved, "the layout");
   if (!is_permutation(layout.axes)) {
     throw InputError("a layout's axes must be 0, 1, 2 and 3 in some order, not " +
                      to_string(layout.axes, ", "));

@@ -22,6 +22,7 @@ _library = ctypes.CDLL(str(Path(__file__).resolve().parents[2] / "libmodqcd.so")
 _library.modqcd_last_error.restype = c_char_p
 _library.modqcd_local_sites.restype = c_size_t
 _Four = c_int * 4
+_RESERVED = ("reserved", ctypes.c_int64 * 8)
 
 
 class Error(RuntimeError):
@@ -64,25 +65,25 @@ class _Type(ctypes.Structure):
 
 class _Layout(ctypes.Structure):
     _fields_ = [("lattice", _Four), ("origin", _Four), ("extents", _Four), ("sites", c_int),
-                ("axes", _Four), ("even_first", c_int), ("positions", c_void_p)]
+                ("axes", _Four), ("even_first", c_int), ("positions", c_void_p), _RESERVED]
 
 
 class _Options(ctypes.Structure):
     _fields_ = [("group_size", c_int), ("fields_in_flight", c_int), ("packet_bytes", c_size_t),
-                ("report_after_seconds", c_double), ("deadline_seconds", c_double)]
+                ("report_after_seconds", c_double), ("deadline_seconds", c_double), _RESERVED]
 
 
 class _Field(ctypes.Structure):
     _fields_ = [("name", c_char_p), ("type", _Type), ("metadata", c_void_p),
-                ("metadata_bytes", c_size_t)]
+                ("metadata_bytes", c_size_t), _RESERVED]
 
 
 class _SendOptions(ctypes.Structure):
-    _fields_ = [("serial", c_int), ("wire_element", c_int), ("borrow", c_int)]
+    _fields_ = [("serial", c_int), ("wire_element", c_int), ("borrow", c_int), _RESERVED]
 
 
 class _Filter(ctypes.Structure):
-    _fields_ = [("senders", POINTER(_Group)), ("count", c_int), ("name", c_char_p)]
+    _fields_ = [("senders", POINTER(_Group)), ("count", c_int), ("name", c_char_p), _RESERVED]
 
 
 class _Offer(ctypes.Structure):
@@ -157,6 +158,23 @@ def _site_format(kind: Kind, record: _Type) -> tuple[tuple[int, ...], str]:
     return _SITE_SHAPES.get(kind, (record.elements // 2,)), dtype
 
 
+def _record_type(kind: Kind, layout: Layout, values: NDArray[Any]) -> _Type:
+    if values.dtype.name not in _ELEMENT_BYTES or not values.dtype.isnative:
+        raise Error(f"a field must be of {', '.join(_ELEMENT_BYTES)}, not {values.dtype.str}")
+    if values.shape[:len(layout.shape)] != layout.shape:
+        raise Error(f"the shape {values.shape} does not start with the box's, {layout.shape}")
+    site = values.shape[len(layout.shape):]
+    element = _ELEMENT_BYTES[values.dtype.name]
+    record = _Type(kind, element, math.prod(site) * values.itemsize // element)
+    # A propagator of 12 x 12 has the right size, but its numbers are in another order.
+    needed, _ = _site_format(kind, record)
+    has_fixed_axes = kind not in (Kind.USER, Kind.EIGENVECTORS)
+    if has_fixed_axes and (site != needed or values.dtype.kind != "c"):
+        raise Error(f"a site of kind {Kind(kind).name} has complex numbers in the shape {needed}, "
+                    f"not {values.dtype.name} in {site}")
+    return record
+
+
 class Session:
     """Use it in a `with` statement: an exception then ends the whole launch."""
 
@@ -204,15 +222,8 @@ class Session:
              single: bool = False) -> None:
         """`single` sends doubles in single precision."""
         values = np.ascontiguousarray(values)
-        site_axes = len(layout.shape)
-        if values.dtype.name not in _ELEMENT_BYTES or not values.dtype.isnative:
-            raise Error(f"a field must be of {', '.join(_ELEMENT_BYTES)}, not {values.dtype.str}")
-        if values.shape[:site_axes] != layout.shape:
-            raise Error(f"the shape {values.shape} does not start with the box's, {layout.shape}")
-        element = _ELEMENT_BYTES[values.dtype.name]
-        elements = math.prod(values.shape[site_axes:]) * values.itemsize // element
         text = _encode(metadata)
-        info = _Field(_encode(name), _Type(kind, element, elements),
+        info = _Field(_encode(name), _record_type(kind, layout, values),
                       ctypes.cast(c_char_p(text), c_void_p), len(text))
         options = _SendOptions(serial, _ELEMENT_BYTES["float32"] if single else 0)
         _check(_library.modqcd_send(self._handle, _groups(to), len(to), byref(info),

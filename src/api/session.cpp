@@ -31,14 +31,15 @@ comm::StreamOptions stream_options(const SessionOptions& options) {
 }
 
 /// All of `world` throws if any rank's options are bad. That rank's message has the details.
-comm::Communicator join(MPI_Comm world, const comm::StreamOptions& options) {
+comm::Communicator join(MPI_Comm world, const SessionOptions& options) {
   std::optional<std::string> fault;
   try {
-    options.validate();
+    check_unused(options.reserved, "the session's options");
+    stream_options(options).validate();
   } catch (const InputError& error) {
     fault = error.what();
   }
-  const comm::JoiningWatch watch((fault ? comm::StreamOptions{} : options).report_after_seconds);
+  const comm::JoiningWatch watch((fault ? SessionOptions{} : options).report_after_seconds);
   const comm::Member member = fault ? comm::Member::unable_to_join : comm::Member::outside;
   try {
     return comm::take_roll_call(comm::borrow(world), member).everyone;
@@ -51,7 +52,7 @@ comm::Communicator join(MPI_Comm world, const comm::StreamOptions& options) {
 
 struct Session::State {
   State(MPI_Comm world, int colour, const SessionOptions& options)
-      : groups(join(world, stream_options(options)), colour, options.group_size),
+      : groups(join(world, options), colour, options.group_size),
         ranks(groups.communicator()),
         streams(groups, stream_options(options)),
         hosts_communicator(comm::lend(ranks)) {
@@ -82,6 +83,7 @@ struct Session::State {
   }
 
   [[nodiscard]] comm::OfferFilter internal_filter(const Filter& filter) const {
+    check_unused(filter.reserved, "the filter");
     comm::OfferFilter own{find(filter.from)};
     if (filter.name) {
       own.accepts = [name = *filter.name](const comm::Offer& offer) {
@@ -244,6 +246,8 @@ void Session::send(const std::vector<GroupId>& to, const FieldInfo& field, const
     comm::SendOptions how{options.serial ? comm::TransferMode::serial
                                          : comm::TransferMode::parallel};
     state_->ranks.agree([&] {
+      check_unused(field.reserved, "the field");
+      check_unused(options.reserved, "the options of a send");
       destinations = state_->find(to);
       description.type = internal(field.type);
       if (options.wire_element) how.wire_element = internal(*options.wire_element);

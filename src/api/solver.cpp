@@ -39,6 +39,7 @@ std::shared_ptr<const Runtime> start_runtime(const comm::Communicator& ranks,
 }
 
 QuarkAction internal_action(const Action& action) {
+  check_unused(action.reserved, "the action");
   if (action.ls < 2 || action.ls > max_ls) {
     throw InputError(fmt::format("the solver needs an even ls from 2 to {}", max_ls));
   }
@@ -146,6 +147,7 @@ struct Solver::State {
 Solver::Solver(MPI_Comm ranks, const Layout& layout, Element element, ConstBuffer links,
                const Action& action, const SolverOptions& options) {
   guarded([&] {
+    check_unused(options.reserved, "the solver's options");
     const QuarkAction own_action = internal_action(action);
     const comm::RecordType type = internal(RecordType::gauge(element));
     state_ = std::make_unique<State>(comm::borrow(ranks), layout, options);

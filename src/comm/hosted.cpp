@@ -31,7 +31,10 @@ bool mpi_is_running() {
 }  // namespace
 
 Communicator borrow(MPI_Comm hosts) {
-  if (!mpi_is_running()) throw InputError("MPI is not running; call MPI_Init_thread first");
+  if (!mpi_is_running()) {
+    throw InputError(
+        "MPI is not running; call MPI_Init_thread first, of the MPI that libmodqcd was built with");
+  }
   if (hosts == MPI_COMM_NULL) throw InputError("the communicator is MPI_COMM_NULL");
   int is_inter = 0;
   MPI_Comm_test_inter(hosts, &is_inter);

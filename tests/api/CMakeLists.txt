@@ -3,7 +3,8 @@ if(NOT TARGET modqcd_library)
 endif()
 
 # These see only the installed headers, and start MPI themselves, as a host code does.
-add_executable(api_tests host_main.cpp narrow_world_test.cpp session_test.cpp solver_test.cpp)
+add_executable(api_tests host_main.cpp
+  compatibility_test.cpp narrow_world_test.cpp session_test.cpp solver_test.cpp)
 target_link_libraries(api_tests PRIVATE modqcd_library GTest::gmock GTest::gtest)
 modqcd_test(api COMMAND $<TARGET_FILE:api_tests> RANKS 4)
 modqcd_test(api_without_threads COMMAND $<TARGET_FILE:api_tests> single --gtest_filter=Session.* RANKS 4)

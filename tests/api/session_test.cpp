@@ -229,7 +229,7 @@ TEST(Session, WorksFromC) {
 
   if (modqcd_own_group(session).colour == 0) {
     const modqcd_group to{1, 0};
-    const modqcd_field info{"psi", type, "a\0b", 3};
+    const modqcd_field info{"psi", type, "a\0b", 3, {}};
     EXPECT_EQ(modqcd_send(session, &to, 1, &info, &layout, nullptr, bytes, nullptr),
               MODQCD_BAD_INPUT);
     EXPECT_THAT(modqcd_last_error(), HasSubstr("null pointer"));

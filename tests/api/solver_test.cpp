@@ -1,6 +1,8 @@
 // The tests of the installed examples compare the solver's values with the cases'. These check that
 // layouts, precisions and columns make no difference.
 
+#include <modqcd/modqcd.h>
+
 #include <cmath>
 #include <complex>
 
@@ -70,6 +72,33 @@ TEST(Solver, AColumnOnAnAwkwardLayoutIsThatOfAPropagatorOnOneRank) {
   EXPECT_THAT(quark, testing::Pointwise(testing::DoubleNear(1e-6), expected));
 }
 
+TEST(Solver, WhatAnActionInCLeavesOutTakesItsDefault) {
+  const Layout whole{lattice, {}, lattice};
+  const auto links = links_on(whole);
+  const std::vector<double> source = labelled_field(whole, 24, 0);
+  std::vector<double> expected(source.size());
+  Solver(MPI_COMM_SELF, whole, Element::float64, links, {0.4, 1.2, 2})
+      .solve(RecordType::fermion(), source, expected);
+
+  modqcd_layout layout{};
+  std::ranges::copy(lattice, layout.lattice);
+  std::ranges::copy(lattice, layout.extents);
+  modqcd_action action{};
+  action.mass = 0.4;
+  action.m5 = 1.2;
+  action.ls = 2;
+  modqcd_solver* solver = nullptr;
+  ASSERT_EQ(modqcd_solver_create(MPI_COMM_SELF, &layout, MODQCD_FLOAT64, links.data(),
+                                 ConstBuffer(links).bytes, &action, nullptr, &solver),
+            MODQCD_OK);
+  std::vector<double> quark(source.size());
+  EXPECT_EQ(modqcd_solve(solver, {MODQCD_FERMION, MODQCD_FLOAT64, 0}, source.data(), quark.data(),
+                         ConstBuffer(source).bytes, nullptr),
+            MODQCD_OK);
+  modqcd_solver_free(solver);
+  EXPECT_EQ(quark, expected);
+}
+
 TEST(Solver, NamesWhatIsWrongOnAllRanks) {
   const Layout layout = awkward_layout();
   auto links = links_on(layout);
@@ -85,6 +114,8 @@ TEST(Solver, NamesWhatIsWrongOnAllRanks) {
   EXPECT_THAT(refusal(moebius(), {.max_iterations = 2}), HasSubstr("iterations"));
   EXPECT_THAT(refusal(moebius(), {.tolerance = -1}), HasSubstr("tolerance"));
   EXPECT_THAT(refusal({std::nan(""), 1.8, 4}), HasSubstr("finite"));
+  EXPECT_THAT(refusal({.ls = 2, .reserved{1}}), HasSubstr("reserved part of the action"));
+  EXPECT_THAT(refusal(moebius(), {.reserved{1}}), HasSubstr("reserved part of the solver"));
   if (rank_in() == 3) links.back() = 2;
   EXPECT_THAT(refusal(moebius()), HasSubstr("link"));
 }

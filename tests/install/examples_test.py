@@ -124,7 +124,7 @@ class Launches(OutsideTest):
 
 
 TWO_SCRIPTS = """
-import modqcd, numpy as np
+import modqcd, numpy as np, unittest
 from mpi4py import MPI
 with modqcd.Session(MPI.COMM_WORLD.rank, packet_bytes=1000) as s:
     assert s.groups == [(0, 0), (1, 0)]
@@ -132,6 +132,8 @@ with modqcd.Session(MPI.COMM_WORLD.rank, packet_bytes=1000) as s:
     field = np.arange(24 * 6 * 12).reshape(24, 6, 4, 3) * (0.1 + 0.2j)
     if s.own_group.colour == 0:
         assert s.can_send() and s.probe() is None
+        with unittest.TestCase().assertRaisesRegex(modqcd.Error, r"shape \\(6, 4, 3\\), not"):
+            s.send([1], "turned", modqcd.Kind.FERMION_5D, box, field.swapaxes(2, 3))
         for name in ["passed over", "wanted"]:
             s.send([(1, 0)], name, modqcd.Kind.FERMION_5D, box, field, serial=True, single=True)
         s.flush()

@@ -13,6 +13,7 @@ FAULT = sys.argv[1]
 COLOUR = 3
 LATTICE = (2, 2, 2, 4)
 OFFER, END, REQUEST, DECLINE, PACKET, NOTE, GOODBYE = range(1, 8)
+UNKNOWN_ABILITIES = 1 << 31  # as a later release might announce
 PROPAGATOR = struct.pack("<4BI", 2, 8, 0, 0, 288)
 
 xxh3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits
@@ -20,7 +21,7 @@ xxh3.restype = ctypes.c_uint64
 
 
 def message(kind, sequence=0, body=b"", version=1):
-    checked = struct.pack("<IiiIQ", kind, 0, 0, 0, sequence) + body
+    checked = struct.pack("<IiiIQ", kind, 0, 0, UNKNOWN_ABILITIES, sequence) + body
     return b"MQCD" + struct.pack("<IQ", version, xxh3(checked, len(checked))) + checked
 
 

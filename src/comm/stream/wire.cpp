@@ -52,7 +52,7 @@ MessageWriter::MessageWriter(const Envelope& envelope, std::string buffer)
   put(envelope.type);
   put(envelope.group);
   put(envelope.rank);
-  put(std::uint32_t{0});
+  put(std::uint32_t{0});  // abilities beyond version 1
   put(envelope.sequence);
 }
 
@@ -93,7 +93,7 @@ MessageReader::MessageReader(std::string_view message) : unread_(message) {
   envelope_.type = get<MessageType>();
   envelope_.group = get<GroupIndex>();
   envelope_.rank = get<int>();
-  get<std::uint32_t>();
+  get<std::uint32_t>();  // abilities that this release does not know
   envelope_.sequence = get<std::uint64_t>();
 }
 
