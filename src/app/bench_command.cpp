@@ -40,17 +40,6 @@ void add_solver_options(CLI::App& parser, Benchmark& benchmark, Batch& batch) {
   add_extents(parser, "--geom", benchmark.grid, "The process grid; also -geom");
 }
 
-template <class Benchmark>
-void run_with_kernels(CLI::App& parser, const Commands& commands,
-                      std::shared_ptr<Benchmark> benchmark) {
-  print_figures(parser, commands, [benchmark](const comm::Communicator& world) {
-    const Runtime runtime(share_of_node(world));
-    bench::Figures figures = bench::run(*benchmark, world);
-    figures.insert(figures.begin(), {"back_end", runtime.description()});
-    return figures;
-  });
-}
-
 void add_dirac_benchmark(CLI::App& benchmarks, const Commands& commands) {
   const auto benchmark = std::make_shared<bench::DiracBenchmark>();
   CLI::App& parser = *benchmarks.add_subcommand("dirac", "Time the even-odd normal operator");
@@ -58,7 +47,9 @@ void add_dirac_benchmark(CLI::App& benchmarks, const Commands& commands) {
   add_precision(parser, benchmark->precision, "Single by default");
   add_solver_options(parser, *benchmark, benchmark->batch);
   parser.footer("Example:\n  modqcd bench dirac --lattice 16 16 16 16 --ls 12 --precision single");
-  run_with_kernels(parser, commands, benchmark);
+  print_kernel_figures(parser, commands, [benchmark](const comm::Communicator& world) {
+    return bench::run(*benchmark, world);
+  });
 }
 
 void add_solve_benchmark(CLI::App& benchmarks, const Commands& commands) {
@@ -76,13 +67,18 @@ void add_solve_benchmark(CLI::App& benchmarks, const Commands& commands) {
   add_precision(parser, benchmark->settings.precision, "Of the iterations; half by default");
   add_solver_options(parser, *benchmark, benchmark->settings.batch);
   parser.footer("Example:\n  modqcd bench solve --gauge lat.1000 --ls 12 --mass 0.05");
-  run_with_kernels(parser, commands, benchmark);
+  print_kernel_figures(parser, commands, [benchmark](const comm::Communicator& world) {
+    return bench::run(*benchmark, world);
+  });
 }
 
 }  // namespace
 
-void print_figures(CLI::App& parser, const Commands& commands,
-                   const std::function<bench::Figures(const comm::Communicator& world)>& measure) {
+void add_count(CLI::App& parser, const std::string& name, int& count, const std::string& help) {
+  parser.add_option(name, count, help)->capture_default_str()->transform(integer_from(1));
+}
+
+void print_figures(CLI::App& parser, const Commands& commands, const Measure& measure) {
   const CLI::Option* json =
       parser.add_flag("--json")->description("Print one JSON object instead of a table");
   parser.callback([commands, measure, json] {
@@ -94,6 +90,15 @@ void print_figures(CLI::App& parser, const Commands& commands,
         return ExitStatus::done;
       });
     };
+  });
+}
+
+void print_kernel_figures(CLI::App& parser, const Commands& commands, const Measure& measure) {
+  print_figures(parser, commands, [measure](const comm::Communicator& world) {
+    const Runtime runtime(share_of_node(world));
+    bench::Figures figures = measure(world);
+    figures.insert(figures.begin(), {"back_end", runtime.description()});
+    return figures;
   });
 }
 

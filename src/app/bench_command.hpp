@@ -12,9 +12,16 @@ void add_schedule_benchmark(CLI::App& benchmarks, const Commands& commands);
 void add_pipeline_benchmark(CLI::App& benchmarks, const Commands& commands);
 void add_stream_benchmark(CLI::App& benchmarks, const Commands& commands);
 
+/// An option for a positive integer, whose present value is the default.
+void add_count(CLI::App& parser, const std::string& name, int& count, const std::string& help);
+
+using Measure = std::function<bench::Figures(const comm::Communicator& world)>;
+
 /// Makes `parser` a benchmark: it gets --json, runs `measure` on all ranks and prints the leader's
 /// figures.
-void print_figures(CLI::App& parser, const Commands& commands,
-                   const std::function<bench::Figures(const comm::Communicator& world)>& measure);
+void print_figures(CLI::App& parser, const Commands& commands, const Measure& measure);
+
+/// The same for one that leaves starting Kokkos to its caller. The figures name the back end.
+void print_kernel_figures(CLI::App& parser, const Commands& commands, const Measure& measure);
 
 }  // namespace modqcd::app

@@ -3,7 +3,6 @@
 #include "app/bench_command.hpp"
 #include "app/job_arguments.hpp"
 #include "bench/hmc_benchmarks.hpp"
-#include "tasks/node.hpp"
 
 namespace modqcd::app {
 
@@ -14,11 +13,8 @@ void add_hmc_benchmark(CLI::App& benchmarks, const Commands& commands) {
   add_extents(parser, "--lattice", benchmark->lattice, "The extents; 16 16 16 16 by default");
   add_extents(parser, "--geom", benchmark->grid, "The process grid; also -geom");
   parser.footer("Example:\n  modqcd bench hmc --lattice 32 32 32 32");
-  print_figures(parser, commands, [benchmark](const comm::Communicator& world) {
-    const Runtime runtime(share_of_node(world));
-    bench::Figures figures = bench::run(*benchmark, world);
-    figures.insert(figures.begin(), {"back_end", runtime.description()});
-    return figures;
+  print_kernel_figures(parser, commands, [benchmark](const comm::Communicator& world) {
+    return bench::run(*benchmark, world);
   });
 }
 
@@ -28,12 +24,9 @@ void add_handover_benchmark(CLI::App& benchmarks, const Commands& commands) {
       "handover", "Time a Markov chain with an I/O group beside it, and without");
   add_launch_options(parser, benchmark->launch);
   add_extents(parser, "--lattice", benchmark->lattice, "The extents; 8 8 8 8 by default");
-  const auto add_count = [&](const std::string& name, int& count, const std::string& help) {
-    parser.add_option(name, count, help)->capture_default_str()->transform(integer_from(1));
-  };
-  add_count("--configurations", benchmark->configurations, "How many are handed over");
-  add_count("--every", benchmark->every, "Trajectories for each");
-  add_count("--flow-steps", benchmark->flow_steps, "On each");
+  add_count(parser, "--configurations", benchmark->configurations, "How many are handed over");
+  add_count(parser, "--every", benchmark->every, "Trajectories for each");
+  add_count(parser, "--flow-steps", benchmark->flow_steps, "On each");
   parser.add_option("--directory", benchmark->directory, "Where files go for the time of the run")
       ->type_name("DIRECTORY");
   parser.footer("Example:\n  mpirun -n 2 modqcd bench handover --lattice 16 16 16 16 --every 20");

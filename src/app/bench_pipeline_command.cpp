@@ -21,12 +21,8 @@ void add_pipeline_benchmark(CLI::App& benchmarks, const Commands& commands) {
       ->capture_default_str()
       ->transform(integer_from(2));
   parser.add_option("--mass", benchmark->mass, "The quark's mass")->capture_default_str();
-  parser.add_option("--configurations", benchmark->configurations, "How many")
-      ->capture_default_str()
-      ->transform(integer_from(1));
-  parser.add_option("--sources", benchmark->sources, "On each configuration")
-      ->capture_default_str()
-      ->transform(integer_from(1));
+  add_count(parser, "--configurations", benchmark->configurations, "How many");
+  add_count(parser, "--sources", benchmark->sources, "On each configuration");
   parser.add_flag_callback(
       "--pairs", [benchmark] { benchmark->contracts_pairs = true; },
       "Contract two pions on all pairs of noise sources, not all mesons on each point source");
@@ -41,12 +37,9 @@ void add_schedule_benchmark(CLI::App& benchmarks, const Commands& commands) {
   const auto benchmark = std::make_shared<bench::ScheduleBenchmark>();
   CLI::App& parser =
       *benchmarks.add_subcommand("schedule", "Time the planner and the scheduler alone");
-  const auto add_count = [&](const std::string& name, int& count, const std::string& help) {
-    parser.add_option(name, count, help)->capture_default_str()->transform(integer_from(1));
-  };
-  add_count("--configurations", benchmark->configurations, "How many");
-  add_count("--sources", benchmark->sources, "On each configuration, with two quarks each");
-  add_count("--solver-groups", benchmark->solver_groups, "How many are simulated");
+  add_count(parser, "--configurations", benchmark->configurations, "How many");
+  add_count(parser, "--sources", benchmark->sources, "On each configuration, with two quarks each");
+  add_count(parser, "--solver-groups", benchmark->solver_groups, "How many are simulated");
   print_figures(parser, commands, [benchmark](const comm::Communicator& /*world*/) {
     return bench::run(*benchmark);
   });

@@ -30,15 +30,14 @@ double mean_of(std::span<const double> values) {
 std::string binned_mean(std::span<const double> series) {
   const std::size_t count = std::min(bins, series.size());
   const double mean = mean_of(series);
-  if (count < 2) return fmt::format("{:.6g}", mean);
+  if (count < 2) return as_text({mean, std::nan("")});
   double squares = 0;
   for (std::size_t bin = 0; bin < count; ++bin) {
     const std::size_t first = bin * series.size() / count;
     const std::size_t end = (bin + 1) * series.size() / count;
     squares += std::pow(mean_of(series.subspan(first, end - first)) - mean, 2);
   }
-  return fmt::format("{:.6g} ± {:.3g}", mean,
-                     std::sqrt(squares / static_cast<double>(count * (count - 1))));
+  return as_text({mean, std::sqrt(squares / static_cast<double>(count * (count - 1)))});
 }
 
 Table summary_of(const std::vector<Chain>& chains) {

@@ -21,9 +21,7 @@ struct Flow {
 };
 
 std::string text_of(const Estimate& scale) {
-  if (!std::isfinite(scale.value)) return "not reached";
-  if (!std::isfinite(scale.error)) return fmt::format("{:.6g}", scale.value);
-  return fmt::format("{:.6g} ± {:.3g}", scale.value, scale.error);
+  return std::isfinite(scale.value) ? as_text(scale) : "not reached";
 }
 
 /// From the mean energy, as they are defined; not the means of each configuration's own.

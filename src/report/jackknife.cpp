@@ -1,5 +1,7 @@
 #include "report/jackknife.hpp"
 
+#include <fmt/core.h>
+
 #include <cmath>
 
 #include "base/errors.hpp"
@@ -24,6 +26,12 @@ Slices mean_without(Slices mean, const Slices& sample, double count) {
 }
 
 }  // namespace
+
+std::string as_text(const Estimate& estimate) {
+  if (!std::isfinite(estimate.value)) return "";
+  if (!std::isfinite(estimate.error)) return fmt::format("{:.6g}", estimate.value);
+  return fmt::format("{:.6g} ± {:.3g}", estimate.value, estimate.error);
+}
 
 void Samples::add_configuration(const std::vector<Slices>& sources) {
   if (sources.empty()) return;

@@ -15,6 +15,9 @@ struct Estimate {
   double error = 0;
 };
 
+/// "0.94781 ± 0.0191", without the parts that are not defined.
+std::string as_text(const Estimate& estimate);
+
 /// The measurements of one correlator. Sources on one configuration are correlated, so a sample is
 /// their mean; only when there is just one configuration is each source a sample.
 class Samples {

@@ -100,12 +100,6 @@ std::string draw_curve(const Plot& plot, std::size_t index, const Axis& x, const
   return svg + "</g>";
 }
 
-std::string as_text(const Estimate& estimate) {
-  if (!std::isfinite(estimate.value)) return "";
-  if (!std::isfinite(estimate.error)) return fmt::format("{:.6g}", estimate.value);
-  return fmt::format("{:.6g} ± {:.3g}", estimate.value, estimate.error);
-}
-
 Table numbers_of(const Plot& plot, std::size_t points) {
   Table table{{plot.x_label}};
   for (std::size_t i = 0; i < points; ++i) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/dataset.hpp"
+#include "tasks/dataset_values.hpp"
 #include "tasks/result_directory.hpp"
 
 namespace modqcd::report {
@@ -15,15 +16,5 @@ std::vector<ResultFile> finished_results(const std::filesystem::path& directory)
 
 /// The names of the measurements that have a dataset called `leaf`.
 std::vector<std::string> measurements_with(const Datasets& datasets, const std::string& leaf);
-
-/// The values of a dataset; none if it is missing or of another type.
-template <class T>
-const std::vector<T>& values_of(const Datasets& datasets, const std::string& path) {
-  static const std::vector<T> none;
-  const auto found = datasets.find(path);
-  if (found == datasets.end()) return none;
-  const auto* values = std::get_if<std::vector<T>>(&found->second.values);
-  return values != nullptr ? *values : none;
-}
 
 }  // namespace modqcd::report

@@ -6,14 +6,12 @@
 
 #include "base/errors.hpp"
 #include "base/log.hpp"
-#include "input/file_patterns.hpp"
+#include "tasks/result_directory.hpp"
 
 namespace modqcd::report {
 namespace {
 
 using Json = nlohmann::json;
-
-constexpr int timeline_version = 1;
 
 void read_header(const Json& header, Run& run) {
   if (header.at("version").get<int>() > timeline_version) {
@@ -86,14 +84,9 @@ double GroupTimeline::waiting_share(const Interval& window) const {
 
 std::vector<Run> read_runs(const std::filesystem::path& directory) {
   std::vector<Run> runs;
-  std::error_code absent;
-  for (const auto& entry :
-       std::filesystem::directory_iterator(directory / ".modqcd" / "timeline", absent)) {
-    if (entry.path().extension() != ".jsonl") continue;
-    if (Run run = read_run(entry); run.time.seconds() > 0) runs.push_back(std::move(run));
+  for (const auto& file : numbered_files(ResultDirectory(directory).timelines(), ".jsonl")) {
+    if (Run run = read_run(file); run.time.seconds() > 0) runs.push_back(std::move(run));
   }
-  std::sort(runs.begin(), runs.end(),
-            [](const Run& a, const Run& b) { return input::in_natural_order(a.number, b.number); });
   return runs;
 }
 

@@ -218,8 +218,7 @@ std::unique_ptr<Section> decay_constant_section() {
   return std::make_unique<WardSection>(WardSection::Quantity{
       "Pion decay constants",
       "2 (m + m_res) ⟨0|P|π⟩ / m_π² in lattice units, from the effective mass and amplitude on "
-      "each "
-      "slice, with jackknife errors. In this normalisation nature has 130 MeV.",
+      "each slice, with jackknife errors. In this normalisation nature has 130 MeV.",
       "f_π", decay_constant});
 }
 

@@ -4,7 +4,9 @@
 
 #include "io/input_file.hpp"
 #include "io/result_file.hpp"
+#include "tasks/dataset_values.hpp"
 #include "tasks/generation.hpp"
+#include "tasks/result_directory.hpp"
 
 namespace modqcd {
 namespace {
@@ -19,18 +21,8 @@ void insert_rows(std::vector<T>& rows, std::size_t before, const std::vector<T>&
   std::ranges::copy(part, rows.data() + before);
 }
 
-template <class T>
-bool take(const Datasets& datasets, const std::string& path, std::vector<T>& values) {
-  const auto found = datasets.find(path);
-  if (found == datasets.end()) return false;
-  const auto* stored = std::get_if<std::vector<T>>(&found->second.values);
-  if (stored != nullptr) values = *stored;
-  return stored != nullptr;
-}
-
 bool has_history(const fs::path& folder) {
-  std::error_code ignored;
-  return fs::exists(ChainHistory::path_in(folder), ignored);
+  return is_there(ChainHistory::path_in(folder));
 }
 
 bool has_begun(const fs::path& folder) {
@@ -53,17 +45,15 @@ Datasets ChainHistory::datasets() const {
 }
 
 std::optional<ChainHistory> ChainHistory::from(const Datasets& datasets) {
-  ChainHistory history;
-  std::vector<std::string> identities;
-  if (!take(datasets, identity_path, identities) || identities.size() != 1 ||
-      !take(datasets, "plaquette", history.plaquette) ||
-      !take(datasets, "delta_h", history.delta_h) ||
-      !take(datasets, "accepted", history.accepted) ||
-      history.delta_h.size() != history.plaquette.size() ||
+  const auto& identities = values_of<std::string>(datasets, identity_path);
+  if (identities.size() != 1) return {};
+  ChainHistory history{identities.front(), values_of<double>(datasets, "plaquette"),
+                       values_of<double>(datasets, "delta_h"),
+                       values_of<std::int64_t>(datasets, "accepted")};
+  if (history.delta_h.size() != history.plaquette.size() ||
       history.accepted.size() != history.plaquette.size()) {
     return {};
   }
-  history.identity = identities.front();
   return history;
 }
 

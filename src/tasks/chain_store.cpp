@@ -15,11 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_there(const fs::path& path) {
-  std::error_code ignored;
-  return fs::exists(path, ignored);
-}
-
 void check_identity(const std::string& stored, const std::string& wanted, const fs::path& path) {
   std::istringstream stored_lines(stored);
   std::istringstream wanted_lines(wanted);

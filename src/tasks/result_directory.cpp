@@ -80,6 +80,11 @@ fs::path ResultDirectory::pieces(const Configuration& configuration) const {
   return work() / "pieces" / configuration.name;
 }
 
+bool is_there(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored);
+}
+
 std::vector<fs::path> numbered_files(const fs::path& folder, const std::string& extension) {
   std::vector<fs::path> files;
   for (const auto& entry : files_by_number(folder, extension)) files.push_back(entry.second);

@@ -8,6 +8,9 @@
 
 namespace modqcd {
 
+/// Stated in the first line of each timeline.
+inline constexpr int timeline_version = 1;
+
 struct ResultFile {
   std::string configuration;  ///< such as "lat.100", or "a/lat.100" in chain a
   std::filesystem::path path;
@@ -37,6 +40,9 @@ class ResultDirectory {
 
   std::filesystem::path root_;
 };
+
+/// False too if it cannot be looked at.
+bool is_there(const std::filesystem::path& path);
 
 /// The files 1<extension>, 2<extension>, ... of a folder that need not exist, by rising number.
 std::vector<std::filesystem::path> numbered_files(const std::filesystem::path& folder,

@@ -7,6 +7,7 @@
 
 #include "base/errors.hpp"
 #include "io/result_file.hpp"
+#include "tasks/dataset_values.hpp"
 #include "tasks/fingerprints.hpp"
 
 namespace modqcd {
@@ -15,18 +16,6 @@ namespace {
 namespace fs = std::filesystem;
 
 const std::string piece_extension = ".h5";
-
-bool is_there(const fs::path& path) {
-  std::error_code ignored;
-  return fs::exists(path, ignored);
-}
-
-std::vector<std::string> texts_in(const Datasets& file, const std::string& path) {
-  const auto found = file.find(path);
-  const auto* texts =
-      found == file.end() ? nullptr : std::get_if<std::vector<std::string>>(&found->second.values);
-  return texts != nullptr ? *texts : std::vector<std::string>();
-}
 
 /// Nothing for a file that is no result, such as a collection or a stored field.
 std::map<std::string, std::string> physics_in(const fs::path& path) {
@@ -48,9 +37,9 @@ void carry_over(const Datasets& old_file, const TaskGraph& tasks, Datasets& file
     has_other_measurements = true;
   }
   if (!has_other_measurements) return;
-  std::vector<std::string> texts = texts_in(old_file, "job/earlier_texts");
-  for (std::string text : texts_in(old_file, "job/text")) {
-    for (const std::string& setting : texts_in(old_file, "job/overrides"))
+  std::vector<std::string> texts = values_of<std::string>(old_file, "job/earlier_texts");
+  for (std::string text : values_of<std::string>(old_file, "job/text")) {
+    for (const std::string& setting : values_of<std::string>(old_file, "job/overrides"))
       text += "\n# --set " + setting;
     texts.push_back(text);
   }

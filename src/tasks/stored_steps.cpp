@@ -25,7 +25,7 @@ Dataset list(std::vector<T> values) {
 }
 
 template <class T>
-const std::vector<T>& values_of(const Datasets& file, const std::string& name) {
+const std::vector<T>& required(const Datasets& file, const std::string& name) {
   return std::get<std::vector<T>>(file.at(prefix + name).values);
 }
 
@@ -45,8 +45,8 @@ Dataset cut_rows(const Dataset& whole, std::size_t first, std::size_t count) {
 }
 
 void share_out(const Datasets& file, std::vector<StoredStep>& steps) {
-  const auto& paths = values_of<std::string>(file, "paths");
-  const auto& shares = values_of<std::int64_t>(file, "shares");
+  const auto& paths = required<std::string>(file, "paths");
+  const auto& shares = required<std::int64_t>(file, "shares");
   std::vector<std::size_t> rows_taken(paths.size());
   for (std::size_t i = 0; i < shares.size(); i += share_numbers) {
     StepResults& results = steps.at(shares[i]).results;
@@ -67,13 +67,13 @@ StoredSteps take_apart(const Datasets& file, const std::filesystem::path& path, 
                   "the file away, or use another output.directory",
                   path.string()));
   try {
-    StoredSteps stored{values_of<std::string>(file, "gauge").at(0),
-                       values_of<std::string>(file, "plan").at(0)};
-    const auto& physics = values_of<std::string>(file, "physics");
+    StoredSteps stored{required<std::string>(file, "gauge").at(0),
+                       required<std::string>(file, "plan").at(0)};
+    const auto& physics = required<std::string>(file, "physics");
     for (std::size_t i = 0; i < physics.size(); i += 2)
       stored.physics_fingerprints[physics[i]] = physics.at(i + 1);
-    const auto& tasks = values_of<std::string>(file, "task");
-    const auto& fingerprints = values_of<std::string>(file, "fingerprint");
+    const auto& tasks = required<std::string>(file, "task");
+    const auto& fingerprints = required<std::string>(file, "fingerprint");
     for (std::size_t i = 0; i < tasks.size(); ++i)
       stored.steps.push_back({tasks[i], fingerprints.at(i)});
     if (with_results) share_out(file, stored.steps);

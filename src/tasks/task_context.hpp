@@ -80,7 +80,12 @@ class TaskContext {
     left_.results.rows[path] = std::move(rows);
   }
 
-  /// A long step asks now and then. If any rank hears yes, all of them throw StoppedEarly.
+  /// A long step calls this now and then. Throws StoppedEarly if the job is ending. Collective.
+  void stop_if_asked() const {
+    if (lattice().communicator.any(should_stop())) throw StoppedEarly("stopped in " + given_.task);
+  }
+
+  /// What this rank alone has heard of that. Ranks may differ.
   [[nodiscard]] bool should_stop() const { return given_.should_stop(); }
 
   /// For the progress line of this step.

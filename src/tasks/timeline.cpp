@@ -9,8 +9,6 @@
 namespace modqcd {
 namespace {
 
-constexpr int timeline_version = 1;
-
 /// File names need not be UTF-8.
 std::string one_line(const nlohmann::ordered_json& value) {
   return value.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);

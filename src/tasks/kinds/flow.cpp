@@ -60,9 +60,7 @@ class FlowTask : public Task {
     std::vector<double> charges(times_.size());
     std::vector<double> energy_by_step;
     for (int step = 0, last = std::ranges::max(stops_); step <= last; ++step) {
-      if (context.lattice().communicator.any(context.should_stop())) {
-        throw StoppedEarly("stopped during the Wilson flow");
-      }
+      context.stop_if_asked();
       if (step > 0) flow.advance(step_);
       const CloverObservables clover = clover_observables(flow.links());
       energy_by_step.push_back(clover.energy);

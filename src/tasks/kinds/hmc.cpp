@@ -59,12 +59,6 @@ void check_against_history(const GaugeField& links, const std::filesystem::path&
   });
 }
 
-void stop_if_asked(const TaskContext& context) {
-  if (context.lattice().communicator.any(context.should_stop())) {
-    throw StoppedEarly("stopped between two trajectories");
-  }
-}
-
 void report(const ChainHistory& rows, TaskContext& context) {
   constexpr double hopeless_delta_h = 5;
   const auto accepted = std::reduce(rows.accepted.begin(), rows.accepted.end());
@@ -127,7 +121,7 @@ class HmcTask : public Task {
                     const TaskContext& context) const {
     hmc::MarkovChain chain = chain_from(links);
     for (int done = before; done < last; ++done) {
-      stop_if_asked(context);
+      context.stop_if_asked();
       const hmc::TrajectoryRecord record = chain.advance(noise(done + 1, context));
       rows.plaquette.push_back(record.plaquette);
       rows.delta_h.push_back(record.delta_h);
@@ -163,7 +157,7 @@ class HmcTask : public Task {
     constexpr double seconds_between_lines = 30;
     Stopwatch silence;
     for (int done = 0; done < generation_.thermalise; ++done) {
-      stop_if_asked(context);
+      context.stop_if_asked();
       if (silence.seconds() > seconds_between_lines && context.lattice().communicator.is_leader()) {
         log::info(
             fmt::format("chain {}: thermalising, {} of {} trajectories; a stop starts them again",

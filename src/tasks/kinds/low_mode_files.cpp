@@ -84,9 +84,7 @@ Eigenpairs LowModeFiles::read(int count) const {
   std::vector<PlainVector> vectors;
   std::vector<double> stated;
   for (int i = 0; i < count; ++i) {
-    if (lattice.communicator.any(context_.should_stop())) {
-      throw StoppedEarly("stopped while reading low modes");
-    }
+    context_.stop_if_asked();
     const io::StoredField field = io::read_field_file(file(i), lattice, {record()});
     stated.push_back(Label::read(file(i), field.header).eigenvalue);
     vectors.push_back(vectors_in(field.records, 1, in_memory).vectors.front());

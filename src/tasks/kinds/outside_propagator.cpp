@@ -54,7 +54,9 @@ class OutsidePropagatorTask : public Task {
     request.metadata += metadata_;
     outside_.send({partner}, {configuration.name, comm::RecordType::gauge(), request.metadata},
                   context.input<GaugeField>(links_input), context);
-    outside_.send({partner}, request, whole_source(context), context);
+    outside_.send({partner}, request,
+                  from_columns(context.lattice(), context.input<QuarkSource>(source_input).fill),
+                  context);
 
     const SiteRecords answer = outside_.receive(partner, request.name, request.type, context);
     const bool is_finite =
@@ -71,16 +73,6 @@ class OutsidePropagatorTask : public Task {
   [[nodiscard]] std::string identity(int /*index*/) const override { return quark_ + identity_; }
 
  private:
-  static PropagatorField whole_source(const TaskContext& context) {
-    PropagatorField columns(context.lattice());
-    const FermionField one(context.lattice());
-    for (int column = 0; column < FermionField::site_components; ++column) {
-      context.input<QuarkSource>(source_input).fill(column, one);
-      store_column(columns, column, one);
-    }
-    return columns;
-  }
-
   OutsideGroups& outside_;
   int colour_;
   std::string quark_;
