@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 from dense_lattice import SITES, VOLUME, Array, dagger
 from harness import ALONE, ProgramTest, launch, read_datasets
-from measurements_test import JOB, LINKS, SINGLE_RANKS, SPLIT_GROUPS, TinyLattice
+from tiny_lattice import JOB, LINKS, SINGLE_RANKS, SPLIT_GROUPS, TinyLattice
 
 MOEBIUS = "quark.uneven = {mass = 0.1, m5 = 1.4, ls = 2, b = [1.5, 1.2], c = [0.5, 0.3]}\n"
 MODES = 'measure.modes = {type = "eigenvalues", quark = "uneven", count = 10}\n'
