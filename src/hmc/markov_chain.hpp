@@ -32,7 +32,7 @@ class MarkovChain {
   [[nodiscard]] const GaugeField& links() const { return links_; }
 
  private:
-  /// Returns ΔH.
+  /// Returns ΔH, or throws an Error if it is not finite.
   double propose(const Noise& noise);
 
   Actions actions_;

@@ -21,7 +21,8 @@ Enum choose(const Parameter& value, const std::array<std::string_view, Count>& n
   return static_cast<Enum>(value.choice({names.begin(), names.end()}));
 }
 
-hmc::Integrator read_integrator(const Parameter& table, const Generation& generation) {
+hmc::Integrator read_integrator(const Parameter& table, const Generation& generation,
+                                std::vector<std::string>& notes) {
   const Parameter* steps = table.find("steps");
   // Fourth order is cheaper, but whoever counts Omelyan steps usually means those of second order.
   hmc::Integrator integrator{steps != nullptr ? hmc::Scheme::omelyan2 : hmc::Scheme::omelyan4};
@@ -29,9 +30,15 @@ hmc::Integrator read_integrator(const Parameter& table, const Generation& genera
     integrator.scheme = choose<hmc::Scheme>(*scheme, hmc::scheme_names);
   }
   if (const Parameter* length = table.find("length")) integrator.length = length->positive_real();
-  integrator.steps = steps != nullptr ? steps->integer(1)
-                                      : hmc::usual_steps(integrator.scheme, integrator.length,
-                                                         generation.couplings, generation.lattice);
+  const int usual = hmc::usual_steps(integrator.scheme, integrator.length, generation.couplings,
+                                     generation.lattice);
+  integrator.steps = steps != nullptr ? steps->integer(1) : usual;
+  if (steps != nullptr && table.find("integrator") == nullptr) {
+    notes.push_back(steps->describe(fmt::format(
+        R"(counts steps of "omelyan2", of which about {} suit this job; for the cheaper scheme )"
+        R"(that runs without it, add integrator = "omelyan4")",
+        usual)));
+  }
   return integrator;
 }
 
@@ -113,7 +120,7 @@ Generation read_generation(const Parameter& table, const std::filesystem::path& 
                           table.at("beta").real()};
   if (generation.couplings.beta < 0) table.at("beta").refuse("must not be negative");
   generation.seed = table.at("seed").integer(0);
-  generation.integrator = read_integrator(table, generation);
+  generation.integrator = read_integrator(table, generation, notes);
   read_intervals(table, generation, notes);
   read_start(table, generation);
   read_format(table, generation);

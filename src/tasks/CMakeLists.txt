@@ -19,6 +19,7 @@ modqcd_layer(tasks
           kinds/deflation.cpp kinds/low_mode_files.cpp kinds/low_modes.cpp kinds/twist.cpp
           kinds/vector_records.cpp
           chain_history.cpp chain_store.cpp generation.cpp kinds/flow.cpp kinds/hmc.cpp
+          kinds/thermalisation_file.cpp
           outside_groups.cpp kinds/outside_propagator.cpp kinds/send.cpp
   USES planning comm fields kernels solvers hmc io
   LIBRARIES fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)

@@ -1,11 +1,14 @@
 """The Wilson flow, and jobs that generate their own gauge fields."""
 import json
+import re
 import shutil
 import signal
+import time
 import unittest
 from pathlib import Path
 from typing import Any
 
+import h5py
 import numpy as np
 
 from harness import (ALONE, QUICK_JOB, ROOT, SMALL_GAUGE, Launch, Outcome, ProgramTest, Running,
@@ -101,11 +104,11 @@ class Flow(HmcTest):
         self.assertNotIn("flow/t0", found[0])
 
         def scales(energy: Any) -> list[float]:
-            time = 0.02 * np.arange(len(energy))
-            curve = time**2 * energy
-            slope = time * np.gradient(curve, time)
+            t = 0.02 * np.arange(len(energy))
+            curve = t**2 * energy
+            slope = t * np.gradient(curve, t)
             rising = slice(np.argmax(slope > 0.3) + 1)
-            return [np.interp(0.3, curve, time), np.interp(0.3, slope[rising], time[rising])**0.5]
+            return [np.interp(0.3, curve, t), np.interp(0.3, slope[rising], t[rising])**0.5]
 
         np.testing.assert_allclose([found[0]["long/t0"], found[0]["long/w0"]],
                                    scales(found[0]["long/energy_by_step"]), 3e-3)
@@ -155,7 +158,7 @@ class Chains(HmcTest):
             self.assert_same_chain(f"whole_{form}", f"parts_{form}", f"cfg.6.{form}")
 
     def test_another_chains_field_is_not_continued(self) -> None:
-        self.assert_done(self.run_job("hmc.trajectories=2", "hmc.seed=99", "output.directory=other"))
+        self.assert_done(self.run_job("hmc.trajectories=2", "hmc.seed=9", "output.directory=other"))
         self.assert_done(self.run_job("hmc.trajectories=2"))
         (self.directory / "other/cfg.2.nersc").replace(self.results / "cfg.2.nersc")
         outcome = self.run_job()
@@ -193,8 +196,52 @@ class Chains(HmcTest):
         (self.results / "cfg.4.nersc").unlink()
         self.assert_done(self.run_job("hmc.trajectories=2"))
         self.assert_refused(self.run_job("hmc.beta=5.8"), "beta = 5.7, but the job has beta = 5.8")
+        self.write_job('gauge.files = ["results/cfg.2.nersc"]\n' + FLOW)
+        self.assert_refused(self.run_job(), "add the measurements to that job")
+        self.write_job(CHAIN + FLOW)
         (self.results / "cfg.2.nersc").unlink()
         self.assert_refused(self.run_job(), "cannot continue the chain to cfg.4.nersc")
+
+    def stop_thermalisation(self) -> int:
+        """Says how many trajectories are done. On a busy machine a stop may come before any."""
+        for seconds in [0.1, 1, 10]:
+            with Running(self.job_arguments("hmc.thermalise=999999"), ALONE, self.directory) as job:
+                self.assertTrue(job.read_until("to do"))
+                time.sleep(seconds)
+                job.process.send_signal(signal.SIGUSR1)
+                output = job.process.communicate(timeout=60)[0]
+            self.assertEqual(job.process.returncode, 75, output)
+            if counts := re.findall(r"thermalising, (\d+) of", output):
+                return int(counts[-1])
+        self.fail("the chain never started")
+
+    def test_a_stop_keeps_the_thermalisation(self) -> None:
+        stored = ".modqcd/pieces/cfg.2.nersc/thermalisation.h5"
+
+        def relabel(copy: str, old: str, new: str) -> str:
+            shutil.copytree(self.results, self.directory / copy)
+            with h5py.File(self.directory / copy / stored, "r+") as file:
+                label = file["field"].attrs["record_xml"]
+                self.assertIn(old, label)
+                file["field"].attrs["record_xml"] = label.replace(old, new)
+            return f"output.directory={copy}"
+
+        done = self.stop_thermalisation()
+        # Only a chain that goes on from the file can end in time.
+        self.assert_done(self.run_job(relabel("nearly", f">{done}<", ">999998<"),
+                                      "hmc.thermalise=999999", groups=[(2, "")]))
+        shorter = f"hmc.thermalise={2 * done}"
+        self.assert_done(self.run_job(relabel("resumed", "= 999999", f"= {2 * done}"), shorter))
+        self.assert_done(self.run_job(shorter))  # another chain's links are left alone
+        self.assert_same_chain("resumed", "results", "cfg.6.nersc")
+        self.assertFalse((self.results / stored).exists())
+
+    def test_a_trajectory_that_overflows_ends_the_job(self) -> None:
+        outcome = self.run_job("hmc.beta=1e300", "hmc.steps=1")
+        self.assertEqual(outcome.status, 1)
+        self.assertIn("ΔH is not finite", outcome.errors)
+        self.assertIn('hmc.steps counts steps of "omelyan2"', outcome.errors)
+        self.assertEqual(list(self.results.glob("cfg*")), [])
 
     def test_bad_tables(self) -> None:
         for settings, words in [

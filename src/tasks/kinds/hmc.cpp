@@ -18,7 +18,9 @@
 #include "kernels/gauge_observables.hpp"
 #include "tasks/chain_history.hpp"
 #include "tasks/field_objects.hpp"
+#include "tasks/fingerprints.hpp"
 #include "tasks/kinds/gauge.hpp"
+#include "tasks/kinds/thermalisation_file.hpp"
 #include "tasks/result_directory.hpp"
 #include "tasks/task_context.hpp"
 
@@ -26,6 +28,7 @@ namespace modqcd {
 namespace {
 
 constexpr const char* task_name = "gauge/hmc";
+constexpr double seconds_between_lines = 30;
 
 /// Where a group left each of its chains.
 struct ChainEnd {
@@ -77,7 +80,8 @@ void report(const ChainHistory& rows, TaskContext& context) {
 
 class HmcTask : public Task {
  public:
-  explicit HmcTask(Generation generation) : generation_(std::move(generation)) {}
+  HmcTask(Generation generation, const std::filesystem::path& directory)
+      : generation_(std::move(generation)), directory_(directory) {}
 
   [[nodiscard]] TaskDeclaration declare() const override {
     return {.role = Role::hmc,
@@ -152,25 +156,50 @@ class HmcTask : public Task {
     }
   }
 
+  /// Goes on from where an earlier run was stopped or killed.
   [[nodiscard]] GaugeField thermalised(const TaskContext& context) const {
-    hmc::MarkovChain chain = chain_from(first_links(context));
-    constexpr double seconds_between_lines = 30;
+    constexpr double seconds_between_stores = 600;
+    constexpr double seconds_worth_storing = 1;
+    const ThermalisationFile file(directory_, context.configuration(), start_identity(context));
+    const auto earlier = file.load(context.lattice());
+    hmc::MarkovChain chain = chain_from(earlier ? earlier->links : first_links(context));
+    const comm::Communicator& ranks = context.lattice().communicator;
+    Stopwatch unstored;
     Stopwatch silence;
-    for (int done = 0; done < generation_.thermalise; ++done) {
-      context.stop_if_asked();
-      if (silence.seconds() > seconds_between_lines && context.lattice().communicator.is_leader()) {
-        log::info(
-            fmt::format("chain {}: thermalising, {} of {} trajectories; a stop starts them again",
-                        context.configuration().chain, done, generation_.thermalise));
+    for (int done = earlier ? earlier->trajectories : 0; done < generation_.thermalise;) {
+      const hmc::Noise next = noise(-1 - done, context);
+      if (2 * done < generation_.thermalise) {
+        chain.advance_unchecked(next);
+      } else {
+        chain.advance(next);
+      }
+      const bool is_last = ++done == generation_.thermalise;
+      const bool is_stopping = ranks.any(context.should_stop());
+      const double patience = is_last ? seconds_worth_storing : seconds_between_stores;
+      if (is_stopping || ranks.any(unstored.seconds() > patience)) {
+        file.store({done, chain.links()});
+        unstored = {};
+      }
+      if (is_stopping || silence.seconds() > seconds_between_lines) {
+        report_thermalisation(done, context);
         silence = {};
       }
-      if (2 * done < generation_.thermalise) {
-        chain.advance_unchecked(noise(-1 - done, context));
-      } else {
-        chain.advance(noise(-1 - done, context));
-      }
+      if (is_stopping) throw StoppedEarly("stopped during thermalisation");
     }
     return chain.links();
+  }
+
+  void report_thermalisation(int done, const TaskContext& context) const {
+    if (!context.lattice().communicator.is_leader()) return;
+    log::info(fmt::format("chain {}: thermalising, {} of {} trajectories",
+                          context.configuration().chain, done, generation_.thermalise));
+  }
+
+  /// Until a chain has begun, another field may take the start file's name.
+  [[nodiscard]] std::string start_identity(const TaskContext& context) const {
+    return context.lattice().communicator.broadcast_text(
+        generation_.identity() +
+        "\nfirst links = " + gauge_fingerprint({"", generation_.start_file}, generation_.lattice));
   }
 
   [[nodiscard]] GaugeField first_links(const TaskContext& context) const {
@@ -187,6 +216,7 @@ class HmcTask : public Task {
   }
 
   Generation generation_;
+  ResultDirectory directory_;
 };
 
 io::WriteOptions write_options(const Generation& generation,
@@ -207,7 +237,7 @@ io::WriteOptions write_options(const Generation& generation,
 
 void add_hmc_tasks(TaskGraph& tasks, const Generation& generation,
                    const std::filesystem::path& directory, bool may_be_skipped) {
-  tasks.add(task_name, std::make_unique<HmcTask>(generation), generation.identity());
+  tasks.add(task_name, std::make_unique<HmcTask>(generation, directory), generation.identity());
   add_storing_gauge_task(tasks, {task_name}, write_options(generation, directory), may_be_skipped);
 }
 
