@@ -84,6 +84,9 @@ class Eigenpairs(TinyLattice):
                                    f"measure.modes.count={count}")
             self.assertEqual(outcome.status, 2)
             self.assertIn("uneven.0.h5: it is a low mode of another action", outcome.errors)
+        outcome = self.run_job(STORED, "measure.modes.count=4", "measure.modes.tolerance=1e-7")
+        self.assertEqual(outcome.status, 2)
+        self.assertIn("ask for count = 11 and tolerance = 1e-07", outcome.errors)
         self.assertEqual(files, {path: path.read_bytes() for path in files})
 
     def test_each_slip_is_named(self) -> None:
@@ -94,6 +97,7 @@ class Eigenpairs(TinyLattice):
                 (["held_by=io"], 2, "contract"),
                 (["chebyshev={degree = 4, from = 2, to = 1}"], 2, "greater than 'from'"),
                 (["directory=job.toml"], 2, "cannot write"),
+                (["directory=~/modes"], 2, "only a shell expands"),
                 (["chebyshev={degree = 8, from = 1e-3, to = 30}", "max_restarts=1"], 1,
                  "only 0 eigenvalues below 0.001"),
                 (["chebyshev={degree = 2, from = 0.5, to = 1}"], 1, "must reach past the highest"),

@@ -13,6 +13,7 @@
 #include "io/pending_file.hpp"
 #include "io/text.hpp"
 #include "tasks/kinds/vector_records.hpp"
+#include "tasks/result_directory.hpp"
 
 namespace modqcd {
 namespace {
@@ -70,13 +71,21 @@ LowModeFiles::LowModeFiles(const std::filesystem::path& directory, std::string q
 
 std::optional<Eigenpairs> LowModeFiles::load(const LanczosSettings& settings) const {
   const comm::Communicator& ranks = context_.lattice().communicator;
-  std::error_code counts_as_absent;
-  if (!ranks.any(ranks.is_leader() && exists(file(0), counts_as_absent))) return std::nullopt;
+  if (!ranks.any(ranks.is_leader() && is_there(file(0)))) return std::nullopt;
   const Label set = Label::read(file(0), io::probe_field_file(file(0), {record()}, ranks));
   const bool suffices = set.count >= settings.count && set.tolerance <= settings.tolerance;
   // A set that is to be replaced is checked too, lest it be another job's.
   Eigenpairs pairs = read(suffices ? settings.count : 1);
-  return suffices ? std::optional(std::move(pairs)) : std::nullopt;
+  if (suffices) return pairs;
+  if (set.count > settings.count || set.tolerance < settings.tolerance) {
+    io::refuse(file(0), fmt::format("its set has {} modes to {}, and would be lost to one of {} to "
+                                    "{}; ask for count = {} and tolerance = {}, or name another "
+                                    "directory",
+                                    set.count, set.tolerance, settings.count, settings.tolerance,
+                                    std::max(set.count, settings.count),
+                                    std::min(set.tolerance, settings.tolerance)));
+  }
+  return std::nullopt;
 }
 
 Eigenpairs LowModeFiles::read(int count) const {

@@ -17,7 +17,8 @@ class LowModeFiles {
                const TaskContext& context, HermitianOperator& a);
 
   /// Nothing unless a set is stored that is as large and as accurate as the settings ask. Throws an
-  /// InputError if the stored one belongs to another operator.
+  /// InputError if the stored one belongs to another operator, or is in some way better than the
+  /// one that would replace it.
   [[nodiscard]] std::optional<Eigenpairs> load(const LanczosSettings& settings) const;
 
   /// Throws an InputError if store() could not write.

@@ -14,6 +14,7 @@
 #include "tasks/kinds/low_mode_files.hpp"
 #include "tasks/kinds/vector_records.hpp"
 #include "tasks/memory.hpp"
+#include "tasks/path_parameter.hpp"
 #include "tasks/quark.hpp"
 
 namespace modqcd {
@@ -61,8 +62,7 @@ LanczosSettings read_lanczos(const Parameter& table, SiteIndex dimension) {
 std::optional<std::filesystem::path> read_directory(const Parameter& table) {
   const Parameter* directory = table.find("directory");
   if (directory == nullptr) return std::nullopt;
-  if (directory->text().empty()) directory->refuse("must not be empty");
-  return directory->text();
+  return read_path(*directory);
 }
 
 Role read_holder(const Parameter& table) {
