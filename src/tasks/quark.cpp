@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <numbers>
 
 #include "fields/five_dim/five_dim_field.hpp"
@@ -28,6 +29,24 @@ void read_boundary(const Parameter& table, QuarkAction& action) {
   }
 }
 
+/// The even-odd solver inverts the part of D that stays on a site. In each chirality that has
+/// a_s = (4 - M5) b_s + 1 on its diagonal and t_s = (4 - M5) c_s - 1 beside it, and so the
+/// determinant Π a_s + m Π t_s. The solver also divides by each a_s.
+void check_invertible(const Parameter& table, const QuarkAction& action) {
+  constexpr double rounding = 1e-12;
+  double ratio = action.mass;
+  for (int s = 0; s < action.ls(); ++s) {
+    const double a = action.diagonal() * action.b[s] + 1;
+    if (std::abs(a) < rounding) {
+      table.at("m5").refuse("makes (4 - m5) b + 1 zero, and so the even-odd solver singular");
+    }
+    ratio *= (action.diagonal() * action.c[s] - 1) / a;
+  }
+  if (!std::isfinite(ratio) || std::abs(1 + ratio) < rounding) {
+    table.refuse("has a mass, m5, b and c that make the even-odd solver singular");
+  }
+}
+
 QuarkAction read_action(const Parameter& table) {
   const int ls = table.at("ls").integer(2, max_ls);
   if (ls % 2 != 0) table.at("ls").refuse(fmt::format("must be even, not {}", ls));
@@ -46,6 +65,7 @@ QuarkAction read_action(const Parameter& table) {
     (b != nullptr ? b : c)->refuse("stands alone; give both b and c, or neither for Shamir");
   }
 
+  check_invertible(table, action);
   read_boundary(table, action);
   return action;
 }

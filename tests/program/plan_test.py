@@ -52,6 +52,12 @@ class Plans(ProgramTest):
             self.assertIn("does not fit", outcome.errors)
         self.assertFalse(self.results.exists())
 
+    def test_a_singular_action_is_refused(self) -> None:
+        for quark in ["mass=0.1, m5=5", "mass=0.1, m5=4.4, b=2.5, c=1.5", "mass=-0.25, m5=4.5"]:
+            outcome = self.plan(f"quark.light={{ls=2, {quark}}}")
+            self.assertEqual(outcome.status, 2, quark)
+            self.assertIn("singular", outcome.errors)
+
 
 class Placement(ProgramTest):
     def test_groups_on_one_node_get_distinct_cores(self) -> None:
