@@ -26,6 +26,14 @@ std::map<std::string, std::string> physics_in(const fs::path& path) {
   }
 }
 
+/// True too of "pion/exact" if the job has "pion", with or without averaging: both fill /pion.
+bool is_part_of_measurement(const std::string& stored_task, const TaskGraph& tasks) {
+  if (const auto task = tasks.find(stored_task)) return tasks[*task].declaration.is_measurement;
+  const auto whole = tasks.find(stored_task.substr(0, stored_task.rfind('/')));
+  return whole && tasks[*whole].declaration.is_measurement &&
+         !tasks[*whole].declaration.shares_outputs;
+}
+
 /// Keeps what an earlier job derived for measurements that this one does not have, and the texts of
 /// the jobs that made them.
 void carry_over(const Datasets& old_file, const TaskGraph& tasks, Datasets& file) {
@@ -199,15 +207,24 @@ void ResultStore::check(const StoredSteps& stored, int configuration, const fs::
   if (gauge_fingerprint_of(configuration).empty())
     gauge_fingerprints_[configuration] = stored.gauge_fingerprint;
   if (stored.gauge_fingerprint != gauge_fingerprint_of(configuration)) {
+    const fs::path folder = directory_.result(at(configuration)).parent_path();
+    if (!job_.generation && is_there(ChainHistory::path_in(folder))) {
+      throw InputError(fmt::format(
+          "'{}' holds an [hmc] job's ensemble and its results. Nothing was changed; add the "
+          "measurements to that job, or give this one an output.directory of its own",
+          folder.string()));
+    }
     refuse("holds results on another gauge field of the same name", "");
   }
   const StoredStep* changed = nullptr;
   for (const StoredStep& step : stored.steps) {
-    if (!planned_tasks_.contains(step.task) || steps_.contains(step.fingerprint)) continue;
+    if (steps_.contains(step.fingerprint)) continue;
     // Users know their measurements by name, but not the tasks behind them.
-    const bool is_measurement = job_.tasks[*job_.tasks.find(step.task)].declaration.is_measurement;
-    if (changed == nullptr || is_measurement) changed = &step;
-    if (is_measurement) break;
+    if (is_part_of_measurement(step.task, job_.tasks)) {
+      changed = &step;
+      break;
+    }
+    if (changed == nullptr && planned_tasks_.contains(step.task)) changed = &step;
   }
   if (changed != nullptr) {
     refuse(fmt::format("holds '{}' with other parameters, quarks, tolerances or source positions "

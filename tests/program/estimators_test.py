@@ -151,3 +151,8 @@ class Resuming(TinyLattice):
         self.assertEqual(found.keys(), wanted.keys())
         for name in ["wall/correlator", "pipi/correlator", "pipi/pairs", "charge/correlator"]:
             self.assert_equal(found[name], wanted[name], name)
+
+        plain = self.run_job(f"output.directory={self.results}", *more,
+                             'measure.charge={type="three_point", source="open", quark="light"}')
+        self.assertEqual(plain.status, 2)
+        self.assertIn("holds 'charge/exact' with other parameters", plain.errors)

@@ -76,6 +76,7 @@ class Growing(ResumeTest):
         for setting, words in [("quark.strange.mass=0.7", "'kaon' with other parameters"),
                                ("solver.tolerance=1e-10", "with other parameters"),
                                ("measure.kaon.momenta=[[1, 0, 0]]", "'kaon'"),
+                               ("measure.kaon.ama={tolerance=1e-3, exact=1}", "'kaon'"),
                                ("source.point.positions=[[0, 0, 0, 0]]", "source positions"),
                                ("gauge.files=lat.10", "another gauge field")]:
             with self.subTest(setting):
