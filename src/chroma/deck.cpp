@@ -2,13 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <cerrno>
-#include <fstream>
-#include <sstream>
 #include <system_error>
 #include <utility>
 
-#include "base/errors.hpp"
 #include "chroma/measurements/kinds.hpp"
 #include "io/pending_file.hpp"
 
@@ -32,19 +28,6 @@ constexpr std::array<MeasurementKind, 11> kinds{{{"MAKE_SOURCE", make_source},
                                                  {send_name, send_object},
                                                  {receive_name, receive_object}}};
 
-std::string read_text(const std::filesystem::path& file) {
-  std::ifstream stream(file);
-  std::ostringstream text;
-  if (!stream) {
-    throw InputError(fmt::format("cannot read the deck {}: {}", file.string(),
-                                 std::generic_category().message(errno)));
-  }
-  if (!(text << stream.rdbuf())) {
-    throw InputError(fmt::format("the deck {} is empty, or is not a file", file.string()));
-  }
-  return text.str();
-}
-
 Coordinate read_lattice(const Element& root) {
   constexpr int longest = 1 << 12;
   if (root.tag() != "chroma") root.refuse("is the root, but that of a deck is <chroma>");
@@ -57,10 +40,8 @@ Coordinate read_lattice(const Element& root) {
 
 }  // namespace
 
-Deck::Deck(const std::filesystem::path& file)
-    : text(read_text(file)),
-      root(Element::parse(text, file.string())),
-      lattice(read_lattice(root)) {
+Deck::Deck(std::string_view text, const std::string& name)
+    : root(Element::parse(text, name)), lattice(read_lattice(root)) {
   objects_["default_gauge_field"] = add_configuration(*this);
   int number = 0;
   for (const Element& element : root.at("Param").at("InlineMeasurements").items()) {

@@ -28,8 +28,9 @@ struct NamedObject {
 /// A deck as tasks, and what its measurements share. They keep references to it.
 class Deck {
  public:
-  /// Checks the deck and lowers it. Throws an InputError for all that it asks and modqcd lacks.
-  explicit Deck(const std::filesystem::path& file);
+  /// Checks the deck and lowers it. Throws an InputError, which calls it `name`, for all that it
+  /// asks and modqcd lacks.
+  Deck(std::string_view text, const std::string& name);
   Deck(const Deck&) = delete;
   Deck& operator=(const Deck&) = delete;
 
@@ -44,7 +45,6 @@ class Deck {
   /// Each problem is told once, with the first place where it stands.
   void warn(const Element& place, const std::string& problem);
 
-  const std::string text;
   const Element root;
   const Coordinate lattice;
   Generator generator;  ///< once the links have been made
@@ -53,6 +53,8 @@ class Deck {
   bool solves = false;
   bool has_received = false;  ///< so far; another group may then have written files for this one
   std::set<std::filesystem::path> written;
+  std::set<std::filesystem::path> xml_files;  ///< those among them that hold a measurement's output
+  std::vector<Element> object_files;          ///< the names of the files that objects are read from
   std::vector<std::string> warnings;
 
   Output output;

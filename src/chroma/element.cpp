@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <sstream>
 #include <utility>
 
 #include "base/errors.hpp"
+#include "chroma/document.hpp"
 #include "io/text.hpp"
 
 namespace modqcd::chroma {
@@ -20,17 +20,12 @@ std::optional<bool> parse_boolean(std::string_view word) {
   return std::nullopt;
 }
 
-/// Old decks are in Latin-1 without saying so. In UTF-8, no byte beyond ASCII stands alone.
-pugi::xml_encoding encoding_of(const std::string& text) {
-  int run = 0;
-  for (const char character : text) {
-    if (static_cast<unsigned char>(character) > 127) {
-      ++run;
-    } else if (std::exchange(run, 0) == 1) {
-      return pugi::encoding_latin1;
-    }
-  }
-  return pugi::encoding_auto;
+/// Scripts that write decks often print 8 as 8.0.
+std::optional<int> parse_integer(std::string_view word) {
+  const auto value = io::parse<double>(word);
+  const bool fits = value && std::abs(*value) <= std::numeric_limits<int>::max();
+  if (!fits || *value != std::trunc(*value)) return std::nullopt;
+  return static_cast<int>(*value);
 }
 
 /// Nothing unless there is one valid word for each direction.
@@ -49,42 +44,20 @@ std::optional<std::array<T, dimensions>> per_direction(const std::vector<std::st
 
 }  // namespace
 
-struct Element::Document {
-  Document(std::string all_text, std::string name)
-      : text(std::move(all_text)),
-        origin(std::move(name)),
-        outcome(
-            tree.load_buffer(text.data(), text.size(), pugi::parse_default, encoding_of(text))) {}
-
-  [[nodiscard]] std::string place(std::ptrdiff_t offset) const {
-    const auto end = text.begin() + std::clamp<std::ptrdiff_t>(offset, 0, std::ssize(text));
-    return fmt::format("{}, line {}", origin, 1 + std::count(text.begin(), end, '\n'));
-  }
-
-  std::string text;
-  std::string origin;
-  pugi::xml_document tree;
-  pugi::xml_parse_result outcome;
-  std::set<pugi::xml_node> read;
-};
-
 Element::Element(std::shared_ptr<Document> document, pugi::xml_node node)
     : document_(std::move(document)), node_(node) {}
 
-Element Element::parse(std::string text, std::string origin) {
-  const auto document = std::make_shared<Document>(std::move(text), std::move(origin));
-  if (!document->outcome) {
-    throw InputError(fmt::format("{}: this is not well-formed XML ({})",
-                                 document->place(document->outcome.offset),
-                                 document->outcome.description()));
-  }
-  return {document, document->tree.document_element()};
+Element Element::parse(std::string_view text, std::string origin) {
+  const auto document = std::make_shared<Document>(text, std::move(origin));
+  return {document, document->root()};
 }
 
-std::optional<Element> Element::try_parse(std::string text) {
-  const auto document = std::make_shared<Document>(std::move(text), "");
-  if (!document->outcome) return std::nullopt;
-  return Element(document, document->tree.document_element());
+std::optional<Element> Element::try_parse(std::string_view text) {
+  try {
+    return parse(text, "");
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
 }
 
 Element Element::read(pugi::xml_node child) const {
@@ -137,7 +110,7 @@ bool Element::boolean() const {
 }
 
 int Element::integer(int lowest, int highest) const {
-  const auto value = io::parse<int>(text());
+  const auto value = parse_integer(text());
   if (!value) refuse_as_not("an integer");
   if (*value >= lowest && *value <= highest) return *value;
   refuse_as_not(highest == std::numeric_limits<int>::max()
@@ -167,7 +140,7 @@ double Element::positive_real() const {
 }
 
 Coordinate Element::coordinate() const {
-  if (const auto values = per_direction<int>(words(), io::parse<int>)) return *values;
+  if (const auto values = per_direction<int>(words(), parse_integer)) return *values;
   refuse_as_not("four integers");
 }
 
@@ -177,7 +150,8 @@ std::array<bool, dimensions> Element::flags() const {
 }
 
 std::size_t Element::choice(const Names& supported) const {
-  const auto found = std::ranges::find(supported, text());
+  const auto number = parse_integer(text());
+  const auto found = std::ranges::find(supported, number ? std::to_string(*number) : text());
   if (found != supported.end()) return static_cast<std::size_t>(found - supported.begin());
   std::string list;
   for (const std::string_view name : supported) list.append(list.empty() ? "" : ", ").append(name);
@@ -200,7 +174,7 @@ std::vector<Element> Element::unread() const {
 }
 
 std::string Element::describe(std::string_view problem) const {
-  return fmt::format("{}: <{}> {}", document_->place(node_.offset_debug()), tag(), problem);
+  return fmt::format("{}: <{}> {}", document_->place(node_), tag(), problem);
 }
 
 void Element::refuse(std::string_view problem) const {

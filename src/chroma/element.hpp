@@ -13,14 +13,16 @@
 
 namespace modqcd::chroma {
 
+class Document;
+
 /// An element of a deck, or of an object's record. It knows where it was written, so each accessor
 /// throws an InputError that points the user there. Copies are cheap and share the document.
 class Element {
  public:
   /// The root of a document. Messages call it `origin`.
-  static Element parse(std::string text, std::string origin);
-  /// Nothing if the text is not well formed.
-  static std::optional<Element> try_parse(std::string text);
+  static Element parse(std::string_view text, std::string origin);
+  /// Nothing where `parse` would refuse the text.
+  static std::optional<Element> try_parse(std::string_view text);
 
   [[nodiscard]] std::string tag() const { return node_.name(); }
   [[nodiscard]] pugi::xml_node node() const { return node_; }
@@ -46,7 +48,8 @@ class Element {
   /// One for each direction.
   [[nodiscard]] std::array<bool, dimensions> flags() const;
 
-  /// Which of `supported` the text is. The second form is for when that makes no difference.
+  /// Which of `supported` the text is, however a number is spelt. The second form is for when that
+  /// makes no difference.
   [[nodiscard]] std::size_t choice(const Names& supported) const;
   void require(const Names& supported) const;
 
@@ -58,8 +61,6 @@ class Element {
   [[noreturn]] void refuse(std::string_view problem) const;
 
  private:
-  struct Document;
-
   Element(std::shared_ptr<Document> document, pugi::xml_node node);
   [[nodiscard]] Element read(pugi::xml_node child) const;
   [[nodiscard]] std::vector<std::string> words() const;

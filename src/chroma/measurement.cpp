@@ -39,6 +39,7 @@ Measurement::Measurement(const Setup& setup, std::string tag)
     : element_(setup.element), task_(setup.task), deck_(setup.deck), tag_(std::move(tag)) {
   if (const auto file = element_.find("xml_file"); file && file->node().first_child()) {
     own_file_ = deck_.output_file(*file);
+    deck_.xml_files.insert(resolved(*own_file_));
   }
 }
 

@@ -186,7 +186,8 @@ class Matcher {
     const bool ids_matter = ids.size() > 1;
     Steps rest;
     for (Step* receive : receives) {
-      if (!ids_matter || !take(receive, receive->transfer.id.text())) rest.push_back(receive);
+      const std::string id = receive->transfer.id.text();
+      if (!ids_matter || !ids.contains(id) || !take(receive, id)) rest.push_back(receive);
     }
     for (Step* receive : rest) {
       if (take(receive, "")) continue;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <utility>
 
 #include "chroma/writer.hpp"
@@ -27,10 +28,24 @@ Element open_record(const std::string& record_xml, Stage stage, const Element& i
   return Element::parse(record_xml, fmt::format("the record of '{}'", id.text()));
 }
 
+Shape source_shape(const Element& source) {
+  const Names names{"POINT_SOURCE", "SHELL_SOURCE", "WALL_SOURCE", "RAND_Z2_WALL_SOURCE"};
+  return static_cast<Shape>(source.at("SourceType").choice(names));
+}
+
+Shape sink_shape(const Element& sink) {
+  return static_cast<Shape>(sink.at("SinkType").choice({"POINT_SINK", "SHELL_SINK", "WALL_SINK"}));
+}
+
+bool is_wall(Shape shape) {
+  return shape == Shape::wall || shape == Shape::z2_wall;
+}
+
 Coordinate source_origin(const Element& source, const Coordinate& lattice) {
   require_time(source.at("j_decay"));
-  const bool is_wall = source.at("SourceType").text().ends_with("WALL_SOURCE");
-  if (is_wall) return {0, 0, 0, source.at("t_source").integer(0, lattice[time_direction] - 1)};
+  if (is_wall(source_shape(source))) {
+    return {0, 0, 0, source.at("t_source").integer(0, lattice[time_direction] - 1)};
+  }
   const Element position = source.at("t_srce");
   if (!Box{{}, lattice}.contains(position.coordinate())) {
     position.refuse(fmt::format("lies outside the {} lattice", to_string(lattice)));

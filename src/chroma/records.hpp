@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 
@@ -23,6 +22,13 @@ enum class Stage { source, propagator, smeared_sink };
 
 /// The root of a record. Refuses `id`, which names the object, unless it is at that stage.
 Element open_record(const std::string& record_xml, Stage stage, const Element& id);
+
+/// Of a source or a sink. Only a source can be a Z2 wall.
+enum class Shape { point, shell, wall, z2_wall };
+
+Shape source_shape(const Element& source);
+Shape sink_shape(const Element& sink);
+bool is_wall(Shape shape);
 
 /// From which correlators count positions and times, given a <Source>.
 Coordinate source_origin(const Element& source, const Coordinate& lattice);

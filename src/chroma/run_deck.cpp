@@ -11,11 +11,14 @@
 #include "chroma/deck.hpp"
 #include "chroma/in_order.hpp"
 #include "comm/runtime.hpp"
+#include "io/text_file.hpp"
 #include "tasks/memory.hpp"
 #include "tasks/node.hpp"
 
 namespace modqcd::chroma {
 namespace {
+
+constexpr std::size_t largest_deck_mib = 64;
 
 /// The pieces of a text that are each ended by '\0'.
 std::vector<std::string> pieces(const std::string& text) {
@@ -36,10 +39,10 @@ std::vector<std::vector<std::string>> gather_lists(const comm::Groups& groups,
   return lists;
 }
 
-void check_launch(const Deck& deck, const comm::Groups& groups) {
-  const std::string leaders_text = groups.communicator().broadcast_text(deck.text);
+void check_launch(const std::string& text, const comm::Groups& groups) {
+  const std::string leaders_text = groups.communicator().broadcast_text(text);
   groups.world().agree([&] {
-    if (deck.text == leaders_text) return;
+    if (text == leaders_text) return;
     throw InputError(
         fmt::format("the ranks of {} have different decks; give each deck a -modcolor "
                     "of its own",
@@ -68,25 +71,23 @@ void compare_links(Deck& deck, const Pairing& pairing, const comm::Groups& group
   }
 }
 
-/// A deck may write an object to a file that it reads, but not XML.
-void check_read_files(const Deck& deck, const std::filesystem::path& output) {
-  const std::vector<Element> elements = deck.root.at("Param").at("InlineMeasurements").items();
-  std::set xml_files{resolved(output)};
-  for (const Element& element : elements) {
-    const auto file = element.find("xml_file");
-    if (file && file->node().first_child()) xml_files.insert(resolved(file->text()));
-  }
-  for (const Element& element : elements) {
-    if (element.at("Name").text() != "QIO_READ_NAMED_OBJECT") continue;
-    const Element file = element.at("File").at("file_name");
-    if (xml_files.contains(resolved(file.text()))) {
+/// An object may be written to a file that some deck reads, but XML may not.
+void check_object_files(const Deck& deck, const std::filesystem::path& output,
+                        const comm::Groups& groups) {
+  std::vector<std::string> own(deck.xml_files.begin(), deck.xml_files.end());
+  own.push_back(resolved(output));
+  std::set<std::string> xml_files;
+  for (const auto& files : gather_lists(groups, own)) xml_files.insert(files.begin(), files.end());
+  groups.world().agree([&] {
+    for (const Element& file : deck.object_files) {
+      if (!xml_files.contains(resolved(file.text()))) continue;
       file.refuse("names a file that the output would replace; choose another name for that");
     }
-  }
+  });
 }
 
-Pairing pair_decks(const Deck& deck, const DeckLaunch& launch, const comm::Groups& groups) {
-  const auto texts = groups.gather_from_leaders(deck.text);
+Pairing pair_decks(const std::string& text, const DeckLaunch& launch, const comm::Groups& groups) {
+  const auto texts = groups.gather_from_leaders(text);
   const auto names = groups.gather_from_leaders(launch.deck.string());
   std::vector<GroupDeck> decks;
   for (int group = 0; group < groups.count(); ++group) {
@@ -155,19 +156,23 @@ void work(Deck& deck, const Lattice& lattice, const std::string& group) {
 }  // namespace
 
 void run_deck(const DeckLaunch& launch, const comm::Communicator& world) {
+  std::string text;
   std::optional<Deck> deck;
-  world.agree([&] { deck.emplace(launch.deck); });
+  world.agree([&] {
+    text = io::read_text_file(launch.deck, "deck", largest_deck_mib);
+    deck.emplace(text, launch.deck);
+  });
   const comm::Groups groups(world, launch.options.colour);
   check_same_program(groups, Program::deck);
-  check_launch(*deck, groups);
+  check_launch(text, groups);
 
-  const Pairing pairing = pair_decks(*deck, launch, groups);
+  const Pairing pairing = pair_decks(text, launch, groups);
   const Lattice lattice = split_lattice(deck->lattice, groups, deck->solves, launch.options.grid);
   const std::filesystem::path output = launch.output.value_or(
       launch.directory /
       (groups.count() > 1 ? fmt::format("XMLDAT.{}", groups.own().colour) : "XMLDAT"));
   check_files(*deck, launch, output, groups);
-  world.agree([&] { check_read_files(*deck, output); });
+  check_object_files(*deck, output, groups);
   compare_links(*deck, pairing, groups);
   tell_user(*deck, launch, groups);
 

@@ -3,16 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
-#include <fstream>
 #include <set>
 #include <span>
 
-#include "base/errors.hpp"
 #include "input/gauge_table.hpp"
 #include "input/hmc_table.hpp"
 #include "input/toml_reader.hpp"
+#include "io/text_file.hpp"
 #include "tasks/kinds/gauge.hpp"
 #include "tasks/kinds/hmc.hpp"
 #include "tasks/kinds/source.hpp"
@@ -24,24 +21,6 @@ namespace modqcd::input {
 namespace {
 
 constexpr std::size_t largest_job_mib = 16;
-
-std::string read_text(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text;
-  std::string block(1 << 16, '\0');
-  while (file.read(block.data(), std::ssize(block)).gcount() > 0) {
-    text.append(block, 0, file.gcount());
-    if (text.size() > largest_job_mib << 20) {
-      throw InputError(
-          fmt::format("{}: a job may have at most {} MiB", path.string(), largest_job_mib));
-    }
-  }
-  if (!file.eof()) {
-    throw InputError(
-        fmt::format("cannot read the job '{}': {}", path.string(), std::strerror(errno)));
-  }
-  return text;
-}
 
 /// The [section.<name>] tables. Their names become paths in result files.
 std::span<const Parameter> named_tables(const Parameter& root, std::string_view section) {
@@ -158,7 +137,7 @@ Job lower_job(const Parameter& root, const TaskRegistry& registry) {
 
 Job read_job(const std::filesystem::path& path, const std::vector<std::string>& overrides,
              const TaskRegistry& registry) {
-  const std::string text = read_text(path);
+  const std::string text = io::read_text_file(path, "job", largest_job_mib);
   Parameter root = parse_toml(text, path);
   for (const std::string& assignment : overrides) apply_override(root, assignment);
   Job job = lower_job(root, registry);

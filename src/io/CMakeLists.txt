@@ -10,7 +10,7 @@ modqcd_layer(io
   SOURCES
     checksum.cpp collection.cpp encoding.cpp field_checks.cpp hdf5.cpp hdf5_datasets.cpp
     input_file.cpp library.cpp pending_file.cpp probe_field.cpp read_field.cpp result_file.cpp
-    text.cpp write_field.cpp
+    text.cpp text_file.cpp write_field.cpp
     formats/format.cpp formats/hdf5_field.cpp formats/lime.cpp formats/milc.cpp formats/nersc.cpp
     formats/openqcd.cpp formats/scidac.cpp formats/scidac_headers.cpp
   USES base comm

@@ -2,6 +2,11 @@ if(NOT MODQCD_FUZZ)
   return()
 endif()
 
+# No fuzzer runs a kernel or a solver, and instrumenting them would be most of the build's time.
+foreach(layer IN ITEMS fields fields_kokkos kernels kernels_kokkos solvers hmc hmc_kokkos)
+  target_compile_options(modqcd_${layer} PRIVATE -O0 -g0 -fno-sanitize=all)
+endforeach()
+
 # fuzzer(<name> <library> <folder of seeds>...): the program <name>_fuzzer, and the test fuzz.<name>.
 set(MODQCD_FUZZ_SECONDS 60 CACHE STRING "How long each fuzzer runs as a test")
 add_custom_target(fuzzers)
@@ -16,7 +21,7 @@ function(fuzzer name library)
   math(EXPR limit "${MODQCD_FUZZ_SECONDS} + 300")
   modqcd_test(fuzz.${name} FULL TIMEOUT ${limit} COMMAND ${name}_fuzzer
     -max_total_time=${MODQCD_FUZZ_SECONDS} -timeout=20 -max_len=8192 -print_funcs=0
-    "${corpus}" ${seeds})
+    "-artifact_prefix=${CMAKE_CURRENT_BINARY_DIR}/${name}-" "${corpus}" ${seeds})
 endfunction()
 
 fuzzer(announcement modqcd_comm tests/fuzz/announcements)
@@ -24,3 +29,4 @@ fuzzer(packet modqcd_comm tests/fuzz/packets)
 fuzzer(lime modqcd_io tests/fuzz/headers)
 fuzzer(header modqcd_io tests/fuzz/headers)
 fuzzer(job modqcd_input tests/fuzz/jobs jobs)
+fuzzer(deck modqcd_chroma tests/fuzz/decks)

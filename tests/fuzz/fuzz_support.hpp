@@ -32,6 +32,18 @@ inline const std::filesystem::path& scratch_folder() {
   return folder.path;
 }
 
+/// Makes that the working directory for a while.
+class InScratchFolder {
+ public:
+  InScratchFolder() { current_path(scratch_folder()); }
+  ~InScratchFolder() { current_path(usual_); }
+  InScratchFolder(const InScratchFolder&) = delete;
+  InScratchFolder& operator=(const InScratchFolder&) = delete;
+
+ private:
+  std::filesystem::path usual_ = std::filesystem::current_path();
+};
+
 /// Writes the input to a file. Its first "<SITES>" becomes a hole of the size of a 4x4x4x8 gauge
 /// field, so that no mutation is spent on the links.
 inline std::filesystem::path as_file(std::string_view input) {

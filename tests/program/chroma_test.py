@@ -1,5 +1,7 @@
 """Chroma decks through the real program: Chroma's own outputs, groups, files and refusals."""
+import itertools
 import xml.etree.ElementTree as Xml
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +20,21 @@ def halves(text: str) -> tuple[str, str]:
             d.with_elements(text, slice(2), after=d.send("sh_prop_1", 0)))
 
 
+def with_32_bit_phases(mesons: Xml.Element) -> Any:
+    """[gamma][time] at momentum (1,1,1) on 4x4x4 sites, averaged with phases that are rounded as in
+    a 32-bit Chroma. `mesons` has all momenta, and so gives the correlators on each site."""
+    momenta = d.all_numbers(mesons, "elem[1]/momenta/elem/sink_mom")
+    distinct = np.all((momenta >= -1) & (momenta <= 2), axis=1)
+    correlators = d.all_numbers(mesons, ".//mesprop").reshape(16, len(momenta), -1)[:, distinct]
+    sites = np.array(list(itertools.product(range(4), repeat=3)), np.float32)
+    on_sites = np.exp(-0.5j * np.pi * sites.astype(float) @ momenta[distinct].T) @ correlators / 64
+    phases = np.zeros(64, np.float32)
+    for signs in itertools.product([-1, 1], repeat=3):
+        angles = sum(x * np.float32(2 * np.pi) * sign / 4 for x, sign in zip(sites.T, signs[::-1]))
+        phases += np.cos(angles, dtype=float).astype(np.float32)
+    return phases / 8 @ on_sites
+
+
 class Recorded(d.DeckTest):
     def test_prec_dwf(self) -> None:
         outcome = self.launch_decks((self.recorded("prec_dwf.ini.xml"), 1, ""))
@@ -32,7 +49,7 @@ class Recorded(d.DeckTest):
         text = self.recorded("hadspec.ini.xml")
         whole = self.run_deck(text)
         wanted = Xml.fromstring(self.recorded("hadspec.out.xml"))
-        # These cancel to 1e-4 of the meson at rest, and show the rounding of Chroma's 32 bits.
+        # These cancel to 1e-4 of the meson at rest, and show the rounding of Chroma's phases.
         cancelling = r"Shell_Shell_Wilson_Mesons.*momenta.1./elem.4./mesprop"
         compared = self.assert_same_output(whole, wanted, 1e-4, f"{CHROMAS_OWN}|{cancelling}")
         self.assertGreaterEqual(compared, 2 * (16 + 17) * 4 - 16 + 11)
@@ -43,11 +60,17 @@ class Recorded(d.DeckTest):
         self.assert_same_output(self.output("hadspec.dat.xml"), spectrum, 0, "ProgramInfo|Input")
 
         receiving, sending = halves(text)
+        receiving = d.with_elements(receiving, slice(None), after=d.spectrum(
+            "sh_sh_sink_1", "sh_sh_sink_1", mom2_max=12, CurrentP="false", BaryonP="false"))
         outcome = self.launch_decks((receiving, 2, f"{d.QPHIX_FLAGS} -geom 2 1 1 1"),
                                     (sending, 2, "-c 8 -geom 1 1 1 2"))
         self.assert_done(outcome)
         self.assertEqual(outcome.errors.count("do nothing"), 1, outcome.errors)
         self.assert_same_output(self.output().findall(".//hadspec")[0], spectrum, 1e-9)
+
+        rounded = with_32_bit_phases(self.output().findall(".//Shell_Shell_Wilson_Mesons")[-1])
+        for gamma in range(16):
+            self.assert_close(rounded[gamma], theirs[gamma, 3], 1e-4, f"gamma {gamma}")
 
     def test_prec_nef_matches_a_job(self) -> None:
         text = self.recorded("prec_nef.ini.xml")
@@ -99,6 +122,19 @@ class Files(d.DeckTest):
         (self.directory / "new.xml").write_text(d.deck(d.read("s", "kept")), encoding="utf-8")
         outcome = launch(["-i", "new.xml", "-o", "kept"], [], self.directory, 60)
         self.assertEqual((outcome.status, (self.directory / "kept").read_bytes()), (2, before))
+
+    def test_a_deck_as_people_save_it(self) -> None:
+        text = d.deck(POINT, d.write("source", "für Jülich"), d.tags(annotation="Grüße"))
+        wanted = self.run_deck(text)
+        (self.directory / "für Jülich").unlink()
+        for old, new in [("\n", "\r\n"), (">3<", ">3.0<"), (">6<", ">06<"), ("1 0 1", "1.0 0 +1")]:
+            text = text.replace(old, new)
+        saved = ("\ufeff" + text).encode().replace("Grüße".encode(), "Grüße".encode("latin-1"))
+        (self.directory / "mon dépôt.xml").write_bytes(saved)
+        self.assert_done(launch(["-i", "mon dépôt.xml"], [], self.directory, 60))
+        self.assert_same_output(self.output("XMLDAT"), wanted, 0, "ProgramInfo|Input")
+        self.assertEqual(self.output("XMLDAT").findtext(".//annotation"), "Grüße")
+        self.assertTrue((self.directory / "für Jülich").exists())
 
     def test_a_failure_keeps_what_was_measured(self) -> None:
         outcome = self.launch_decks((d.deck(POINT, WILSON.replace(">1000<", ">2<")), 1, ""))
@@ -188,6 +224,8 @@ class Refusals(d.DeckTest):
                 ("1 1 1 -1", "1 1 1 0", "<boundary>"),
                 ("1 0 1 3", "1 0 1 4", "outside"),
                 ("0.5<", "heavy<", "heavy"),
+                ("1e-12", "1e12", "less than 1"),
+                ("<MaxCG>1000", "<MaxCG>1.000,5", "an integer"),
                 ("<FermionAction>", "<FermionAction><Kappa>0.1</Kappa>", "both"),
                 ("<second_id>point", "<second_id>quark", "SINK_SMEAR"),
                 ("<first_id>point", "<first_id>other", "'other'"),
@@ -197,6 +235,20 @@ class Refusals(d.DeckTest):
                 line = good[:good.index(old)].count("\n") + 1
                 self.assert_refused(self.launch_decks((good.replace(old, new, 1), 1, "")),
                                     f"0.xml, line {line}: ", *words)
+
+    def test_text_that_is_no_deck_or_beyond_the_limits(self) -> None:
+        good = d.deck().encode()
+        last_line = good.count(b"\n") + 1
+        for saved, words in [
+                (2 * good, f"line {last_line}: this comes after </chroma>"),
+                (d.deck().encode("utf-16"), "save it as UTF-8"),
+                (b"\n\x01" + good, "line 2: this has control characters"),
+                (b"<!-- " + 99 * b"\xe9 " + b"-->\n<deck/>" + 99 * b"\n", "line 2: <deck>"),
+                (10**5 * b"<a>" + 10**5 * b"</a>", "nested more than 64 deep"),
+                (good + 2**26 * b" ", "at most 64 MiB")]:
+            with self.subTest(words):
+                (self.directory / "deck.xml").write_bytes(saved)
+                self.assert_refused(launch(["-i", "deck.xml"], [], self.directory, 60), words)
 
     def test_files_that_would_be_misread_or_lost(self) -> None:
         links = "ensemble/lat.10"
@@ -225,9 +277,12 @@ class Refusals(d.DeckTest):
                 self.assert_refused(self.launch_decks((first, 1, ""), (second, 1, "")), *words)
 
     def test_launches_that_cannot_work(self) -> None:
-        (self.directory / "a.xml").write_text(d.deck(), encoding="utf-8")
-        (self.directory / "b.xml").write_text(d.deck(POINT), encoding="utf-8")
+        for name, text in [("a", d.deck()), ("b", d.deck(POINT)),
+                           ("c", d.deck(d.receive("u", 0), d.read("s", "kept"))),
+                           ("d", d.deck(POINT, d.send("source", 1)))]:
+            (self.directory / f"{name}.xml").write_text(text, encoding="utf-8")
         for first, second, word in [
+                ("-i d.xml -o kept -modcolor 0", "-i c.xml -modcolor 1", "would replace"),
                 ("-i a.xml -o out -modcolor 0", "-i b.xml -o out -modcolor 1", "also writes"),
                 ("-i a.xml", "-i b.xml", "different decks"),
                 ("run job.toml -modcolor 0", "-i a.xml -modcolor 1", "mix a job with")]:

@@ -42,6 +42,9 @@ QuarkAction read_domain_wall(const Element& action, Family family, Deck& deck) {
   if (family == Family::moebius) {
     result.b = read_per_slice(action.at("b5"), ls);
     result.c = read_per_slice(action.at("c5"), ls);
+    if (result.has_constant_coefficients() && result.b[0] + result.c[0] == 0) {
+      action.at("c5").refuse("must not be -b5: with b5 + c5 = 0 the quark does not propagate");
+    }
   }
   return result;
 }
@@ -86,6 +89,7 @@ SolverSettings read_solver(const Element& group, Deck& deck) {
     if (residual->positive_real() < tightest) {
       deck.warn(*residual, fmt::format("is beyond double precision; {} is used", tightest));
     }
+    if (residual->real() >= 1) residual->refuse("must be less than 1");
     settings.tolerance = std::clamp(residual->real(), tightest, settings.tolerance);
   }
   const auto restart = group.find("MaxCGRestart");

@@ -9,22 +9,24 @@ namespace {
 
 constexpr int longest_momentum_square = 200;
 
+/// As the tags of the output have it.
+std::string name_of(Shape shape) {
+  if (is_wall(shape)) return "Wall";
+  return shape == Shape::point ? "Point" : "Shell";
+}
+
 /// What the record of a propagator with a sink says.
 struct QuarkLine {
   QuarkLine(const std::string& record_xml, const Element& id, const Coordinate& lattice)
       : record(open_record(record_xml, Stage::smeared_sink, id)),
         source(record.at("PropSource").at("Source")),
         sink(record.at("PropSink").at("Sink")),
-        origin(source_origin(source, lattice)) {
+        origin(source_origin(source, lattice)),
+        source_kind(name_of(source_shape(source))),
+        sink_kind(name_of(sink_shape(sink))) {
     const Element action = record.at("ForwardProp").at("FermionAction");
     mass = quark_mass(action);
     if (const auto boundary = find_boundary(action)) boundary_sign = boundary->coordinate().back();
-
-    constexpr std::array shapes{"Point", "Shell", "Wall", "Wall"};
-    source_shape = shapes.at(
-        source.at("SourceType")
-            .choice({"POINT_SOURCE", "SHELL_SOURCE", "WALL_SOURCE", "RAND_Z2_WALL_SOURCE"}));
-    sink_shape = shapes.at(sink.at("SinkType").choice({"POINT_SINK", "SHELL_SINK", "WALL_SINK"}));
   }
 
   void write_types(const Writer& parent, int number) const {
@@ -42,10 +44,10 @@ struct QuarkLine {
   Element source;
   Element sink;
   Coordinate origin;
+  std::string source_kind;
+  std::string sink_kind;
   double mass = 0;
   int boundary_sign = 0;
-  std::string source_shape;
-  std::string sink_shape;
 };
 
 void write_mesons(const Writer& list, const QuarkPair& quarks, const Momenta& momenta) {
@@ -115,9 +117,9 @@ class HadronSpectrum : public Measurement {
     first.write_types(types, 1);
     second.write_types(types, 2);
 
-    const std::string prefix = first.source_shape + "_" + first.sink_shape;
+    const std::string prefix = first.source_kind + "_" + first.sink_kind;
     if (wants_mesons_) write_mesons(item.open(prefix + "_Wilson_Mesons"), quarks, momenta_);
-    if (wants_currents_ && first.sink_shape == "Point") {
+    if (wants_currents_ && first.sink_kind == "Point") {
       write_currents(item.open(prefix + "_Meson_Currents"), quarks, links_(context));
     }
     if (wants_baryons_) {
@@ -141,8 +143,8 @@ class HadronSpectrum : public Measurement {
                                     pair[1].id.text(), pair[0].id.text(), what));
     };
     require(first.origin[time_direction] == second.origin[time_direction], "source's time");
-    require(first.source_shape == second.source_shape, "kind of source");
-    require(first.sink_shape == second.sink_shape, "kind of sink");
+    require(first.source_kind == second.source_kind, "kind of source");
+    require(first.sink_kind == second.sink_kind, "kind of sink");
     require(!wants_baryons_ || first.boundary_sign == second.boundary_sign, "boundary in time");
   }
 

@@ -8,19 +8,15 @@
 namespace modqcd::chroma {
 namespace {
 
-enum class Shape { point, shell, wall, z2_wall };
-
 class MakeSource : public Measurement {
  public:
   explicit MakeSource(const Setup& setup)
       : Measurement(setup, "make_source"),
         source_(setup.parameters({"6"}).at("Source")),
-        shape_(static_cast<Shape>(
-            source_.at("SourceType")
-                .choice({"POINT_SOURCE", "SHELL_SOURCE", "WALL_SOURCE", "RAND_Z2_WALL_SOURCE"}))),
+        shape_(source_shape(source_)),
         origin_(source_origin(source_, deck().lattice)),
         gauge_(reads_gauge(setup.id("gauge_id"))) {
-    if (is_wall()) {
+    if (is_wall(shape_)) {
       source_.at("version").require({"1"});
       if (shape_ == Shape::z2_wall) read_seed(source_.at("ran_seed"));
     } else {
@@ -43,8 +39,6 @@ class MakeSource : public Measurement {
     deliver(context, header_from("make_source", record(gauge_.header(context).record_xml)), source);
   }
 
-  [[nodiscard]] bool is_wall() const { return shape_ == Shape::wall || shape_ == Shape::z2_wall; }
-
   void read_seed(const Element& seed) {
     noise_ = Generator(seed);
     if (noise_ == deck().generator) return;
@@ -54,7 +48,7 @@ class MakeSource : public Measurement {
   }
 
   [[nodiscard]] ColumnFunction columns(const TaskContext& context) const {
-    if (is_wall()) {
+    if (is_wall(shape_)) {
       return [profile = wall(context.lattice())](int column, const FermionField& field) {
         set_diagonal_source(field, profile, column);
       };

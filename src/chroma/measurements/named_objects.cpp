@@ -32,6 +32,7 @@ class ReadObject : public ObjectMeasurement {
         kind_(StoredType::read(setup.id("object_type")).kind),
         file_(setup.element.at("File").at("file_name")) {
     setup.element.at("File").pass_over({"parallel_io"});
+    deck().object_files.push_back(file_);
     const bool is_there_now =
         !deck().has_received && !deck().written.contains(resolved(file_.text()));
     makes(id(), kind_, is_there_now ? std::optional(probe().record_xml) : std::nullopt);

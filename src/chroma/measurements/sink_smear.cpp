@@ -8,8 +8,6 @@
 namespace modqcd::chroma {
 namespace {
 
-enum class Shape { point, shell, wall };
-
 /// Chroma's wall sink has the sum over a slice on each of the slice's sites.
 PropagatorField spread_sums(const PropagatorField& propagator) {
   const SiteRecords sums = to_records(wall_sink(propagator, {}, {}));
@@ -30,8 +28,7 @@ class SinkSmear : public Measurement {
   explicit SinkSmear(const Setup& setup)
       : Measurement(setup, "sink_smear"),
         sink_(setup.parameters({"5"}).at("Sink")),
-        shape_(static_cast<Shape>(
-            sink_.at("SinkType").choice({"POINT_SINK", "SHELL_SINK", "WALL_SINK"}))),
+        shape_(sink_shape(sink_)),
         gauge_(reads_gauge(setup.id("gauge_id"))),
         propagator_(reads_propagator(setup.id("prop_id"))) {
     require_time(sink_.at("j_decay"));
