@@ -19,7 +19,7 @@ constexpr std::string_view name_of(SolverPrecision precision) {
 struct SolverSettings {
   double tolerance = 1e-8;  ///< on the true residual
   int max_iterations = 100000;
-  /// Of the iterations between reliable updates. By default half on GPUs and single on CPUs.
+  /// Of the iterations between reliable updates. Half by default.
   std::optional<SolverPrecision> precision{};
   /// Right-hand sides solved together, 1 to 12; memory grows in proportion. CPUs round it up to a
   /// multiple of 4. By default the smallest.
