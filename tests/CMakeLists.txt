@@ -33,6 +33,7 @@ function(use_test_headers_in folder)
   foreach(target IN LISTS targets)
     get_target_property(type ${target} TYPE)
     if(type STREQUAL "EXECUTABLE")
+      target_link_libraries(${target} PRIVATE GTest::gmock)  # the header set needs its flags
       modqcd_use_header_set(${target} test)
     endif()
   endforeach()
