@@ -14,6 +14,12 @@ std::string library_version() {
   return text.data();
 }
 
+bool mpi_allows_threads() {
+  int level = 0;
+  MPI_Query_thread(&level);
+  return level == MPI_THREAD_MULTIPLE;
+}
+
 bool library_affirms(const std::string& query) {
   const auto ask = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, query.c_str()));
   return ask != nullptr && ask() != 0;

@@ -32,12 +32,6 @@ Communicator duplicate(MPI_Comm original) {
   return adopt(copy);
 }
 
-bool mpi_allows_threads() {
-  int level = 0;
-  MPI_Query_thread(&level);
-  return level == MPI_THREAD_MULTIPLE;
-}
-
 int mpi_count(std::size_t count) {
   if (count > static_cast<std::size_t>(std::numeric_limits<int>::max())) {
     throw Error(fmt::format("a message of {} items is too large for MPI", count));

@@ -35,9 +35,6 @@ Communicator adopt(MPI_Comm owned);
 /// The same ranks, with traffic of their own. Collective.
 Communicator duplicate(MPI_Comm original);
 
-/// Whether MPI may be called from several threads at once.
-bool mpi_allows_threads();
-
 /// MPI counts in int. Throws if `count` does not fit.
 int mpi_count(std::size_t count);
 

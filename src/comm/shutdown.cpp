@@ -8,6 +8,7 @@
 #include "base/log.hpp"
 #include "base/stopwatch.hpp"
 #include "comm/backoff.hpp"
+#include "comm/library.hpp"
 #include "comm/mpi_handles.hpp"
 
 namespace modqcd::comm {

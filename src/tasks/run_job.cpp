@@ -6,6 +6,8 @@
 #include <optional>
 #include <thread>
 
+#include "base/errors.hpp"
+#include "comm/library.hpp"
 #include "comm/streams.hpp"
 #include "tasks/coordinator.hpp"
 #include "tasks/node.hpp"
@@ -13,6 +15,12 @@
 
 namespace modqcd {
 namespace {
+
+/// The coordinator calls MPI beside its rank's own work, and fields travel during solves.
+void check_threads() {
+  if (comm::mpi_allows_threads()) return;
+  throw Error("a job needs MPI_THREAD_MULTIPLE; use a build of this MPI that provides it");
+}
 
 /// For each group: its ranks, its process grid and where each rank runs.
 std::vector<std::string> describe_groups(const Layout& layout, const Runtime& runtime) {
@@ -37,6 +45,7 @@ void announce_failure(const std::exception& error, const Layout& layout, Mailbox
 
 RunSummary run_job(const Job& job, const Layout& layout, const Runtime& runtime,
                    Verbosity verbosity) {
+  layout.groups.world().agree(check_threads);
   const SchedulerLimits limits = limits_that_fit(job, layout, runtime);
   std::optional<Coordinator> coordinator;
   layout.groups.world().agree([&] {

@@ -65,3 +65,7 @@ program_test(estimators estimators_test TIMEOUT 900)
 program_test(workflows workflows_test TIMEOUT 900)
 program_test(low_modes low_modes_test TIMEOUT 900)
 program_test(report_physics report_physics_test)
+
+add_executable(modqcd_without_threads mpi_without_threads.cpp "${PROJECT_SOURCE_DIR}/src/app/main.cpp")
+target_link_libraries(modqcd_without_threads PRIVATE modqcd_app MPI::MPI_CXX)
+program_test(without_threads threads_test UNDER "MODQCD_PROGRAM=$<TARGET_FILE:modqcd_without_threads>")

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "comm/mpi_handles.hpp"
+#include "comm/library.hpp"
 
 namespace modqcd::comm {
 
