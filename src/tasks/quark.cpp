@@ -106,9 +106,9 @@ Quark read_given_quark(const Parameter& table, const Parameter& job, Names keys)
 
 }  // namespace
 
-int Quark::time_boundary_sign() const {
-  const auto untwist = std::polar(1.0, -2 * std::numbers::pi * twist[time_direction]);
-  return (action.boundary[time_direction] * untwist).real() < 0 ? -1 : 1;
+int Quark::boundary_sign(int direction) const {
+  const auto untwist = std::polar(1.0, -2 * std::numbers::pi * twist[direction]);
+  return (action.boundary[direction] * untwist).real() < 0 ? -1 : 1;
 }
 
 SolverTable read_common_solver(const Parameter& job) {

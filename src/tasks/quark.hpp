@@ -25,7 +25,7 @@ struct Quark {
   std::array<double, dimensions> twist{};
 
   /// Without the twist.
-  [[nodiscard]] int time_boundary_sign() const;
+  [[nodiscard]] int boundary_sign(int direction) const;
 };
 
 /// The job's [solver] table, if it has one.

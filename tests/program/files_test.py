@@ -199,6 +199,28 @@ class Jobs(FilesTest):
         moved = self.run_job("source.point.positions=[[1, 2, 3, 5]]", "output.directory=moved")
         self.assert_refusal(moved, "its source is at (0, 0, 0, 0), but the job's is at (1, 2, 3,")
 
+    def test_a_stored_propagator_is_kept_from_another_twist_and_another_ensemble(self) -> None:
+        self.write_job("""
+            gauge.files = ["ensemble/lat.10"]
+            quark.q = { mass = 0.8, m5 = 1.8, ls = 2, twist = [0.4, 0, 0, 0.5] }
+            solver.tolerance = 1e-2
+            source.point = { type = "point", positions = [[0, 0, 0, 0]] }
+            measure.keep = { type = "store", source = "point", quark = "q", file = "kept" }
+            output.directory = "results"
+            """)
+        self.assert_done(self.run_job())
+        kept = (self.directory / "kept").read_bytes()
+        record = plain.lime_records(self.directory / "kept")["scidac-record-xml"].rstrip(b"\0")
+        self.assertEqual(xml.fromstring(record).findtext(".//FermionBC/boundary"), "1 1 1 -1")
+
+        opposite = self.run_job("quark.q.twist=[-0.4, 0, 0, 0.5]", "output.directory=opposite")
+        self.assert_refusal(opposite, "it holds a propagator of another action")
+        (self.directory / "other").mkdir()
+        self.assert_done(self.modqcd("convert", SMALL_GAUGE, "other/lat.10", "--precision", "32"))
+        other = self.run_job("gauge.files=other/lat.10", "output.directory=other/results")
+        self.assert_refusal(other, "source or configuration")
+        self.assertEqual((self.directory / "kept").read_bytes(), kept)
+
     def test_refusals(self) -> None:
         shutil.copyfile(GRID_PROPAGATOR, self.directory / "propagator")
         self.write_job(STORED_PION_JOB)

@@ -36,7 +36,7 @@ const std::vector<BaryonSpecies>& all_species() {
 int BaryonSpecies::boundary_sign(const std::vector<Propagators>& lines) const {
   int sign = 1;
   for (const int flavour : interpolator.products.front().flavours) {
-    sign *= lines[flavour].quark().time_boundary_sign();
+    sign *= lines[flavour].quark().boundary_sign(time_direction);
   }
   return sign;
 }

@@ -1,6 +1,8 @@
 // Writes the propagators of one quark and source to files.
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <system_error>
 
 #include "fields/field_records.hpp"
@@ -8,6 +10,7 @@
 #include "io/input_file.hpp"
 #include "io/pending_file.hpp"
 #include "io/text.hpp"
+#include "tasks/fingerprints.hpp"
 #include "tasks/kinds/built_in.hpp"
 #include "tasks/kinds/propagator.hpp"
 #include "tasks/kinds/propagator_files.hpp"
@@ -53,8 +56,9 @@ std::string file_pattern(const Parameter& table, const TaskSetup& setup, io::Fil
 
 std::string forward_xml(const Quark& quark) {
   const QuarkAction& action = quark.action;
-  std::vector<double> signs;
-  for (const auto& phase : action.boundary) signs.push_back(phase.real());
+  // A job's propagator has its twist spread over the links, and not at the boundary.
+  std::array<int, dimensions> signs{};
+  for (int mu = 0; mu < dimensions; ++mu) signs[mu] = quark.boundary_sign(mu);
   const auto per_slice = [&](const std::vector<double>& values) {
     return action.has_constant_coefficients() ? fmt::to_string(values.front())
                                               : fmt::to_string(fmt::join(values, " "));
@@ -98,8 +102,11 @@ void check_replaceable(const std::filesystem::path& file, const io::FieldMetadat
   if (!exists(file, error)) return;
   const io::FieldMetadata theirs =
       io::probe_field_file(file, {comm::RecordType::propagator()}).metadata;
+  const auto differs = [&](const char* tag) {
+    return io::xml_value(theirs.file_xml, tag) != io::xml_value(ours.file_xml, tag);
+  };
   if (theirs.record_xml != ours.record_xml ||
-      io::xml_value(theirs.file_xml, "source") != io::xml_value(ours.file_xml, "source")) {
+      std::ranges::any_of(std::array{"quark", "source", "gauge"}, differs)) {
     io::refuse(file,
                "it holds a propagator of another action, tolerance, source or configuration; "
                "remove it, or store under another name");
@@ -143,8 +150,8 @@ class StoreTask : public Task {
     const Lattice& lattice = context.lattice();
     const std::filesystem::path file = file_(context.configuration(), index);
     io::WriteOptions options = options_;
-    options.metadata = metadata(context.configuration(), index,
-                                propagators_.source().record_origin(index, context));
+    options.metadata =
+        metadata(context, index, propagators_.source().record_origin(index, context));
     lattice.communicator.agree([&] {
       if (!lattice.communicator.is_leader()) return;
       // In the result directory, the job itself keeps changed physics apart.
@@ -177,14 +184,19 @@ class StoreTask : public Task {
     }
   }
 
-  [[nodiscard]] io::FieldMetadata metadata(const Configuration& configuration, int index,
+  [[nodiscard]] io::FieldMetadata metadata(const TaskContext& context, int index,
                                            const Coordinate& origin) const {
+    const Configuration& configuration = context.configuration();
     const std::string declaration(io::xml_declaration);
     const std::string name = xml_element("configuration", io::xml_escaped(configuration.name));
     const std::string source = source_parameters_ + " " + propagators_.source().identity(index);
+    // Ensembles share their files' names, so even a generated field goes by its content here.
+    const std::string gauge =
+        gauge_fingerprint({"", configuration.gauge_file}, context.lattice().extents());
     const std::string ours = xml_element("version", MODQCD_VERSION) +
                              xml_element("quark", io::xml_escaped(propagators_.quark().identity)) +
-                             xml_element("source", io::xml_escaped(source));
+                             xml_element("source", io::xml_escaped(source)) +
+                             xml_element("gauge", gauge);
     return {declaration + xml_element("propagator", xml_element("modqcd", ours)),
             declaration +
                 xml_element("Propagator",
