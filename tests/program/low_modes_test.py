@@ -89,6 +89,14 @@ class Eigenpairs(TinyLattice):
         self.assertIn("ask for count = 11 and tolerance = 1e-07", outcome.errors)
         self.assertEqual(files, {path: path.read_bytes() for path in files})
 
+    def test_two_sets_of_one_quark_cannot_share_their_files(self) -> None:
+        self.write_job(JOB + MOEBIUS + MODES + """
+            measure.mres = {type = "ward", source = "point", quark = "uneven"}
+            """)
+        outcome = self.run_job(STORED, 'quark.uneven.low_modes={count=4, directory="./modes/"}')
+        self.assertEqual(outcome.status, 2)
+        self.assertIn("two sets of modes of uneven, this one and that of /modes", outcome.errors)
+
     def test_each_slip_is_named(self) -> None:
         self.write_job(JOB + MOEBIUS + MODES)
         for settings, status, words in [

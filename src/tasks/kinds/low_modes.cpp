@@ -89,6 +89,7 @@ class LowModesTask : public Task {
         holder_(read_holder(table)),
         directory_(read_directory(table)),
         parts_(purpose == Purpose::deflation ? parts_for(settings_.count) : 0) {
+    if (directory_) check_own_files(table.at("directory"), setup.tasks);
     const auto vector_bytes = static_cast<double>(bytes_of(1, volume(setup.lattice)));
     setup.notes.push_back(table.describe(
         fmt::format("takes {} in each {} group that holds the set, and {} while it is computed",
@@ -136,6 +137,21 @@ class LowModesTask : public Task {
   }
 
  private:
+  /// Two groups might otherwise write one set at the same time.
+  void check_own_files(const Parameter& blamed, const TaskGraph& tasks) const {
+    const auto files = [](const LowModesTask& task) {
+      return absolute(*task.directory_ / task.quark_.name).lexically_normal();
+    };
+    for (int task = 0; task < tasks.size(); ++task) {
+      const auto* other = dynamic_cast<const LowModesTask*>(tasks[task].task.get());
+      if (other == nullptr || !other->directory_ || files(*other) != files(*this)) continue;
+      blamed.refuse(
+          fmt::format("would hold two sets of modes of {}, this one and that of /{}; keep only "
+                      "one of them there",
+                      quark_.name, tasks[task].name));
+    }
+  }
+
   [[nodiscard]] int first_of(int part) const { return settings_.count * part / parts_; }
 
   [[nodiscard]] std::size_t bytes_of(int vectors, SiteIndex sites) const {
