@@ -12,6 +12,7 @@
 #include "io/result_file.hpp"
 #include "report/mixture.hpp"
 #include "report/results.hpp"
+#include "tasks/chain_history.hpp"
 
 namespace modqcd::report {
 namespace {
@@ -72,6 +73,9 @@ void check_output(const std::filesystem::path& output, const std::vector<ResultF
   }
   for (const ResultFile& file : files) {
     if (equivalent(output, file.path, absent)) refuse("it is one of the results");
+    if (equivalent(output, ChainHistory::path_in(file.path.parent_path()), absent)) {
+      refuse("a Markov chain keeps its history there");
+    }
   }
 }
 

@@ -94,6 +94,9 @@ class Collect(ProgramTest):
         self.assert_refusal(self.collect(directory="ensemble"), "no finished configuration")
         write_result(self.results / "1.h5", {"w/pp": np.ones((1, 8))})
         self.assert_refusal(self.collect("results/1.h5"), "it is one of the results")
+        with h5py.File(self.results / "hmc.h5", "w") as history:
+            history["plaquette"] = [0.6]
+        self.assert_refusal(self.collect("results/hmc.h5"), "a Markov chain keeps its history")
         self.assert_refusal(self.collect("nowhere/all.h5"), "its directory does not exist")
         write_result(self.results / "2.h5", {"w/pp": np.ones((1, 12))})
         self.assert_refusal(self.collect(), "/w/pp has shape [1, 8] in results/1.h5")
