@@ -98,10 +98,6 @@ void Streams::end_stream(GroupIndex to) {
   state_->sender.end_stream(to);
 }
 
-std::vector<Offer> Streams::pending_offers() {
-  return state_->receiver.pending_offers();
-}
-
 std::optional<Offer> Streams::probe(const OfferFilter& filter) {
   return state_->receiver.probe(filter);
 }

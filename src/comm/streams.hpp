@@ -85,9 +85,6 @@ class Streams {
   /// Tells a group that no more fields will come from this one.
   void end_stream(GroupIndex to);
 
-  /// Not collective, leader only, never waits: the offers that have arrived, oldest first.
-  [[nodiscard]] std::vector<Offer> pending_offers();
-
   /// The oldest offer that passes the filter, if one has arrived. It stays pending.
   [[nodiscard]] std::optional<Offer> probe(const OfferFilter& filter = {});
   /// The same, but waits. Nothing means that none can come: the filter's groups have ended their

@@ -43,14 +43,6 @@ PendingReceive::State::~State() {
   if (reception) reception->abandon();
 }
 
-std::vector<Offer> Receiver::pending_offers() {
-  if (!context_.board) throw Error("only a group's leader sees the pending offers");
-  context_.courier.advance_if_threadless();
-  context_.check_deliveries();
-  context_.board->update();
-  return {context_.board->pending().begin(), context_.board->pending().end()};
-}
-
 std::optional<Offer> Receiver::probe(const OfferFilter& filter) {
   context_.courier.advance_if_threadless();
   return leaders_choice([&] { return await_match(filter, [] { return false; }); });

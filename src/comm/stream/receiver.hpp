@@ -31,7 +31,6 @@ class Receiver {
  public:
   explicit Receiver(StreamContext& context) : context_(context) {}
 
-  std::vector<Offer> pending_offers();
   std::optional<Offer> probe(const OfferFilter& filter);
   std::optional<Offer> wait_for_offer(const OfferFilter& filter);
   void decline(const Offer& offer);
