@@ -1,6 +1,6 @@
 // Takes propagators from modqcd's solver groups, and prints the pion correlator of each.
 //
-//   mpirun -n 2 modqcd run send.toml : -n 2 ./contract
+//   mpirun -n 2 modqcd run send.toml : -n 2 build/contract
 
 #include <mpi.h>
 

@@ -1,6 +1,6 @@
 // Makes the propagators of a job. modqcd's own solver stands where yours would.
 //
-//   mpirun -n 1 modqcd run receive.toml : -n 2 ./produce
+//   mpirun -n 1 modqcd run receive.toml : -n 2 build/produce
 
 #include <mpi.h>
 

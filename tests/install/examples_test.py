@@ -102,6 +102,7 @@ class Examples(OutsideTest):
         case = json.loads((CASE / "expected.json").read_text())
         outcome = self.launch(
             (1, job("receive.toml", f'gauge={{files=["{SMALL_GAUGE}"]}}',
+                    "output.directory=results",
                     'quark.light.metadata="0.05 1.8 8"', "source.point.positions=[[1, 2, 3, 5]]")),
             (2, [BUILD / "produce"]))
         self.assert_done(outcome)
