@@ -118,7 +118,8 @@ class PropagatorSolver::Implementation {
     std::vector<SolveRecord> records;
     for (int i = 0; i < count; ++i) {
       const double relative = residual[i] == 0 ? 0 : std::sqrt(residual[i] / goal.reference[i]);
-      if (!(relative <= tolerance)) {
+      if (!std::isfinite(relative)) throw SolveError("the solver met NaN in its true residual");
+      if (relative > tolerance) {
         throw SolveError(fmt::format(
             "the solver stagnated after {} iterations: rounding leaves a true residual of {:.2e}",
             iterations[i], relative));

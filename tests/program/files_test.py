@@ -182,10 +182,7 @@ class Jobs(FilesTest):
         self.assertEqual(described.findtext("ForwardProp/FermionAction/Mass"), "0.5")
         self.assertEqual(described.findtext("PropSource/Source/t_srce"), "1 2 3 5")
 
-        self.assert_done(self.run_job("output.directory=same"))
-        heavier = self.run_job("quark.strange.mass=0.9", "output.directory=heavier")
-        self.assert_refusal(heavier, "it holds a propagator of another action")
-
+        storing = (self.directory / "job.toml").read_text(encoding="utf-8")
         self.write_job(PION_JOB.split("quark.light")[0] + """
             quark.light.file = "results/keep/{configuration}.{index}.scidac"
             quark.strange.file = "s/{configuration}/{quark}.{position}.h5"
@@ -198,6 +195,11 @@ class Jobs(FilesTest):
         self.assert_close(loaded["kaon/correlator"], solved["kaon/correlator"], 1e-13)
         moved = self.run_job("source.point.positions=[[1, 2, 3, 5]]", "output.directory=moved")
         self.assert_refusal(moved, "its source is at (0, 0, 0, 0), but the job's is at (1, 2, 3,")
+
+        self.write_job(storing)
+        self.assert_done(self.run_job("output.directory=same"))
+        heavier = self.run_job("quark.strange.mass=0.9", "output.directory=heavier")
+        self.assert_refusal(heavier, "it holds a propagator of another action")
 
     def test_a_stored_propagator_is_kept_from_another_twist_and_another_ensemble(self) -> None:
         self.write_job("""

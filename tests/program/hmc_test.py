@@ -221,9 +221,9 @@ class Chains(HmcTest):
         def relabel(copy: str, old: str, new: str) -> str:
             shutil.copytree(self.results, self.directory / copy)
             with h5py.File(self.directory / copy / stored, "r+") as file:
-                label = file["field"].attrs["record_xml"]
+                label = file["links"].attrs["record_xml"].decode()
                 self.assertIn(old, label)
-                file["field"].attrs["record_xml"] = label.replace(old, new)
+                file["links"].attrs["record_xml"] = label.replace(old, new)
             return f"output.directory={copy}"
 
         done = self.stop_thermalisation()
