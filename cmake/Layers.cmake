@@ -35,6 +35,12 @@ function(modqcd_kokkos_sources target)
     "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/tests")
   target_link_libraries(${target}_kokkos PRIVATE Kokkos::kokkos)
   modqcd_use_header_set(${target}_kokkos kokkos)
+  if(MODQCD_SANITIZE)
+    # With these on each access, an unrolled kernel takes many minutes to compile. The address
+    # sanitizer still checks its loads and stores.
+    target_compile_options(${target}_kokkos PRIVATE
+      -fno-sanitize=alignment,bounds,null,object-size,pointer-overflow,vptr)
+  endif()
   # Kokkos redirects these files to the GPU compiler only if no other launcher stands in between.
   get_property(redirection GLOBAL PROPERTY RULE_LAUNCH_COMPILE)
   if(redirection)
