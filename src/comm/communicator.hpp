@@ -75,7 +75,4 @@ class Communicator {
   std::shared_ptr<State> state_;
 };
 
-/// Whether the MPI library says that it can send from GPU memory.
-bool mpi_reports_device_support();
-
 }  // namespace modqcd::comm

@@ -21,7 +21,6 @@ class Runtime {
   Runtime& operator=(const Runtime&) = delete;
   ~Runtime();
 
-  [[nodiscard]] int host_threads() const { return host_threads_; }
   /// The number of the GPU in use; none in a CPU build.
   [[nodiscard]] std::optional<int> device() const { return device_; }
   /// That GPU's memory, where it is known.

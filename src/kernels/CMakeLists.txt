@@ -2,7 +2,7 @@ find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
 modqcd_layer(kernels
   SOURCES baryon_terms.cpp gamma.cpp profiles.cpp random.cpp
-          dirac/dirac_check.cpp dirac/schur_operator.cpp dirac/slice_matrix.cpp dirac/stencil.cpp
+          dirac/schur_operator.cpp dirac/slice_matrix.cpp dirac/stencil.cpp
   KOKKOS_SOURCES baryon.cpp columns.cpp gauge_fixing.cpp gauge_observables.cpp meson.cpp
                  momentum_projection.cpp slice_sums.cpp smearing.cpp
                  link_motion.cpp wilson_flow.cpp

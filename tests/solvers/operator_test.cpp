@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "kernels/dirac/dirac_check.hpp"
+#include "solvers/dirac_check.hpp"
 #include "solvers/problem.hpp"
 #include "support/test_fields.hpp"
 

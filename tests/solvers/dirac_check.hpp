@@ -17,8 +17,7 @@ using Slices = std::vector<FermionField>;
 enum class Operator { dirac, schur, schur_adjoint, normal };
 
 /// Applies D, M, M† or M†M by the solver's own kernels to each input (at most 12, all in one
-/// batch), for tests and benchmarks. All but D ignore the even sites and return zeros there.
-/// Collective.
+/// batch). All but D ignore the even sites and return zeros there. Collective.
 std::vector<Slices> apply_for_check(Operator which, SolverPrecision precision,
                                     const GaugeField& links, const QuarkAction& action,
                                     std::span<const Slices> inputs);

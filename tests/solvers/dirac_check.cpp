@@ -1,4 +1,4 @@
-#include "kernels/dirac/dirac_check.hpp"
+#include "solvers/dirac_check.hpp"
 
 #include "kernels/dirac/conversions.hpp"
 #include "kernels/dirac/schur_operator.hpp"
