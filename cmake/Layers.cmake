@@ -36,9 +36,9 @@ function(modqcd_kokkos_sources target)
   target_link_libraries(${target}_kokkos PRIVATE Kokkos::kokkos)
   modqcd_use_header_set(${target}_kokkos kokkos)
   if(MODQCD_SANITIZE)
-    # With these on each access, an unrolled kernel takes many minutes to compile. The address
-    # sanitizer still checks its loads and stores.
-    target_compile_options(${target}_kokkos PRIVATE
+    # With these on each access and local variable, an unrolled kernel takes many minutes to
+    # compile and to test. The address sanitizer still checks its loads and stores.
+    target_compile_options(${target}_kokkos PRIVATE -fno-sanitize-address-use-after-scope
       -fno-sanitize=alignment,bounds,null,object-size,pointer-overflow,vptr)
   endif()
   # Kokkos redirects these files to the GPU compiler only if no other launcher stands in between.

@@ -28,6 +28,7 @@ void add_pipeline_benchmark(CLI::App& benchmarks, const Commands& commands) {
       "Contract two pions on all pairs of noise sources, not all mesons on each point source");
   parser.add_option("--directory", benchmark->directory, "Where files go for the time of the run")
       ->type_name("DIRECTORY");
+  parser.footer("Example:\n  mpirun -n 3 modqcd bench pipeline --gauge lat.1000 --sources 4");
   print_figures(parser, commands, [benchmark](const comm::Communicator& world) {
     return bench::run(*benchmark, world);
   });

@@ -57,8 +57,11 @@ void add_run_command(const Commands& commands) {
     commands.action = [arguments, &tasks = commands.tasks] {
       stop_on_signal();
       if (arguments->time_limit) stop_after(*arguments->time_limit);
-      return run_on_all_ranks(
-          [&](const comm::Communicator& world) { return run(*arguments, tasks, world); });
+      return run_on_all_ranks([&](const comm::Communicator& world) {
+        // MPICH has meanwhile put in a handler of its own, which hangs without its launcher.
+        stop_on_signal();
+        return run(*arguments, tasks, world);
+      });
     };
   });
 }

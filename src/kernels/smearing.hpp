@@ -4,7 +4,7 @@
 
 #include "fields/field.hpp"
 
-/// docs/conventions.md has the formulas. All calls are collective.
+/// docs/measurements.md has the formulas. All calls are collective.
 namespace modqcd {
 
 struct LinkSmearing {

@@ -11,6 +11,9 @@ endif()
 # A sanitized library needs a sanitized program around it, which Python is not.
 if(MODQCD_SANITIZE)
   set(flags -fsanitize=address,undefined)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")  # whose C programs would lack the checks of C++
+    string(APPEND flags " -Qunused-arguments -fsanitize-link-c++-runtime -lstdc++")
+  endif()
 endif()
 
 # install_test(<name> <module or class of unittest> <the program that it launches> [FULL])

@@ -1,4 +1,4 @@
-// The smearing and gauge condition of docs/conventions.md, formula by formula.
+// The smearing and gauge condition of docs/measurements.md, formula by formula.
 #pragma once
 
 #include "support/reference_fields.hpp"
