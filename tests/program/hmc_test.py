@@ -228,8 +228,8 @@ class Chains(HmcTest):
 
         done = self.stop_thermalisation()
         # Only a chain that goes on from the file can end in time.
-        self.assert_done(self.run_job(relabel("nearly", f">{done}<", ">999998<"),
-                                      "hmc.thermalise=999999", groups=[(2, "")]))
+        nearly = relabel("nearly", f"<trajectories>{done}<", "<trajectories>999998<")
+        self.assert_done(self.run_job(nearly, "hmc.thermalise=999999", groups=[(2, "")]))
         shorter = f"hmc.thermalise={2 * done}"
         self.assert_done(self.run_job(relabel("resumed", "= 999999", f"= {2 * done}"), shorter))
         self.assert_done(self.run_job(shorter))  # another chain's links are left alone
