@@ -20,6 +20,12 @@ endif()
 add_compile_options(-Wall -Wextra -fno-semantic-interposition)
 if(MODQCD_WERROR)
   add_compile_options(-Werror)
+  # GCC 12's optimiser raises these falsely in system headers, at places that depend on the CPU.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    foreach(warning IN ITEMS array-bounds maybe-uninitialized restrict stringop-overflow stringop-overread)
+      add_compile_options(-Wno-error=${warning})
+    endforeach()
+  endif()
 endif()
 
 if(MODQCD_ARCH AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

@@ -5,3 +5,6 @@ modqcd_layer(solvers
           deflation.cpp filter_choice.cpp hermitian_operator.cpp lanczos.cpp normal_operator.cpp
   USES kernels
   LIBRARIES Eigen3::Eigen fmt::fmt)
+# GCC 12 warns of its own AVX-512 intrinsics wherever Eigen's products use them.
+set_source_files_properties(lanczos.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)

@@ -165,7 +165,7 @@ void Parameter::refuse(std::string_view problem) const {
 void Parameter::refuse_as_not(std::string_view expected) const {
   constexpr std::size_t longest = 60;
   std::string found = canonical();
-  if (found.size() > longest) found = found.substr(0, longest) + "...";
+  if (found.size() > longest) found.erase(longest).append("...");
   refuse(fmt::format("must be {}, not {}", expected, found));
 }
 
