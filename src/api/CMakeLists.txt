@@ -1,5 +1,7 @@
 # A static Kokkos can go into a shared library only if it was compiled for that.
-get_target_property(kokkos_archive Kokkos::kokkoscore LOCATION)
+if(TARGET Kokkos::kokkoscore)
+  get_target_property(kokkos_archive Kokkos::kokkoscore LOCATION)
+endif()
 if(kokkos_archive MATCHES "\\.a$")
   execute_process(RESULT_VARIABLE unfit OUTPUT_QUIET ERROR_QUIET COMMAND "${CMAKE_C_COMPILER}" -shared
     -Wl,--whole-archive "${kokkos_archive}" -Wl,--no-whole-archive

@@ -23,7 +23,7 @@ function(install_test name module program)
     "MODQCD_PREFIX=${prefix}" "MODQCD_PROGRAM=${program}" "MODQCD_CMAKE=${CMAKE_COMMAND}"
     "MODQCD_BUILD=${PROJECT_BINARY_DIR}" "MODQCD_VERSION=${PROJECT_VERSION}"
     "MODQCD_MPIEXEC=${MPIEXEC_EXECUTABLE}" "MODQCD_SANITIZE=${flags}"
-    "CC=${CMAKE_C_COMPILER}" "CXX=${CMAKE_CXX_COMPILER}"
+    "CC=${CMAKE_C_COMPILER}" "CXX=${CMAKE_CXX_COMPILER}" "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}"
     ${MODQCD_TEST_PYTHON} -B -m unittest -v ${module})
   set_tests_properties(install.${name} PROPERTIES FIXTURES_REQUIRED installed)
 endfunction()

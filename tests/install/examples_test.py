@@ -15,6 +15,7 @@ from harness import MPIEXEC, PROGRAM, ROOT, SMALL_GAUGE, Outcome, ProgramTest, r
 PREFIX = Path(os.environ["MODQCD_PREFIX"])
 EXAMPLES = PREFIX / "share/modqcd/examples/library"
 SANITIZE = os.environ["MODQCD_SANITIZE"]
+LDFLAGS = os.environ["LDFLAGS"]
 BUILD = Path(tempfile.mkdtemp(prefix="modqcd-examples-"))
 CASE = ROOT / "tests/cases/shamir-4x4x4x8"
 
@@ -31,19 +32,21 @@ def setUpModule():
     output_of(cmake, "-S", EXAMPLES, "-B", BUILD, f"-DCMAKE_PREFIX_PATH={PREFIX}",
               f"-DCMAKE_C_FLAGS={SANITIZE}", f"-DCMAKE_CXX_FLAGS={SANITIZE}")
     output_of(cmake, "--build", BUILD)
-    flags = shlex.split(output_of("pkg-config", "--cflags", "--libs", "modqcd") + " " + SANITIZE)
+    flags = output_of("pkg-config", "--cflags", "--libs", "modqcd")
     output_of(os.environ["CC"], "-std=c99", "-pedantic", "-Wall", "-Werror", EXAMPLES / "solve.c",
-              *flags, "-o", BUILD / "solve-by-pkg-config")
+              *shlex.split(f"{flags} {SANITIZE} {LDFLAGS}"), "-o", BUILD / "solve-by-pkg-config")
 
 
 def python_can_join():
-    """mpi4py must have been built for the same MPI as the project."""
+    """mpi4py must have been built for the same MPI as the project, and Python for its C library."""
+    if SANITIZE or "--dynamic-linker" in LDFLAGS:
+        return False
     probe = [MPIEXEC, "-n", "2", sys.executable, "-c",
              "from mpi4py import MPI; assert MPI.COMM_WORLD.size == 2"]
-    return not SANITIZE and subprocess.run(probe, capture_output=True, timeout=60).returncode == 0
+    return subprocess.run(probe, capture_output=True, timeout=60).returncode == 0
 
 
-needs_python = unittest.skipUnless(python_can_join(), "needs mpi4py for this MPI, no sanitizers")
+needs_python = unittest.skipUnless(python_can_join(), "needs a Python and mpi4py that fit")
 
 
 def job(name, *settings, colour=0):

@@ -58,7 +58,7 @@ class InstalledTest(ProgramTest):
     def check_library(self, prefix):
         flags = self.output_of("pkg-config", "--cflags", "--libs", next(prefix.rglob("modqcd.pc")))
         self.output_of(os.environ["CC"], prefix / "share/modqcd/examples/library/solve.c",
-                       *shlex.split(flags), "-o", "solve")
+                       *shlex.split(f"{flags} {os.environ['LDFLAGS']}"), "-o", "solve")
         self.assertIn("pion free", self.output_of("timeout", "300", MPIEXEC, "-n", "2", "./solve"))
 
     def scratch(self):
