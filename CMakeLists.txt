@@ -15,7 +15,8 @@ include(PrecompiledHeaders)
 include(Layers)
 
 # Each layer uses only those before it.
-set(layers base comm fields kernels solvers hmc io tasks input chroma api bench report app)
+set(layers base comm fields kernels solvers hmc io tasks measurements schedule campaign run
+           input chroma api bench report app)
 
 foreach(layer IN LISTS layers)
   add_subdirectory(src/${layer})

@@ -14,7 +14,7 @@
 #include "comm/hosted.hpp"
 #include "comm/runtime.hpp"
 #include "comm/shutdown.hpp"
-#include "comm/streams.hpp"
+#include "comm/streams/streams.hpp"
 
 namespace modqcd::api {
 

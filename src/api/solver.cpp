@@ -12,11 +12,11 @@
 #include "base/errors.hpp"
 #include "comm/hosted.hpp"
 #include "comm/runtime.hpp"
-#include "comm/streams.hpp"
+#include "comm/streams/streams.hpp"
+#include "fields/columns.hpp"
 #include "fields/field_records.hpp"
 #include "fields/runtime.hpp"
 #include "io/field_checks.hpp"
-#include "kernels/columns.hpp"
 #include "solvers/propagator_solver.hpp"
 
 namespace modqcd::api {

@@ -8,7 +8,7 @@ modqcd_layer(app
           bench_hmc_command.cpp duration.cpp result_commands.cpp
           slurm/component.cpp slurm/sbatch_options.cpp slurm/script.cpp
           deck_command.cpp
-  USES bench chroma input report tasks
+  USES bench chroma input report run
   LIBRARIES CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
   UNOPTIMISED)
 

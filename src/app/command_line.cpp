@@ -16,8 +16,8 @@
 #include "app/ranks.hpp"
 #include "app/version.hpp"
 #include "base/log.hpp"
+#include "base/spelling.hpp"
 #include "comm/failure.hpp"
-#include "tasks/spelling.hpp"
 
 namespace modqcd::app {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "app/command.hpp"
 #include "input/job_file.hpp"
-#include "tasks/layout.hpp"
+#include "run/layout.hpp"
 
 namespace modqcd::app {
 

@@ -1,5 +1,5 @@
 #include "app/command_line.hpp"
-#include "tasks/kinds/built_in.hpp"
+#include "measurements/built_in.hpp"
 
 int main(int argc, char** argv) {
   return modqcd::app::run_command_line(argc, argv, modqcd::built_in_tasks());

@@ -8,7 +8,7 @@
 #include "app/json_output.hpp"
 #include "app/slurm/sbatch_options.hpp"
 #include "base/log.hpp"
-#include "tasks/sizing.hpp"
+#include "schedule/sizing.hpp"
 
 namespace modqcd::app {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "base/errors.hpp"
 #include "comm/communicator.hpp"
-#include "tasks/node.hpp"
+#include "run/node_resources.hpp"
 
 /// How a subcommand that runs on several ranks starts.
 namespace modqcd::app {

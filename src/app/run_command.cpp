@@ -7,9 +7,9 @@
 #include "app/duration.hpp"
 #include "app/job_arguments.hpp"
 #include "app/ranks.hpp"
-#include "tasks/outside_groups.hpp"
-#include "tasks/run_job.hpp"
-#include "tasks/stop_request.hpp"
+#include "measurements/outside/outside_groups.hpp"
+#include "run/run_job.hpp"
+#include "run/stop_request.hpp"
 
 namespace modqcd::app {
 namespace {

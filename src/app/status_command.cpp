@@ -7,7 +7,7 @@
 #include "app/job_arguments.hpp"
 #include "app/json_output.hpp"
 #include "base/log.hpp"
-#include "tasks/result_store.hpp"
+#include "campaign/result_store.hpp"
 
 namespace modqcd::app {
 namespace {

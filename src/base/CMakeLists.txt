@@ -1,1 +1,11 @@
-modqcd_layer(base SOURCES decomposition.cpp flow_scales.cpp geometry.cpp host_buffer.cpp log.cpp)
+modqcd_layer(base
+  SOURCES
+    decomposition.cpp
+    flow_scales.cpp
+    geometry.cpp
+    host_buffer.cpp
+    log.cpp
+    parameter.cpp
+    path_parameter.cpp
+    spelling.cpp
+  LIBRARIES fmt::fmt)

@@ -7,10 +7,10 @@
 #include "hmc/markov_chain.hpp"
 #include "input/job_file.hpp"
 #include "input/toml_reader.hpp"
-#include "tasks/generation.hpp"
-#include "tasks/kinds/built_in.hpp"
-#include "tasks/node.hpp"
-#include "tasks/run_job.hpp"
+#include "measurements/built_in.hpp"
+#include "measurements/gauge/generation.hpp"
+#include "run/node_resources.hpp"
+#include "run/run_job.hpp"
 
 namespace modqcd::bench {
 namespace {

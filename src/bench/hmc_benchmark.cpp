@@ -8,7 +8,7 @@
 #include "fields/field_records.hpp"
 #include "hmc/gauge_action.hpp"
 #include "hmc/molecular_dynamics.hpp"
-#include "kernels/wilson_flow.hpp"
+#include "kernels/gauge/wilson_flow.hpp"
 
 namespace modqcd::bench {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "bench/figures.hpp"
-#include "tasks/layout.hpp"
+#include "run/layout.hpp"
 
 namespace modqcd::bench {
 

@@ -9,13 +9,13 @@
 #include "base/errors.hpp"
 #include "bench/pipeline_variants.hpp"
 #include "bench/scratch_folder.hpp"
+#include "campaign/result_directory.hpp"
 #include "input/job_file.hpp"
 #include "input/toml_reader.hpp"
 #include "io/result_file.hpp"
-#include "tasks/kinds/built_in.hpp"
-#include "tasks/node.hpp"
-#include "tasks/result_directory.hpp"
-#include "tasks/run_job.hpp"
+#include "measurements/built_in.hpp"
+#include "run/node_resources.hpp"
+#include "run/run_job.hpp"
 
 namespace modqcd::bench {
 namespace {

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "bench/figures.hpp"
-#include "tasks/layout.hpp"
+#include "run/layout.hpp"
 
 namespace modqcd::bench {
 

@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "bench/sample_fields.hpp"
-#include "comm/shared_file.hpp"
-#include "comm/slabs.hpp"
+#include "comm/files/shared_file.hpp"
+#include "comm/files/slabs.hpp"
 #include "fields/field_records.hpp"
-#include "tasks/kinds/gauge.hpp"
+#include "measurements/gauge/links.hpp"
 #include "tasks/task_context.hpp"
 
 namespace modqcd::bench {

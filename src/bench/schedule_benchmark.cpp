@@ -8,8 +8,8 @@
 #include "base/stopwatch.hpp"
 #include "input/job_file.hpp"
 #include "input/toml_reader.hpp"
-#include "tasks/kinds/built_in.hpp"
-#include "tasks/scheduler.hpp"
+#include "measurements/built_in.hpp"
+#include "schedule/scheduler.hpp"
 
 namespace modqcd::bench {
 namespace {

@@ -4,11 +4,11 @@
 #include "bench/copy_bandwidth.hpp"
 #include "bench/sample_fields.hpp"
 #include "bench/solver_benchmarks.hpp"
+#include "fields/columns.hpp"
 #include "fields/runtime.hpp"
 #include "io/gauge_file.hpp"
-#include "kernels/baryon.hpp"
-#include "kernels/columns.hpp"
-#include "kernels/meson.hpp"
+#include "kernels/contractions/baryon.hpp"
+#include "kernels/contractions/meson.hpp"
 #include "solvers/propagator_solver.hpp"
 
 namespace modqcd::bench {

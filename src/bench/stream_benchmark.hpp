@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "bench/figures.hpp"
-#include "comm/streams.hpp"
+#include "comm/streams/streams.hpp"
 
 namespace modqcd::bench {
 

@@ -7,7 +7,7 @@ modqcd_layer(chroma
           measurements/fermion_action.cpp measurements/gauge.cpp measurements/hadron_spectrum.cpp
           measurements/make_source.cpp measurements/momenta.cpp measurements/named_objects.cpp
           measurements/propagator.cpp measurements/sink_smear.cpp measurements/smearing.cpp
-  USES tasks
+  USES run
   LIBRARIES fmt::fmt pugixml::pugixml
   UNOPTIMISED)
 

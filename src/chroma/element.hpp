@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/geometry.hpp"
-#include "tasks/parameter.hpp"
+#include "base/parameter.hpp"
 
 namespace modqcd::chroma {
 

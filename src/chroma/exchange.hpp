@@ -6,7 +6,7 @@
 
 #include "chroma/pairing.hpp"
 #include "chroma/records.hpp"
-#include "comm/streams.hpp"
+#include "comm/streams/streams.hpp"
 #include "fields/field.hpp"
 
 namespace modqcd::chroma {

@@ -4,7 +4,7 @@
 
 #include "chroma/measurements/kinds.hpp"
 #include "io/text.hpp"
-#include "kernels/momentum_projection.hpp"
+#include "kernels/contractions/momentum_projection.hpp"
 #include "tasks/field_objects.hpp"
 
 namespace modqcd::chroma {

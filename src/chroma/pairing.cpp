@@ -7,7 +7,7 @@
 #include <set>
 
 #include "base/errors.hpp"
-#include "comm/streams.hpp"
+#include "comm/streams/streams.hpp"
 
 namespace modqcd::chroma {
 namespace {

@@ -12,8 +12,8 @@
 #include "chroma/in_order.hpp"
 #include "comm/runtime.hpp"
 #include "io/text_file.hpp"
-#include "tasks/memory.hpp"
-#include "tasks/node.hpp"
+#include "run/node_resources.hpp"
+#include "schedule/memory.hpp"
 
 namespace modqcd::chroma {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "comm/communicator.hpp"
-#include "tasks/layout.hpp"
+#include "run/layout.hpp"
 
 namespace modqcd::chroma {
 

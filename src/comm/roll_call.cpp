@@ -7,7 +7,7 @@
 #include "base/errors.hpp"
 #include "base/log.hpp"
 #include "comm/mpi_handles.hpp"
-#include "comm/stream/wire.hpp"
+#include "comm/streams/wire.hpp"
 
 namespace modqcd::comm {
 

@@ -1,6 +1,23 @@
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+
 modqcd_layer(fields
-  SOURCES field_records.cpp halo.cpp five_dim/checkerboard.cpp five_dim/site_order.cpp
-  KOKKOS_SOURCES field.cpp runtime.cpp site_copy.cpp
-                 five_dim/device_buffer.cpp five_dim/face_exchange.cpp five_dim/five_dim_field.cpp
+  SOURCES
+    algebra/gamma.cpp
+    field_records.cpp
+    five_dim/checkerboard.cpp
+    five_dim/site_order.cpp
+    halo.cpp
+    profiles.cpp
+    random.cpp
+  KOKKOS_SOURCES
+    columns.cpp
+    field.cpp
+    five_dim/device_buffer.cpp
+    five_dim/face_exchange.cpp
+    five_dim/five_dim_field.cpp
+    five_dim/plain_vector.cpp
+    runtime.cpp
+    site_copy.cpp
   USES base comm
   LIBRARIES Threads::Threads)
+target_include_directories(modqcd_fields SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}")

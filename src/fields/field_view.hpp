@@ -2,7 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 
-#include "fields/algebra.hpp"
+#include "fields/algebra/complex.hpp"
 #include "fields/field.hpp"
 
 namespace modqcd {

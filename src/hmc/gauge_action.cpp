@@ -1,9 +1,9 @@
 #include "hmc/gauge_action.hpp"
 
-#include "kernels/algebra_view.hpp"
-#include "kernels/gauge_observables.hpp"
-#include "kernels/link_paths.hpp"
-#include "kernels/su3.hpp"
+#include "fields/algebra/su3.hpp"
+#include "kernels/gauge/algebra_view.hpp"
+#include "kernels/gauge/gauge_observables.hpp"
+#include "kernels/gauge/link_paths.hpp"
 
 namespace modqcd::hmc {
 namespace {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/errors.hpp"
-#include "kernels/gauge_observables.hpp"
+#include "kernels/gauge/gauge_observables.hpp"
 
 namespace modqcd::hmc {
 

@@ -4,8 +4,8 @@
 #include <numbers>
 
 #include "fields/gpu_vendor.hpp"
-#include "kernels/algebra_view.hpp"
-#include "kernels/link_paths.hpp"
+#include "kernels/gauge/algebra_view.hpp"
+#include "kernels/gauge/link_paths.hpp"
 
 // After gpu_vendor.hpp, which prepares it for kernels.
 #include <Random123/philox.h>

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "kernels/link_motion.hpp"
+#include "kernels/gauge/link_motion.hpp"
 
 namespace modqcd::hmc {
 

@@ -2,5 +2,5 @@ find_package(tomlplusplus REQUIRED)
 
 modqcd_layer(input
   SOURCES file_patterns.cpp gauge_table.cpp hmc_table.cpp job_file.cpp toml_reader.cpp toml_slips.cpp
-  USES tasks
+  USES run
   LIBRARIES fmt::fmt tomlplusplus::tomlplusplus)

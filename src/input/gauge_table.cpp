@@ -7,9 +7,9 @@
 #include <span>
 
 #include "base/errors.hpp"
+#include "base/path_parameter.hpp"
 #include "input/file_patterns.hpp"
 #include "io/gauge_file.hpp"
-#include "tasks/path_parameter.hpp"
 
 namespace modqcd::input {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/parameter.hpp"
 #include "tasks/ensemble.hpp"
-#include "tasks/parameter.hpp"
 
 namespace modqcd::input {
 

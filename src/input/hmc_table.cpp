@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include "base/errors.hpp"
+#include "base/path_parameter.hpp"
 #include "input/gauge_table.hpp"
 #include "io/gauge_file.hpp"
-#include "tasks/chain_history.hpp"
-#include "tasks/path_parameter.hpp"
+#include "measurements/gauge/chain_history.hpp"
 
 namespace modqcd::input {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "tasks/generation.hpp"
-#include "tasks/parameter.hpp"
+#include "base/parameter.hpp"
+#include "measurements/gauge/generation.hpp"
 
 namespace modqcd::input {
 

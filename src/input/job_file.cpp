@@ -6,16 +6,16 @@
 #include <set>
 #include <span>
 
+#include "base/path_parameter.hpp"
 #include "input/gauge_table.hpp"
 #include "input/hmc_table.hpp"
 #include "input/toml_reader.hpp"
 #include "io/text_file.hpp"
-#include "tasks/kinds/gauge.hpp"
-#include "tasks/kinds/hmc.hpp"
-#include "tasks/kinds/source.hpp"
-#include "tasks/outside_groups.hpp"
-#include "tasks/path_parameter.hpp"
-#include "tasks/quark.hpp"
+#include "measurements/gauge/hmc.hpp"
+#include "measurements/gauge/links.hpp"
+#include "measurements/outside/outside_groups.hpp"
+#include "measurements/quarks/quark.hpp"
+#include "measurements/sources/source.hpp"
 
 namespace modqcd::input {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "tasks/job.hpp"
-#include "tasks/parameter.hpp"
+#include "base/parameter.hpp"
+#include "schedule/job.hpp"
 #include "tasks/registry.hpp"
 
 /// From what users write to tasks. Needs no MPI. Every refusal is an InputError.

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "tasks/parameter.hpp"
+#include "base/parameter.hpp"
 
 namespace modqcd::input {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/host_buffer.hpp"
-#include "comm/slabs.hpp"
+#include "comm/files/slabs.hpp"
 #include "io/field_file.hpp"
 
 /// What reading and writing a field have in common.

@@ -7,9 +7,9 @@
 #include <numeric>
 #include <span>
 
+#include "measurements/gauge/chain_history.hpp"
 #include "report/balance.hpp"
 #include "report/plot.hpp"
-#include "tasks/chain_history.hpp"
 
 namespace modqcd::report {
 namespace {

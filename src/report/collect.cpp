@@ -10,9 +10,9 @@
 #include "base/log.hpp"
 #include "io/collection.hpp"
 #include "io/result_file.hpp"
+#include "measurements/gauge/chain_history.hpp"
 #include "report/mixture.hpp"
 #include "report/results.hpp"
-#include "tasks/chain_history.hpp"
 
 namespace modqcd::report {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/dataset.hpp"
-#include "tasks/dataset_values.hpp"
-#include "tasks/result_directory.hpp"
+#include "base/dataset_values.hpp"
+#include "campaign/result_directory.hpp"
 
 namespace modqcd::report {
 

@@ -8,7 +8,7 @@
 
 #include "report/balance.hpp"
 #include "report/timeline_figure.hpp"
-#include "tasks/role_table.hpp"
+#include "schedule/role_table.hpp"
 
 namespace modqcd::report {
 namespace {

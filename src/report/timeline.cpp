@@ -6,7 +6,7 @@
 
 #include "base/errors.hpp"
 #include "base/log.hpp"
-#include "tasks/result_directory.hpp"
+#include "campaign/result_directory.hpp"
 
 namespace modqcd::report {
 namespace {

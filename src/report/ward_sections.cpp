@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-#include "kernels/gamma.hpp"
+#include "fields/algebra/gamma.hpp"
 #include "report/correlators.hpp"
 #include "report/plot.hpp"
 #include "report/results.hpp"

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <vector>
 
-#include "kernels/random.hpp"
+#include "fields/random.hpp"
 
 namespace modqcd {
 

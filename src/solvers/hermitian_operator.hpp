@@ -3,8 +3,8 @@
 #include <array>
 #include <cstddef>
 
+#include "fields/five_dim/plain_vector.hpp"
 #include "fields/lattice.hpp"
-#include "kernels/plain_vector.hpp"
 
 namespace modqcd {
 

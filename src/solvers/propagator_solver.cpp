@@ -10,9 +10,9 @@
 #include "base/stopwatch.hpp"
 #include "fields/field_records.hpp"
 #include "fields/runtime.hpp"
+#include "kernels/contractions/momentum_projection.hpp"
 #include "kernels/dirac/axial_current.hpp"
 #include "kernels/dirac/plain_order.hpp"
-#include "kernels/momentum_projection.hpp"
 #include "solvers/deflation.hpp"
 #include "solvers/domain_wall_system.hpp"
 

@@ -8,7 +8,7 @@
 #include "base/quark_action.hpp"
 #include "base/solver_settings.hpp"
 #include "fields/field.hpp"
-#include "kernels/plain_vector.hpp"
+#include "fields/five_dim/plain_vector.hpp"
 
 namespace modqcd {
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "fields/field_records.hpp"
-#include "kernels/gauge_fixing.hpp"
+#include "kernels/gauge/gauge_fixing.hpp"
 
 namespace modqcd {
 namespace {

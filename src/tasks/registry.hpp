@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "base/geometry.hpp"
+#include "base/parameter.hpp"
 #include "tasks/ensemble.hpp"
-#include "tasks/parameter.hpp"
 #include "tasks/task.hpp"
 #include "tasks/task_graph.hpp"
 

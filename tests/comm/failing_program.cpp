@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "comm/runtime.hpp"
-#include "comm/streams.hpp"
+#include "comm/streams/streams.hpp"
 
 namespace modqcd::comm {
 namespace {

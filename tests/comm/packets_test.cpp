@@ -1,4 +1,4 @@
-#include "comm/stream/packets.hpp"
+#include "comm/streams/packets.hpp"
 
 #include <algorithm>
 

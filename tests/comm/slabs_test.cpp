@@ -1,4 +1,4 @@
-#include "comm/slabs.hpp"
+#include "comm/files/slabs.hpp"
 
 #include <unistd.h>
 
@@ -7,7 +7,7 @@
 #include <fstream>
 #include <numeric>
 
-#include "comm/shared_file.hpp"
+#include "comm/files/shared_file.hpp"
 #include "comm_test_support.hpp"
 
 namespace modqcd::comm {

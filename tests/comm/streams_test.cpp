@@ -1,4 +1,4 @@
-#include "comm/streams.hpp"
+#include "comm/streams/streams.hpp"
 
 #include <array>
 #include <chrono>

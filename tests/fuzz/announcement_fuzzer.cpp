@@ -2,7 +2,7 @@
 // message's body, which gets a valid envelope so that the checksum does not stop it.
 
 #include "base/errors.hpp"
-#include "comm/stream/wire.hpp"
+#include "comm/streams/wire.hpp"
 #include "fuzz/fuzz_support.hpp"
 
 namespace modqcd::fuzz {

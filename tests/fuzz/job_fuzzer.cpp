@@ -7,7 +7,7 @@
 #include "fuzz/text_mutator.hpp"
 #include "input/job_file.hpp"
 #include "input/toml_reader.hpp"
-#include "tasks/kinds/built_in.hpp"
+#include "measurements/built_in.hpp"
 
 namespace modqcd::fuzz {
 namespace {

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
-#include "comm/stream/packets.hpp"
+#include "comm/streams/packets.hpp"
 #include "fuzz/fuzz_support.hpp"
 
 namespace modqcd::fuzz {

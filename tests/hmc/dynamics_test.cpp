@@ -7,8 +7,8 @@
 
 #include "hmc/gauge_action.hpp"
 #include "hmc/markov_chain.hpp"
-#include "kernels/gauge_observables.hpp"
-#include "kernels/wilson_flow.hpp"
+#include "kernels/gauge/gauge_observables.hpp"
+#include "kernels/gauge/wilson_flow.hpp"
 #include "support/reference_fields.hpp"
 #include "support/test_fields.hpp"
 

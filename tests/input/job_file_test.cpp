@@ -7,8 +7,8 @@
 #include "base/errors.hpp"
 #include "input/file_patterns.hpp"
 #include "input/toml_reader.hpp"
-#include "tasks/kinds/built_in.hpp"
-#include "tasks/quark.hpp"
+#include "measurements/built_in.hpp"
+#include "measurements/quarks/quark.hpp"
 
 namespace modqcd::input {
 namespace {

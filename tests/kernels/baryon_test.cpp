@@ -1,4 +1,4 @@
-#include "kernels/baryon.hpp"
+#include "kernels/contractions/baryon.hpp"
 
 #include <gtest/gtest.h>
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "kernels/columns.hpp"
-#include "kernels/meson.hpp"
-#include "kernels/slice_sums.hpp"
+#include "fields/columns.hpp"
+#include "kernels/contractions/meson.hpp"
+#include "kernels/contractions/slice_sums.hpp"
 #include "support/reference_measurements.hpp"
 #include "support/test_fields.hpp"
 

@@ -1,4 +1,4 @@
-#include "kernels/gamma.hpp"
+#include "fields/algebra/gamma.hpp"
 
 #include <gtest/gtest.h>
 

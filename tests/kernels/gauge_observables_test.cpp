@@ -1,4 +1,4 @@
-#include "kernels/gauge_observables.hpp"
+#include "kernels/gauge/gauge_observables.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "kernels/plain_vector.hpp"
+#include "fields/five_dim/plain_vector.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "kernels/random.hpp"
+#include "fields/random.hpp"
 
 #include <gtest/gtest.h>
 

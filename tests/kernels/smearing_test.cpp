@@ -1,12 +1,12 @@
-#include "kernels/smearing.hpp"
+#include "kernels/gauge/smearing.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "base/errors.hpp"
 #include "comm/runtime.hpp"
-#include "kernels/gauge_fixing.hpp"
-#include "kernels/gauge_observables.hpp"
+#include "kernels/gauge/gauge_fixing.hpp"
+#include "kernels/gauge/gauge_observables.hpp"
 #include "support/reference_smearing.hpp"
 #include "support/test_fields.hpp"
 

@@ -6,9 +6,9 @@
 #include <iostream>
 #include <utility>
 
+#include "fields/columns.hpp"
 #include "fields/field_records.hpp"
 #include "io/gauge_file.hpp"
-#include "kernels/columns.hpp"
 #include "solvers/normal_operator.hpp"
 #include "solvers/propagator_solver.hpp"
 #include "support/test_fields.hpp"

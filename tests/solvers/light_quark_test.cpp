@@ -3,9 +3,9 @@
 #include <iostream>
 #include <vector>
 
+#include "fields/columns.hpp"
 #include "fields/field_records.hpp"
 #include "io/gauge_file.hpp"
-#include "kernels/columns.hpp"
 #include "solvers/propagator_solver.hpp"
 #include "support/test_fields.hpp"
 

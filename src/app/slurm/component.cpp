@@ -9,8 +9,8 @@
 
 #include "base/decomposition.hpp"
 #include "base/errors.hpp"
+#include "base/spelling.hpp"
 #include "report/page.hpp"
-#include "tasks/spelling.hpp"
 
 namespace modqcd::app {
 namespace {

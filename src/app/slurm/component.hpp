@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tasks/job.hpp"
+#include "schedule/job.hpp"
 
 namespace modqcd::app {
 

@@ -10,7 +10,7 @@
 #include "base/log.hpp"
 #include "comm/library.hpp"
 #include "io/pending_file.hpp"
-#include "tasks/sizing.hpp"
+#include "schedule/sizing.hpp"
 
 namespace modqcd::app {
 namespace {

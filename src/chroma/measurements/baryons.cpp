@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "chroma/measurements/hadrons.hpp"
-#include "kernels/baryon.hpp"
-#include "kernels/columns.hpp"
+#include "fields/columns.hpp"
+#include "kernels/contractions/baryon.hpp"
 
 namespace modqcd::chroma {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "chroma/measurements/kinds.hpp"
 #include "io/text.hpp"
+#include "measurements/gauge/links.hpp"
 #include "tasks/field_objects.hpp"
-#include "tasks/kinds/gauge.hpp"
 
 namespace modqcd::chroma {
 namespace {

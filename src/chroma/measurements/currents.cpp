@@ -1,8 +1,8 @@
 #include <valarray>
 
 #include "chroma/measurements/hadrons.hpp"
-#include "kernels/directions.hpp"
-#include "kernels/meson.hpp"
+#include "kernels/contractions/meson.hpp"
+#include "kernels/gauge/plane_observables.hpp"
 
 namespace modqcd::chroma {
 namespace {

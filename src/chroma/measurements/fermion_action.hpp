@@ -1,7 +1,7 @@
 #pragma once
 
 #include "chroma/deck.hpp"
-#include "tasks/quark.hpp"
+#include "measurements/quarks/quark.hpp"
 
 namespace modqcd::chroma {
 

@@ -4,9 +4,9 @@
 
 #include "chroma/measurements/kinds.hpp"
 #include "chroma/measurements/smearing.hpp"
-#include "kernels/directions.hpp"
-#include "kernels/gauge_observables.hpp"
-#include "kernels/wilson_flow.hpp"
+#include "kernels/gauge/gauge_observables.hpp"
+#include "kernels/gauge/plane_observables.hpp"
+#include "kernels/gauge/wilson_flow.hpp"
 
 namespace modqcd::chroma {
 namespace {

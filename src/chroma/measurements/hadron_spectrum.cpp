@@ -2,7 +2,7 @@
 
 #include "chroma/measurements/hadrons.hpp"
 #include "chroma/measurements/kinds.hpp"
-#include "kernels/meson.hpp"
+#include "kernels/contractions/meson.hpp"
 
 namespace modqcd::chroma {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "chroma/writer.hpp"
-#include "kernels/momentum_projection.hpp"
+#include "kernels/contractions/momentum_projection.hpp"
 
 namespace modqcd::chroma {
 

@@ -1,4 +1,4 @@
-#include "tasks/kinds/propagator.hpp"
+#include "measurements/quarks/propagator.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -7,8 +7,8 @@
 #include "chroma/in_order.hpp"
 #include "chroma/measurements/fermion_action.hpp"
 #include "chroma/measurements/kinds.hpp"
-#include "kernels/columns.hpp"
-#include "kernels/meson.hpp"
+#include "fields/columns.hpp"
+#include "kernels/contractions/meson.hpp"
 #include "solvers/propagator_solver.hpp"
 
 namespace modqcd::chroma {

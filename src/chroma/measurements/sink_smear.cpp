@@ -3,7 +3,7 @@
 #include "chroma/measurements/kinds.hpp"
 #include "chroma/measurements/smearing.hpp"
 #include "fields/field_records.hpp"
-#include "kernels/slice_sums.hpp"
+#include "kernels/contractions/slice_sums.hpp"
 
 namespace modqcd::chroma {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "chroma/deck.hpp"
-#include "tasks/kinds/smearing.hpp"
+#include "measurements/sources/smearing.hpp"
 
 namespace modqcd::chroma {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "fields/algebra.hpp"
+#include "fields/algebra/complex.hpp"
 #include "fields/five_dim/five_dim_field.hpp"
 #include "fields/five_dim/simd.hpp"
 

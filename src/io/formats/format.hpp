@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "comm/shared_file.hpp"
-#include "comm/slabs.hpp"
+#include "comm/files/shared_file.hpp"
+#include "comm/files/slabs.hpp"
 #include "io/field_header.hpp"
 #include "io/input_file.hpp"
 

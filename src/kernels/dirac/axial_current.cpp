@@ -1,8 +1,8 @@
 #include "kernels/dirac/axial_current.hpp"
 
-#include "kernels/colour_matrix.hpp"
-#include "kernels/momentum_projection.hpp"
-#include "kernels/site_batch.hpp"
+#include "fields/algebra/colour_matrix.hpp"
+#include "kernels/contractions/momentum_projection.hpp"
+#include "kernels/contractions/site_batch.hpp"
 
 namespace modqcd::dirac {
 

@@ -2,7 +2,7 @@
 
 #include "fields/five_dim/checkerboard.hpp"
 #include "fields/five_dim/five_dim_field.hpp"
-#include "kernels/plain_vector.hpp"
+#include "fields/five_dim/plain_vector.hpp"
 
 /// Between the solver's 5D fields and vectors in an order that no back end has a say in:
 /// [site][slice][spin][colour], with the local sites in canonical order. A vector has either all

@@ -1,0 +1,105 @@
+#include "campaign/chain_store.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "base/errors.hpp"
+#include "campaign/result_directory.hpp"
+#include "io/result_file.hpp"
+#include "measurements/gauge/generation.hpp"
+
+namespace modqcd {
+namespace {
+
+namespace fs = std::filesystem;
+
+void check_identity(const std::string& stored, const std::string& wanted, const fs::path& path) {
+  std::istringstream stored_lines(stored);
+  std::istringstream wanted_lines(wanted);
+  for (std::string old, now; std::getline(wanted_lines, now);) {
+    if (std::getline(stored_lines, old) && old == now) continue;
+    throw InputError(fmt::format(
+        "{} holds a chain with {}, but the job has {}. Nothing was changed; use another "
+        "output.directory, where hmc.start may name this chain's last configuration",
+        path.string(), old, now));
+  }
+}
+
+}  // namespace
+
+ChainStore::ChainStore(const Job& job) : job_(job) {
+  for (int chain = 0; chain < job.ensemble.chains; ++chain) histories_.push_back(read_own(chain));
+}
+
+bool ChainStore::must_generate(const Configuration& configuration, bool has_results) const {
+  const int recorded = histories_[configuration.chain].trajectories();
+  return recorded < job_.generation->end_of_step(configuration) ||
+         !(has_results || is_there(configuration.gauge_file));
+}
+
+void ChainStore::claim_folders() const {
+  for (int chain = 0; chain < job_.ensemble.chains; ++chain) {
+    if (histories_[chain].trajectories() > 0) continue;
+    std::error_code reported_by_the_write;
+    fs::create_directories(folder(chain), reported_by_the_write);
+    write(chain);
+  }
+}
+
+void ChainStore::extend(const Configuration& configuration, const Datasets& rows) {
+  histories_[configuration.chain].insert(configuration.trajectory - job_.generation->every,
+                                         ChainHistory::from(rows).value());
+  write(configuration.chain);
+}
+
+fs::path ChainStore::folder(int chain) const {
+  return job_.ensemble.configurations[chain].gauge_file.parent_path();
+}
+
+ChainHistory ChainStore::read_own(int chain) const {
+  const std::string identity = job_.generation->identity();
+  const std::optional<ChainHistory> stored = ChainHistory::read(folder(chain));
+  if (stored && stored->trajectories() > 0) {
+    check_identity(stored->identity, identity, ChainHistory::path_in(folder(chain)));
+    return *stored;
+  }
+  if (stored) return {identity};
+  for (const Configuration& configuration : job_.ensemble.configurations) {
+    if (configuration.chain != chain || !is_there(configuration.gauge_file)) continue;
+    throw InputError(
+        fmt::format("{} is in the way: there is no hmc.h5 beside it, so it is not of this job's "
+                    "chain. Nothing was changed; use another output.directory",
+                    configuration.gauge_file.string()));
+  }
+  return {identity};
+}
+
+void ChainStore::write(int chain) const {
+  Datasets file = histories_[chain].datasets();
+  describe_job(job_, file);
+  io::write_result_file(ChainHistory::path_in(folder(chain)), file,
+                        ResultDirectory(job_.directory).scratch());
+}
+
+void fit_chains_to_groups(Job& job, const std::vector<Roles>& groups) {
+  if (!job.generation) return;
+  const auto runners = static_cast<int>(
+      std::ranges::count_if(groups, [](const Roles& roles) { return roles[Role::hmc]; }));
+  const int begun = job.generation->begun_chains;
+  if (begun > runners) {
+    job.notes.push_back(fmt::format(
+        "the directory holds {} chains, more than there are HMC groups, so they take turns",
+        begun));
+  } else if (begun == 1 && runners > 1) {
+    job.notes.push_back(
+        fmt::format("the directory holds a single chain, so only one of the {} HMC groups has "
+                    "work; for several chains, use another output.directory",
+                    runners));
+  } else {
+    job.ensemble = job.generation->ensemble(job.directory, runners);
+  }
+}
+
+}  // namespace modqcd

@@ -1,0 +1,98 @@
+#include "comm/streams/courier.hpp"
+
+#include <utility>
+
+#include "comm/library.hpp"
+
+namespace modqcd::comm {
+
+bool SharedTransfer::advance() {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock || !transfer_) return false;
+  try {
+    const bool progress = transfer_->advance();
+    if (progress) ++steps_;
+    if (!transfer_->done()) return progress;
+  } catch (const std::exception&) {
+    error_ = std::current_exception();
+  }
+  transfer_.reset();
+  is_over_ = true;
+  return true;
+}
+
+void SharedTransfer::abandon() {
+  const std::scoped_lock lock(mutex_);
+  transfer_.reset();
+  is_over_ = true;
+}
+
+std::string SharedTransfer::awaited() const {
+  const std::scoped_lock lock(mutex_);
+  return transfer_ ? transfer_->awaited() : "a transfer that has just ended";
+}
+
+void SharedTransfer::check() const {
+  if (is_over_ && error_) std::rethrow_exception(error_);
+}
+
+Courier::Courier() {
+  if (mpi_allows_threads()) {
+    thread_ = std::thread([this] { run(); });
+  } else {
+    without_thread_.emplace([this] { return advance(); });
+  }
+}
+
+Courier::~Courier() {
+  {
+    const std::scoped_lock lock(mutex_);
+    stopping_ = true;
+  }
+  work_arrived_.notify_one();
+  if (thread_.joinable()) thread_.join();
+}
+
+void Courier::add(std::shared_ptr<SharedTransfer> transfer) {
+  {
+    const std::scoped_lock lock(mutex_);
+    transfers_.push_back(std::move(transfer));
+  }
+  work_arrived_.notify_one();
+}
+
+void Courier::advance_if_threadless() {
+  if (without_thread_) advance();
+}
+
+void Courier::run() {
+  Backoff backoff(Backoff::Thread::background);
+  while (true) {
+    {
+      std::unique_lock lock(mutex_);
+      if (transfers_.empty()) {
+        work_arrived_.wait(lock, [this] { return stopping_ || !transfers_.empty(); });
+        backoff.reset();
+      }
+      if (stopping_) return;
+    }
+    if (advance()) {
+      backoff.reset();
+    } else {
+      backoff.pause();
+    }
+  }
+}
+
+bool Courier::advance() {
+  std::unique_lock lock(mutex_);
+  std::erase_if(transfers_, [](const auto& transfer) { return transfer->is_over(); });
+  const std::vector<std::shared_ptr<SharedTransfer>> current = transfers_;
+  lock.unlock();
+
+  bool progress = false;
+  for (const auto& transfer : current) progress = transfer->advance() || progress;
+  return progress;
+}
+
+}  // namespace modqcd::comm

@@ -1,0 +1,225 @@
+#include "comm/streams/receiver.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "base/errors.hpp"
+#include "comm/mpi_handles.hpp"
+#include "comm/streams/gateway.hpp"
+#include "comm/streams/reception.hpp"
+#include "comm/streams/watched_wait.hpp"
+
+namespace modqcd::comm {
+namespace {
+
+std::string describe_sites(const Distribution& distribution) {
+  constexpr std::array subsets{"", "the even sites of ", "the odd sites of "};
+  return fmt::format("{}a {} lattice", subsets.at(static_cast<std::size_t>(distribution.subset)),
+                     to_string(distribution.lattice));
+}
+
+void check_match(const Offer& offer, const RecordType& type, const Distribution& distribution) {
+  if (!offer.field.type.converts_to(type)) {
+    throw Error(fmt::format("its type is {}, but {} is expected", describe(offer.field.type),
+                            describe(type)));
+  }
+  if (offer.distribution.lattice != distribution.lattice ||
+      offer.distribution.subset != distribution.subset) {
+    throw Error(fmt::format("it lives on {}, but one on {} is expected",
+                            describe_sites(offer.distribution), describe_sites(distribution)));
+  }
+}
+
+bool admits(const OfferFilter& filter, GroupIndex group) {
+  return filter.from.empty() || std::ranges::count(filter.from, group) > 0;
+}
+
+}  // namespace
+
+PendingReceive::State::~State() {
+  if (reception) reception->abandon();
+}
+
+std::optional<Offer> Receiver::probe(const OfferFilter& filter) {
+  context_.courier.advance_if_threadless();
+  return leaders_choice([&] { return await_match(filter, [] { return false; }); });
+}
+
+std::optional<Offer> Receiver::wait_for_offer(const OfferFilter& filter) {
+  return leaders_choice([&] {
+    WatchedWait wait(context_, [&] { return wait_note(filter); });
+    return await_match(filter, [&] { return wait.keep_waiting(); });
+  });
+}
+
+std::vector<Offer> Receiver::drain() {
+  const auto next = [this] {
+    WatchedWait wait(context_, [this] {
+      return WaitNote{.description = context_.groups.names(open_sources({}), "and") + " to finish"};
+    });
+    return await_match({}, [&] { return wait.keep_waiting(); });
+  };
+  std::vector<Offer> declined;
+  while (auto offer = leaders_choice(next)) {
+    decline(*offer);
+    declined.push_back(std::move(*offer));
+  }
+  return declined;
+}
+
+void Receiver::decline(const Offer& offer) {
+  take(offer);
+  if (!context_.board) return;
+  const std::string message =
+      MessageWriter({MessageType::decline, context_.groups.own_index(), 0, offer.sequence})
+          .finish();
+  Requests requests;
+  for (int rank = 0; rank < offer.distribution.ranks(); ++rank) {
+    if (rank > 0 && offer.distribution.sites_in(offer.distribution.boxes[rank]) == 0) continue;
+    requests.send(std::as_bytes(std::span(message)), rank, request_tag(offer.sequence),
+                  native(context_.links[offer.from]));
+  }
+  requests.wait();
+}
+
+SiteRecords Receiver::allocate(const Offer& offer, const RecordType& type,
+                               const Distribution& distribution) {
+  SiteRecords records;
+  context_.ranks.agree([&] {
+    explain_errors(cannot_receive(offer), [&] {
+      check_match(offer, type, distribution);
+      context_.check_layout(type, distribution);
+      if (distribution.subset != SiteSubset::all) throw Error("one parity does not fill a box");
+      records = SiteRecords(distribution.boxes[context_.ranks.rank()], type.bytes());
+    });
+  });
+  return records;
+}
+
+std::unique_ptr<PendingReceive::State> Receiver::start(const Offer& offer, const RecordType& type,
+                                                       const Distribution& distribution,
+                                                       std::span<std::byte> records) {
+  const Communicator& ranks = context_.ranks;
+  ranks.agree([&] {
+    explain_errors(cannot_receive(offer), [&] {
+      check_match(offer, type, distribution);
+      context_.check_records(type, distribution, records.size());
+    });
+  });
+
+  auto pending = std::make_unique<PendingReceive::State>();
+  pending->receiver = this;
+  Distribution arrival = distribution;
+  if (offer.mode == TransferMode::serial) {
+    const auto whole =
+        std::make_shared<HostBuffer>(gateway_buffer(ranks, distribution, type.bytes()));
+    pending->conclude = [=] {
+      scatter_from_leader(ranks, distribution, type.bytes(), whole->bytes(), records);
+    };
+    arrival = on_leader(distribution);
+    records = whole->bytes();
+  }
+
+  take(offer);
+  ++unsettled_;
+  pending->reception = std::make_shared<SharedTransfer>(std::make_unique<Reception>(
+      offer, context_.groups[offer.from].name, context_.links[offer.from],
+      context_.groups.own_index(), arrival.boxes[ranks.rank()],
+      LocalRecords(type, arrival, ranks.rank(), records)));
+  return pending;
+}
+
+bool Receiver::has_arrived(PendingReceive::State& pending) {
+  context_.courier.advance_if_threadless();
+  return !context_.ranks.any(pending.reception && !pending.reception->is_over());
+}
+
+void Receiver::complete(PendingReceive::State& pending) {
+  if (!pending.reception) return;
+  SharedTransfer& reception = *pending.reception;
+  context_.ranks.agree([&] {
+    WatchedWait wait(context_, [&] { return WaitNote{.description = reception.awaited()}; });
+    for (std::uint64_t steps_seen = 0; !reception.is_over();) {
+      reception.advance();
+      if (const std::uint64_t steps = reception.steps(); steps != steps_seen) {
+        steps_seen = steps;
+        wait.restart();
+      } else {
+        context_.check_deliveries();
+        wait.keep_waiting();
+      }
+    }
+    reception.check();
+  });
+  pending.reception.reset();
+  --unsettled_;
+  if (pending.conclude) std::exchange(pending.conclude, {})();
+}
+
+std::string Receiver::cannot_receive(const Offer& offer) const {
+  return fmt::format("{} cannot receive \"{}\" from {}", context_.groups.own().name,
+                     offer.field.name, context_.groups[offer.from].name);
+}
+
+std::vector<GroupIndex> Receiver::open_sources(const OfferFilter& filter) const {
+  std::vector<GroupIndex> open;
+  for (GroupIndex group = 0; group < context_.groups.count(); ++group) {
+    if (context_.board->is_open(group) && admits(filter, group)) open.push_back(group);
+  }
+  return open;
+}
+
+const Offer* Receiver::oldest_match(const OfferFilter& filter) const {
+  const std::list<Offer>& pending = context_.board->pending();
+  const auto found = std::ranges::find_if(pending, [&](const Offer& offer) {
+    return admits(filter, offer.from) && (!filter.accepts || filter.accepts(offer));
+  });
+  return found == pending.end() ? nullptr : &*found;
+}
+
+WaitNote Receiver::wait_note(const OfferFilter& filter) const {
+  const bool takes_any = filter.from.empty() && !filter.accepts;
+  WaitNote note{takes_any ? WaitNote::Reason::offer_from_any : WaitNote::Reason::offer_from_named};
+  const std::vector<GroupIndex> sources = open_sources(filter);
+  note.description = filter.wanted + " from " + context_.groups.names(sources, "or");
+  for (const GroupIndex group : sources) {
+    note.awaited.push_back({static_cast<std::uint64_t>(group), context_.board->offers_from(group)});
+  }
+  return note;
+}
+
+/// Leader only.
+const Offer* Receiver::await_match(const OfferFilter& filter,
+                                   const std::function<bool()>& keep_waiting) {
+  for (const GroupIndex group : filter.from) context_.check_group(group);
+  do {
+    context_.check_deliveries();
+    context_.board->update();
+    if (const Offer* offer = oldest_match(filter)) return offer;
+  } while (!open_sources(filter).empty() && keep_waiting());
+  return nullptr;
+}
+
+/// Tells all ranks what `choose` returns on the leader.
+std::optional<Offer> Receiver::leaders_choice(const std::function<const Offer*()>& choose) {
+  std::string choice;
+  context_.ranks.agree([&] {
+    context_.check_deliveries();
+    if (const Offer* offer = context_.board ? choose() : nullptr) choice = encode_offer(*offer);
+  });
+  choice = context_.ranks.broadcast_text(std::move(choice));
+  if (choice.empty()) return std::nullopt;
+  MessageReader message(choice);
+  return decode_offer(message, context_.groups[message.envelope().group].size());
+}
+
+void Receiver::take(const Offer& offer) {
+  context_.ranks.agree([&] {
+    if (context_.board) context_.board->take(offer);
+  });
+}
+
+}  // namespace modqcd::comm

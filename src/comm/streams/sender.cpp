@@ -1,0 +1,141 @@
+#include "comm/streams/sender.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+#include <utility>
+
+#include "base/errors.hpp"
+#include "comm/streams/delivery.hpp"
+#include "comm/streams/gateway.hpp"
+#include "comm/streams/watched_wait.hpp"
+
+namespace modqcd::comm {
+
+Sender::Sender(StreamContext& context) : context_(context), streams_(context.groups.count()) {
+  context_.check_deliveries = [this] { fields_in_flight(); };
+}
+
+void Sender::send(const std::vector<GroupIndex>& to, const FieldDescription& field,
+                  const Distribution& distribution, SharedRecords records,
+                  const SendOptions& options) {
+  const Groups& groups = context_.groups;
+  const Communicator& ranks = context_.ranks;
+  Offer offer{groups.own_index(), 0, field, distribution, options.mode};
+  offer.field.type.element = options.wire_element.value_or(field.type.element);
+  ranks.agree([&] {
+    explain_errors(fmt::format("{} cannot send \"{}\"", groups.own().name, field.name), [&] {
+      check_destinations(to);
+      context_.check_records(field.type, distribution, records.bytes.size());
+      if (!field.type.converts_to(offer.field.type)) {
+        throw Error(fmt::format("a {} cannot travel as a {}", describe(field.type),
+                                describe(offer.field.type)));
+      }
+      offer.field.type.validate();
+    });
+  });
+
+  // Once every rank has a free slot, nothing can keep one of them from serving the offer.
+  wait_for_slots(context_.options.fields_in_flight - 1);
+
+  if (options.mode == TransferMode::serial) {
+    const auto whole = std::make_shared<const HostBuffer>(
+        gather_on_leader(ranks, distribution, field.type.bytes(), records.bytes));
+    records = {whole->bytes(), whole};
+    offer.distribution = on_leader(distribution);
+  }
+  const auto staged = std::make_shared<const StagedField>(
+      StagedField{field.name,
+                  offer.distribution,
+                  {field.type, offer.distribution, ranks.rank(), records.bytes},
+                  std::move(records.owner)});
+
+  ++fields_sent_;
+  for (const GroupIndex group : std::set(to.begin(), to.end())) {
+    offer.sequence = streams_[group].offered++;
+    if (context_.board) context_.board->post_offer(group, offer);
+    const PacketHeader header{{MessageType::packet, offer.from, ranks.rank(), offer.sequence},
+                              offer.field.type,
+                              distribution.subset};
+    const auto delivery = std::make_shared<SharedTransfer>(std::make_unique<Delivery>(
+        staged, Delivery::Destination{group, groups[group].name, context_.links[group]}, header,
+        context_.options.packet_bytes));
+    in_flight_.push_back({fields_sent_, group, offer.sequence, delivery});
+    context_.courier.add(delivery);
+  }
+}
+
+bool Sender::can_send() {
+  context_.courier.advance_if_threadless();
+  int fields = 0;
+  context_.ranks.agree([&] { fields = fields_in_flight(); });
+  return !context_.ranks.any(fields >= context_.options.fields_in_flight);
+}
+
+void Sender::end_stream(GroupIndex to) {
+  context_.check_group(to);
+  Stream& stream = streams_[to];
+  if (!std::exchange(stream.ended, true) && context_.board) {
+    context_.board->post_end(to, stream.offered);
+  }
+}
+
+void Sender::wait_for_slots(int fields_left) {
+  // The leader goes first, as it alone can tell that a wait is hopeless. Its slots come free only
+  // when the receivers have chosen the fields, and then the other ranks' soon will.
+  for (const bool leaders_turn : {true, false}) {
+    context_.ranks.agree([&] {
+      if (context_.ranks.is_leader() != leaders_turn) return;
+      WatchedWait wait(context_, [this] { return wait_note(); });
+      std::uint64_t steps_seen = 0;
+      while (fields_in_flight() > fields_left) {
+        std::uint64_t steps = 0;
+        for (const InFlight& sent : in_flight_) steps += sent.delivery->steps();
+        if (std::exchange(steps_seen, steps) != steps) wait.note_progress();
+        wait.keep_waiting();
+      }
+    });
+  }
+}
+
+int Sender::fields_in_flight() {
+  std::set<std::uint64_t> fields;
+  for (auto sent = in_flight_.begin(); sent != in_flight_.end();) {
+    if (sent->delivery->is_over()) {
+      sent->delivery->check();
+      ++streams_[sent->to].delivered;
+      sent = in_flight_.erase(sent);
+    } else {
+      fields.insert(sent++->field);
+    }
+  }
+  return static_cast<int>(fields.size());
+}
+
+void Sender::check_destinations(const std::vector<GroupIndex>& to) const {
+  if (to.empty()) throw Error("no group is named to receive it");
+  for (const GroupIndex group : to) {
+    context_.check_group(group);
+    if (streams_[group].ended) {
+      throw Error(fmt::format("the stream to {} has ended", context_.groups[group].name));
+    }
+    for (const InFlight& sent : in_flight_) {
+      const bool holds_tags = sent.to == group && !sent.delivery->is_over() &&
+                              streams_[group].offered - sent.sequence == tag_pairs;
+      if (!holds_tags) continue;
+      throw Error(fmt::format("it still waits for {}, which was sent {} fields ago",
+                              sent.delivery->awaited(), tag_pairs));
+    }
+  }
+}
+
+WaitNote Sender::wait_note() const {
+  WaitNote note{WaitNote::Reason::free_slot};
+  for (const InFlight& sent : in_flight_) {
+    note.awaited.push_back({static_cast<std::uint64_t>(sent.to), streams_[sent.to].delivered});
+    note.description += (note.description.empty() ? "" : ", ") + sent.delivery->awaited();
+  }
+  return note;
+}
+
+}  // namespace modqcd::comm

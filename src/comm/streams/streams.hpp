@@ -1,0 +1,122 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/site_records.hpp"
+#include "comm/distribution.hpp"
+#include "comm/field_description.hpp"
+#include "comm/groups.hpp"
+#include "comm/streams/offer.hpp"
+#include "comm/streams/stream_options.hpp"
+
+namespace modqcd::comm {
+
+struct SendOptions {
+  TransferMode mode = TransferMode::parallel;
+  /// float32 halves the traffic of a float64 field. By default that of the records.
+  std::optional<Element> wire_element{};
+};
+
+/// Which offers a receiver will take.
+struct OfferFilter {
+  /// Empty for any group.
+  std::vector<GroupIndex> from{};
+  /// Empty for any field. Only the leader calls it, on the oldest offer first.
+  std::function<bool(const Offer&)> accepts{};
+  /// How messages about a long wait call it.
+  std::string wanted = "a field";
+};
+
+/// One rank's records, and whatever keeps them alive and unchanged until the last has been sent.
+struct SharedRecords {
+  std::span<const std::byte> bytes;
+  std::shared_ptr<const void> owner;
+};
+
+SharedRecords share(SiteRecords records);
+SharedRecords share(const std::shared_ptr<const SiteRecords>& records);
+
+/// A field that arrives in the background. It must not outlive its Streams. Both calls are
+/// collective, and throw what Streams::receive would.
+class PendingReceive {
+ public:
+  struct State;
+  explicit PendingReceive(std::unique_ptr<State> state);
+  PendingReceive(PendingReceive&&) noexcept;
+  PendingReceive& operator=(PendingReceive&&) noexcept;
+  ~PendingReceive();
+
+  /// Whether the records are complete, on all ranks.
+  bool test();
+  void wait();
+
+ private:
+  std::unique_ptr<State> state_;
+};
+
+/// Moves fields between groups, as docs/protocol.md describes. A group may send to itself. Every
+/// call is collective over the own group, with the same arguments, unless it says otherwise.
+class Streams {
+ public:
+  /// Collective over the world.
+  explicit Streams(const Groups& groups, const StreamOptions& options = {});
+  Streams(Streams&&) noexcept;
+  Streams& operator=(Streams&&) noexcept;
+  /// Never waits, so that a failure can unwind. Call finish() first.
+  ~Streams();
+
+  /// Offers a field to each group of `to` and returns; a thread delivers it when they ask. Waits
+  /// first while `fields_in_flight` earlier fields are undelivered.
+  void send(const std::vector<GroupIndex>& to, const FieldDescription& field,
+            const Distribution& distribution, SharedRecords records,
+            const SendOptions& options = {});
+
+  /// Whether send() would return without waiting for a receiver.
+  [[nodiscard]] bool can_send();
+  /// Waits until it would.
+  void wait_for_slot();
+  /// Waits until all that was sent has been delivered.
+  void flush();
+  /// Tells a group that no more fields will come from this one.
+  void end_stream(GroupIndex to);
+
+  /// The oldest offer that passes the filter, if one has arrived. It stays pending.
+  [[nodiscard]] std::optional<Offer> probe(const OfferFilter& filter = {});
+  /// The same, but waits. Nothing means that none can come: the filter's groups have ended their
+  /// streams or, for the empty filter, are all waiting for fields themselves. Other waits that can
+  /// never end, here and in send(), throw an Error that says who waits for what.
+  [[nodiscard]] std::optional<Offer> wait_for_offer(const OfferFilter& filter = {});
+  /// The same, but it is an error if none can come.
+  [[nodiscard]] Offer require_offer(const OfferFilter& filter);
+
+  /// Fetches an offered field and checks it. `type` and the lattice of `distribution` must be those
+  /// of the offer, but for the precision. All ranks throw if any finds fault.
+  [[nodiscard]] SiteRecords receive(const Offer& offer, const RecordType& type,
+                                    const Distribution& distribution);
+  void receive_into(const Offer& offer, const RecordType& type, const Distribution& distribution,
+                    std::span<std::byte> records);
+  [[nodiscard]] PendingReceive start_receive(const Offer& offer, const RecordType& type,
+                                             const Distribution& distribution,
+                                             std::span<std::byte> records);
+  /// Lets the sender go on without the field being moved.
+  void decline(const Offer& offer);
+
+  /// While it waits for an offer or a slot, the leader calls `check` a few times a second. What
+  /// that throws, all ranks throw.
+  void set_interruption(std::function<void()> check);
+
+  /// Ends all streams from this group, and waits until all groups have done so and nothing is in
+  /// flight. Declines the fields that were never received, and returns their offers.
+  std::vector<Offer> finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace modqcd::comm

@@ -1,0 +1,132 @@
+#include "kernels/gauge/gauge_fixing.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "fields/algebra/su3.hpp"
+#include "fields/halo.hpp"
+#include "kernels/contractions/momentum_projection.hpp"
+#include "kernels/contractions/site_batch.hpp"
+
+namespace modqcd {
+namespace {
+
+/// Σ_i [ U_i(x) + U_i(x-i)† ] in the rotated gauge. The gauge is fixed where the real part of its
+/// trace is stationary, and its traceless antihermitian part is the divergence Δ.
+KOKKOS_FORCEINLINE_FUNCTION ColourMatrix outgoing_links(const FieldView& g, const FieldView& u,
+                                                        const Coordinate& x) {
+  ColourMatrix sum{};
+  for (int i = 0; i < time_direction; ++i) {
+    const Coordinate behind = shifted(x, i, -1);
+    sum += load_matrix(u, u.site(x), i) * adjoint(load_matrix(g, g.site(shifted(x, i, 1)), 0));
+    sum += adjoint(load_matrix(g, g.site(behind), 0) * load_matrix(u, u.site(behind), i));
+  }
+  return load_matrix(g, g.site(x), 0) * sum;
+}
+
+void set_to_one(const FieldView& g) {
+  for_each_site(
+      "unit_rotation", g,
+      KOKKOS_LAMBDA(const Coordinate& x) { store_matrix(g, g.site(x), 0, unit_matrix()); });
+}
+
+void relax(const FieldView& g, const FieldView& u, int parity, double stretch) {
+  Coordinate halved = g.box.extents;
+  halved[0] = (halved[0] + 1) / 2;
+  Kokkos::parallel_for(
+      "gauge_fixing", SiteRange(0, volume(halved)), KOKKOS_LAMBDA(SiteIndex index) {
+        Coordinate x = canonical_coordinate(index, halved);
+        int offset = parity + g.box.origin[0];
+        for (int mu = 1; mu < dimensions; ++mu) offset += g.box.origin[mu] + x[mu];
+        x[0] = 2 * x[0] + offset % 2;
+        if (x[0] >= g.box.extents[0]) return;
+        ColourMatrix rotation = load_matrix(g, g.site(x), 0);
+        ColourMatrix links = outgoing_links(g, u, x);
+        raise_trace(rotation, links, stretch);
+        store_matrix(g, g.site(x), 0, rotation);
+      });
+}
+
+void set_divergences(const SiteBatch& batch, const FieldView& g, const FieldView& u) {
+  for_each_site_part(
+      "gauge_divergence", batch, 1, KOKKOS_LAMBDA(int site, int /*part*/) {
+        const ColourMatrix delta =
+            traceless_antihermitian(outgoing_links(g, u, batch.position(site)));
+        batch.values(site, 0) = trace_with_adjoint(delta, delta);
+      });
+}
+
+double worst_theta(const GaugeRotation& rotation, const GaugeField& links) {
+  const Coordinate extents = links.lattice().extents();
+  const auto sums = project_on_momenta(links.lattice(), {}, 1, [&](const SiteBatch& batch) {
+    set_divergences(batch, view(rotation), view(links));
+  });
+  double worst = 0;
+  for (const std::complex<double>& sum : sums) {
+    if (std::isnan(sum.real())) throw SolveError("Coulomb gauge fixing met NaN");
+    worst = std::max(worst, sum.real());
+  }
+  return worst / static_cast<double>(colours * volume({extents[0], extents[1], extents[2], 1}));
+}
+
+void multiply_by_rotation(const FieldView& psi, const FieldView& g, bool is_inverse) {
+  for_each_site(
+      "rotate", psi, KOKKOS_LAMBDA(const Coordinate& x) {
+        ColourMatrix matrix = load_matrix(g, g.site(x), 0);
+        if (is_inverse) matrix = adjoint(matrix);
+        const SiteIndex site = psi.site(x);
+        for (int first = 0; first < spin_colours; first += colours) {
+          const ComplexDouble red = psi(site, first);
+          const ComplexDouble green = psi(site, first + 1);
+          const ComplexDouble blue = psi(site, first + 2);
+          MODQCD_UNROLL
+          for (int a = 0; a < colours; ++a) {
+            psi(site, first + a) = matrix(a, 0) * red + matrix(a, 1) * green + matrix(a, 2) * blue;
+          }
+        }
+      });
+}
+
+}  // namespace
+
+FixedGauge fix_coulomb_gauge(const GaugeField& links, const GaugeFixingSettings& settings,
+                             const std::function<bool()>& should_stop) {
+  constexpr int sweeps_between_checks = 20;
+  const Coordinate extents = links.lattice().extents();
+  // As for the Laplace equation, the best over-relaxation nears 2 as the lattice grows.
+  const double stretch = 2 / (1 + 2.0 / std::max({extents[0], extents[1], extents[2]}));
+
+  FixedGauge fixed{GaugeRotation(links.lattice())};
+  set_to_one(view(fixed.rotation));
+  exchange_spatial_halo(fixed.rotation);
+  exchange_spatial_halo(links);
+  while ((fixed.theta = worst_theta(fixed.rotation, links)) > settings.tolerance) {
+    if (fixed.sweeps >= settings.max_sweeps) {
+      std::ostringstream message;
+      message << "Coulomb gauge fixing reached " << fixed.theta << ", not " << settings.tolerance
+              << ", in its limit of " << settings.max_sweeps << " sweeps";
+      throw SolveError(message.str());
+    }
+    if (should_stop && links.lattice().communicator.any(should_stop())) {
+      throw StoppedEarly("stopped during gauge fixing");
+    }
+    const int sweeps = std::min(sweeps_between_checks, settings.max_sweeps - fixed.sweeps);
+    for (int half_sweep = 0; half_sweep < 2 * sweeps; ++half_sweep) {
+      relax(view(fixed.rotation), view(links), half_sweep % 2, stretch);
+      exchange_spatial_halo(fixed.rotation);
+    }
+    fixed.sweeps += sweeps;
+  }
+  return fixed;
+}
+
+void rotate(const FermionField& psi, const GaugeRotation& rotation) {
+  multiply_by_rotation(view(psi), view(rotation), false);
+}
+
+void rotate_back(const FermionField& psi, const GaugeRotation& rotation) {
+  multiply_by_rotation(view(psi), view(rotation), true);
+}
+
+}  // namespace modqcd

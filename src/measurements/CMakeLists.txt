@@ -1,0 +1,41 @@
+modqcd_layer(measurements
+  SOURCES
+    built_in.cpp
+    correlators/averaging.cpp
+    correlators/baryon.cpp
+    correlators/baryon_species.cpp
+    correlators/correlator.cpp
+    correlators/loop.cpp
+    correlators/meson.cpp
+    correlators/quark_lines.cpp
+    correlators/three_point.cpp
+    correlators/two_pion.cpp
+    correlators/ward.cpp
+    gauge/chain_history.cpp
+    gauge/coulomb_gauge.cpp
+    gauge/flow.cpp
+    gauge/generation.cpp
+    gauge/hmc.cpp
+    gauge/links.cpp
+    gauge/thermalisation_file.cpp
+    outside/outside_groups.cpp
+    outside/outside_propagator.cpp
+    outside/send.cpp
+    quarks/deflation.cpp
+    quarks/low_mode_files.cpp
+    quarks/low_modes.cpp
+    quarks/propagator.cpp
+    quarks/propagator_files.cpp
+    quarks/quark.cpp
+    quarks/store.cpp
+    quarks/twist.cpp
+    quarks/vector_records.cpp
+    sources/noise_source.cpp
+    sources/point_source.cpp
+    sources/positions.cpp
+    sources/sequential_source.cpp
+    sources/smearing.cpp
+    sources/source.cpp
+    sources/wall_source.cpp
+  USES tasks solvers hmc io campaign
+  LIBRARIES fmt::fmt)

@@ -1,0 +1,25 @@
+#include "measurements/built_in.hpp"
+
+namespace modqcd {
+
+TaskRegistry built_in_tasks() {
+  TaskRegistry registry;
+  registry.add(point_source_kind());
+  registry.add(wall_source_kind());
+  registry.add(z2_wall_source_kind());
+  registry.add(z2_volume_source_kind());
+  registry.add(sequential_source_kind());
+  registry.add(meson_kind());
+  registry.add(baryon_kind());
+  registry.add(three_point_kind());
+  registry.add(loop_kind());
+  registry.add(two_pion_kind());
+  registry.add(ward_kind());
+  registry.add(eigenvalues_kind());
+  registry.add(flow_kind());
+  registry.add(store_kind());
+  registry.add(send_kind());
+  return registry;
+}
+
+}  // namespace modqcd

@@ -1,0 +1,70 @@
+#include "kernels/contractions/baryon.hpp"
+
+#include "measurements/built_in.hpp"
+#include "measurements/correlators/averaging.hpp"
+#include "measurements/correlators/baryon_species.hpp"
+#include "measurements/correlators/correlator.hpp"
+#include "measurements/correlators/quark_lines.hpp"
+#include "tasks/task_context.hpp"
+
+namespace modqcd {
+namespace {
+
+class BaryonTask : public Task {
+ public:
+  BaryonTask(const Parameter& table, TaskSetup& setup)
+      : species_(read_baryon_species(table)),
+        quarks_(table, species_.flavours.size(), setup),
+        momenta_(read_momenta(table)),
+        terms_(baryon_terms(species_.interpolator,
+                            {read_projector(table, 1), read_projector(table, -1)})) {
+    if (quarks_.is_wall() && momenta_ != std::vector{Momentum{}}) {
+      table.at("momenta").refuse("cannot be used here: a baryon's wall sink is at rest");
+    }
+  }
+
+  [[nodiscard]] TaskDeclaration declare() const override { return quarks_.declaration(); }
+
+  [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {
+    return quarks_.inputs(index);
+  }
+
+  void run(int index, TaskContext& context) const override {
+    const Coordinate origin = quarks_.source().record_origin(index, context);
+    std::vector<PropagatorField> fields;
+    for (int quark = 0; quark < std::ssize(species_.flavours); ++quark) {
+      fields.push_back(quarks_.field(quark, context));
+    }
+    auto channels = baryon_correlators(fields, terms_, {momenta_, origin});
+
+    const auto times = static_cast<std::size_t>(context.lattice().extents()[time_direction]);
+    const int sign = species_.boundary_sign(quarks_.lines());
+    for (std::size_t i = 0; i < channels.size(); ++i) {
+      if (origin[time_direction] + i % times >= times) channels[i] *= sign;
+    }
+    const auto middle = channels.begin() + std::ssize(channels) / 2;
+    context.record("correlator", {{momenta_.size(), times},
+                                  std::vector(channels.begin(), middle),
+                                  correlator_attributes(sign)});
+    context.record("negative_parity", {{momenta_.size(), times},
+                                       std::vector(middle, channels.end()),
+                                       correlator_attributes(sign)});
+    context.record_whole("momenta", momentum_labels(momenta_));
+  }
+
+ private:
+  const BaryonSpecies& species_;
+  SinkQuarks quarks_;
+  std::vector<Momentum> momenta_;
+  BaryonTerms terms_;
+};
+
+}  // namespace
+
+TaskKind baryon_kind() {
+  return with_averaging({TaskKind::Section::measure, "baryon",
+                         SinkQuarks::keys_and({"baryon", "momenta", "polarisation"}),
+                         make_task<BaryonTask>});
+}
+
+}  // namespace modqcd

@@ -1,0 +1,67 @@
+#include "measurements/correlators/baryon_species.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace modqcd {
+namespace {
+
+/// Normalised so that, with equal quarks, a multiplet has one correlator.
+const std::vector<BaryonSpecies>& all_species() {
+  static const std::vector<BaryonSpecies> species = [] {
+    const double root_2 = std::sqrt(2.0);
+    const double root_3 = std::sqrt(3.0);
+    const double root_6 = std::sqrt(6.0);
+    const BaryonOperator pair_and_one{{{1, {0, 1, 0}}}};
+    const BaryonOperator three_alike{{{1, {0, 0, 0}}}, true};
+    return std::vector<BaryonSpecies>{
+        {"nucleon", {"u", "d"}, pair_and_one},
+        {"sigma", {"u", "s"}, pair_and_one},
+        {"xi", {"s", "u"}, pair_and_one},
+        {"sigma0", {"u", "d", "s"}, {{{1 / root_2, {0, 2, 1}}, {1 / root_2, {1, 2, 0}}}}},
+        {"lambda",
+         {"u", "d", "s"},
+         {{{2 / root_6, {0, 1, 2}}, {1 / root_6, {0, 2, 1}}, {-1 / root_6, {1, 2, 0}}}}},
+        {"delta", {"u"}, three_alike},
+        {"delta", {"u", "d"}, {{{2 / root_3, {0, 1, 0}}, {1 / root_3, {0, 0, 1}}}, true}},
+        {"omega", {"s"}, three_alike}};
+  }();
+  return species;
+}
+
+}  // namespace
+
+int BaryonSpecies::boundary_sign(const std::vector<Propagators>& lines) const {
+  int sign = 1;
+  for (const int flavour : interpolator.products.front().flavours) {
+    sign *= lines[flavour].quark().boundary_sign(time_direction);
+  }
+  return sign;
+}
+
+const BaryonSpecies& read_baryon_species(const Parameter& table) {
+  Names names;
+  for (const BaryonSpecies& species : all_species()) names.push_back(species.name);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  const std::string_view name = names[table.at("baryon").choice(names)];
+
+  const Parameter& quarks = table.at("quarks");
+  std::vector<std::string> forms;
+  for (const BaryonSpecies& species : all_species()) {
+    if (species.name != name) continue;
+    if (species.flavours.size() == quarks.items().size()) return species;
+    forms.push_back(fmt::format("[{}]", fmt::join(species.flavours, ", ")));
+  }
+  quarks.refuse(
+      fmt::format("must name a quark for each of {} in a {}", fmt::join(forms, " or "), name));
+}
+
+SpinProjector read_projector(const Parameter& table, int parity) {
+  const Parameter* polarisation = table.find("polarisation");
+  if (polarisation == nullptr) return SpinProjector::parity(parity);
+  return SpinProjector::parity(parity, static_cast<int>(polarisation->choice({"x", "y", "z"})));
+}
+
+}  // namespace modqcd

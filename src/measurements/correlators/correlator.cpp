@@ -1,0 +1,78 @@
+#include "measurements/correlators/correlator.hpp"
+
+#include "tasks/task_context.hpp"
+
+namespace modqcd {
+namespace {
+
+Momentum as_momentum(const Parameter& value) {
+  const auto& n = value.items(3);
+  return {n[0].integer(), n[1].integer(), n[2].integer()};
+}
+
+}  // namespace
+
+std::vector<Momentum> read_momenta(const Parameter& table) {
+  const Parameter* list = table.find("momenta");
+  if (list == nullptr) return {Momentum{}};
+  std::vector<Momentum> momenta;
+  for (const Parameter& momentum : list->items()) momenta.push_back(as_momentum(momentum));
+  return momenta;
+}
+
+Momentum read_momentum(const Parameter& table) {
+  const Parameter* momentum = table.find("momentum");
+  return momentum != nullptr ? as_momentum(*momentum) : Momentum{};
+}
+
+Gamma read_gamma(const Parameter& name) {
+  const std::optional<Gamma> gamma = parse_gamma(name.text());
+  if (!gamma) {
+    name.refuse(
+        "is '" + name.text() +
+        "', which is neither \"1\" nor a product of gx, gy, gz, gt and g5, such as \"gtg5\"");
+  }
+  return *gamma;
+}
+
+Dataset momentum_labels(const std::vector<Momentum>& momenta) {
+  std::vector<std::int64_t> components;
+  for (const Momentum& n : momenta) components.insert(components.end(), n.begin(), n.end());
+  return {{momenta.size(), 3}, components};
+}
+
+std::map<std::string, Dataset::Attribute> correlator_attributes(int boundary_sign) {
+  return {{"momentum_sign", std::int64_t{-1}},
+          {"time_origin", "source"},
+          {"boundary_sign", std::int64_t{boundary_sign}}};
+}
+
+Insertions::Insertions(const Parameter& table) : momenta_(read_momenta(table)) {
+  const Parameter* list = table.find("insertions");
+  if (list != nullptr && list->is_list()) {
+    for (const Parameter& name : list->items()) {
+      pairs_.push_back({read_gamma(name), Gamma{}});
+      names_.push_back(name.text());
+    }
+    return;
+  }
+  if (list != nullptr && list->text() != "all") {
+    list->refuse(R"(must be "all", or a list such as ["gt", "gzg5"])");
+  }
+  for (int n = 0; n < numbered_gammas; ++n) {
+    pairs_.push_back({numbered_gamma(n), Gamma{}});
+    names_.push_back(numbered_gamma_name(n));
+  }
+}
+
+void Insertions::record(const PropagatorField& first, const PropagatorField& second,
+                        const Coordinate& origin, TaskContext& context) const {
+  const auto times = static_cast<std::size_t>(context.lattice().extents()[time_direction]);
+  context.record("correlator", {{pairs_.size(), momenta_.size(), times},
+                                meson_correlators(first, second, pairs_, {momenta_, origin}),
+                                correlator_attributes()});
+  context.record_whole("insertions", {{names_.size()}, names_});
+  context.record_whole("momenta", momentum_labels(momenta_));
+}
+
+}  // namespace modqcd

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/dataset.hpp"
+#include "base/parameter.hpp"
+#include "kernels/contractions/meson.hpp"
+#include "tasks/task.hpp"
+
+/// What the tasks that make correlators have in common.
+namespace modqcd {
+
+/// The table's `momenta`; by default zero alone.
+std::vector<Momentum> read_momenta(const Parameter& table);
+
+/// The table's `momentum`; by default zero.
+Momentum read_momentum(const Parameter& table);
+
+Gamma read_gamma(const Parameter& name);
+
+Dataset momentum_labels(const std::vector<Momentum>& momenta);
+
+/// States the conventions. `boundary_sign` is the factor on entries that lie past the last slice.
+std::map<std::string, Dataset::Attribute> correlator_attributes(int boundary_sign = 1);
+
+/// A table's `insertions`, by default all 16, and its `momenta`.
+class Insertions {
+ public:
+  explicit Insertions(const Parameter& table);
+
+  /// Records Σ_x exp(-i p·(x - x0)) Tr[ Γ S1(x) γ5 S2(x)† γ5 ] as `correlator`, and its labels.
+  /// Collective.
+  void record(const PropagatorField& first, const PropagatorField& second, const Coordinate& origin,
+              TaskContext& context) const;
+
+ private:
+  std::vector<std::string> names_;
+  std::vector<GammaPair> pairs_;
+  std::vector<Momentum> momenta_;
+};
+
+}  // namespace modqcd

@@ -1,0 +1,128 @@
+#include "measurements/correlators/quark_lines.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "kernels/contractions/slice_sums.hpp"
+#include "kernels/gauge/gauge_fixing.hpp"
+#include "measurements/gauge/coulomb_gauge.hpp"
+#include "measurements/sources/smearing.hpp"
+#include "tasks/field_objects.hpp"
+#include "tasks/task_context.hpp"
+
+namespace modqcd {
+namespace {
+
+/// A task of its own, so that measurements with the same sink share the work.
+class SinkSmearingTask : public Task {
+ public:
+  SinkSmearingTask(Propagators propagators, Smearing smearing)
+      : propagators_(std::move(propagators)), smearing_(std::move(smearing)) {}
+
+  [[nodiscard]] TaskDeclaration declare() const override {
+    return {.role = Role::contract,
+            .steps = propagators_.source().count(),
+            .outputs = {propagator_object()},
+            .working_bytes = field_bytes(3 * FermionField::site_components)};
+  }
+
+  [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {
+    return {propagators_.field(index), smearing_.links()};
+  }
+
+  void run(int /*index*/, TaskContext& context) const override {
+    context.set_output(
+        0, smearing_.applied_to(context.input<PropagatorField>(0), context.input<GaugeField>(1)));
+  }
+
+ private:
+  Propagators propagators_;
+  Smearing smearing_;
+};
+
+ObjectName first_smeared(const Propagators& propagators, const Smearing& smearing,
+                         TaskSetup& setup) {
+  const std::string name =
+      fmt::format("smeared {}/{}", propagators.field(0).task, smearing.identity());
+  if (!setup.tasks.find(name)) {
+    setup.tasks.add(name, std::make_unique<SinkSmearingTask>(propagators, smearing),
+                    smearing.identity());
+  }
+  return {name};
+}
+
+/// Random times that agree for every index on several made-up configurations have one cause.
+bool start_together(const SourceTask& a, const SourceTask& b) {
+  if (a.count() != b.count()) return false;
+  for (const char* name : {"0", "1", "2", "3", "4", "5", "6", "7"}) {
+    const Configuration trial{name};
+    for (int index = 0; index < a.count(); ++index) {
+      if (a.origin(trial, index)[time_direction] != b.origin(trial, index)[time_direction])
+        return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+std::vector<Propagators> read_quark_lines(const Parameter& table, std::size_t count,
+                                          TaskSetup& setup) {
+  const Parameter& sources = table.at("source");
+  std::vector<Propagators> lines;
+  for (const Parameter& quark : table.at("quarks").items(count)) {
+    lines.emplace_back(quark, sources.is_list() ? sources.items(count)[lines.size()] : sources,
+                       setup);
+    if (sources.is_list() && !start_together(lines.front().source(), lines.back().source())) {
+      sources.refuse(
+          "names sources whose times differ; let one take the other's positions or times, by name");
+    }
+  }
+  return lines;
+}
+
+Names SinkQuarks::keys_and(const Names& more) {
+  Names keys{"source", "quarks", "sink_smear", "sink", "gauge_fix", "gauge_fix_tolerance"};
+  keys.insert(keys.end(), more.begin(), more.end());
+  return keys;
+}
+
+SinkQuarks::SinkQuarks(const Parameter& table, std::size_t count, TaskSetup& setup)
+    : lines_(read_quark_lines(table, count, setup)) {
+  const std::optional<Smearing> smearing = Smearing::read(table, "sink_smear", setup);
+  for (const Propagators& line : lines_) {
+    first_fields_.push_back(smearing ? first_smeared(line, *smearing, setup) : line.field(0));
+  }
+  if (const Parameter* sink = table.find("sink")) is_wall_ = sink->choice({"point", "wall"}) == 1;
+  if (is_wall_) rotation_ = read_gauge_fix(table, setup);
+}
+
+TaskDeclaration SinkQuarks::declaration() const {
+  return {.role = Role::contract,
+          .steps = source().count(),
+          .is_measurement = true,
+          .working_bytes = field_bytes(rotation_ ? PropagatorField::site_components : 0)};
+}
+
+std::vector<ObjectName> SinkQuarks::inputs(int index) const {
+  std::vector<ObjectName> names = first_fields_;
+  for (ObjectName& name : names) name.index = index;
+  if (rotation_) names.push_back(*rotation_);
+  return names;
+}
+
+PropagatorField SinkQuarks::field(int quark, const TaskContext& context, const Momentum& momentum,
+                                  const Coordinate& origin) const {
+  const auto& propagator = context.input<PropagatorField>(quark);
+  if (!is_wall_) return propagator;
+  if (!rotation_) return wall_sink(propagator, momentum, origin);
+  const auto& rotation = context.input<GaugeRotation>(static_cast<int>(lines_.size()));
+  const auto rotated = [&](int column, const FermionField& field) {
+    load_column(propagator, column, field);
+    rotate(field, rotation);
+  };
+  return wall_sink(from_columns(context.lattice(), rotated), momentum, origin);
+}
+
+}  // namespace modqcd

@@ -1,0 +1,77 @@
+#include "measurements/gauge/chain_history.hpp"
+
+#include <algorithm>
+
+#include "base/dataset_values.hpp"
+#include "campaign/result_directory.hpp"
+#include "io/input_file.hpp"
+#include "io/result_file.hpp"
+#include "measurements/gauge/generation.hpp"
+
+namespace modqcd {
+namespace {
+
+namespace fs = std::filesystem;
+
+const std::string identity_path = "job/chain";
+
+template <class T>
+void insert_rows(std::vector<T>& rows, std::size_t before, const std::vector<T>& part) {
+  rows.resize(std::max(rows.size(), before + part.size()));
+  std::ranges::copy(part, rows.data() + before);
+}
+
+bool has_history(const fs::path& folder) {
+  return is_there(ChainHistory::path_in(folder));
+}
+
+bool has_begun(const fs::path& folder) {
+  return ChainHistory::read(folder).value_or(ChainHistory{}).trajectories() > 0;
+}
+
+}  // namespace
+
+void ChainHistory::insert(int before, const ChainHistory& part) {
+  insert_rows(plaquette, before, part.plaquette);
+  insert_rows(delta_h, before, part.delta_h);
+  insert_rows(accepted, before, part.accepted);
+}
+
+Datasets ChainHistory::datasets() const {
+  return {{identity_path, {{}, std::vector{identity}}},
+          {"plaquette", {{plaquette.size()}, plaquette}},
+          {"delta_h", {{delta_h.size()}, delta_h}},
+          {"accepted", {{accepted.size()}, accepted}}};
+}
+
+std::optional<ChainHistory> ChainHistory::from(const Datasets& datasets) {
+  const auto& identities = values_of<std::string>(datasets, identity_path);
+  if (identities.size() != 1) return {};
+  ChainHistory history{identities.front(), values_of<double>(datasets, "plaquette"),
+                       values_of<double>(datasets, "delta_h"),
+                       values_of<std::int64_t>(datasets, "accepted")};
+  if (history.delta_h.size() != history.plaquette.size() ||
+      history.accepted.size() != history.plaquette.size()) {
+    return {};
+  }
+  return history;
+}
+
+std::optional<ChainHistory> ChainHistory::read(const fs::path& folder) {
+  if (!has_history(folder)) return {};
+  std::optional<ChainHistory> history = from(io::read_result_file(path_in(folder)));
+  if (!history) io::refuse(path_in(folder), "it is not the history of a Markov chain");
+  return history;
+}
+
+std::vector<fs::path> begun_chains(const fs::path& directory) {
+  if (has_begun(directory)) return {directory};
+  std::vector<fs::path> folders;
+  for (int chain = 0; chain < 2 || has_history(directory / chain_name(chain)); ++chain) {
+    folders.push_back(directory / chain_name(chain));
+  }
+  if (std::ranges::none_of(folders, has_begun)) return {};
+  return folders;
+}
+
+}  // namespace modqcd

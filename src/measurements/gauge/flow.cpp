@@ -1,0 +1,103 @@
+// The Wilson flow: plaquette, clover energy and charge at the times asked for, and the scales.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/flow_scales.hpp"
+#include "kernels/gauge/gauge_observables.hpp"
+#include "kernels/gauge/wilson_flow.hpp"
+#include "measurements/built_in.hpp"
+#include "measurements/gauge/links.hpp"
+#include "tasks/field_objects.hpp"
+#include "tasks/task_context.hpp"
+
+namespace modqcd {
+namespace {
+
+constexpr double most_steps = 1000000;
+/// The third-order scheme damps a mode of rate 16, the fastest, only while 16 ε < 2.51.
+constexpr double largest_stable_step = 0.157;
+
+int steps_to(const Parameter& time, double step) {
+  constexpr double rounding = 1e-7;
+  const double steps = time.real() / step;
+  if (steps < 0) time.refuse("must not be negative");
+  if (steps > most_steps) time.refuse(fmt::format("needs more than {} steps", most_steps));
+  if (std::abs(steps - std::round(steps)) > rounding) {
+    time.refuse(fmt::format("must be a multiple of the step {}, not {}", step, time.real()));
+  }
+  return static_cast<int>(std::lround(steps));
+}
+
+class FlowTask : public Task {
+ public:
+  FlowTask(const Parameter& table, TaskSetup& setup) : step_(table.at("step").positive_real()) {
+    for (const Parameter& time : table.at("times").items()) {
+      times_.push_back(time.real());
+      stops_.push_back(steps_to(time, step_));
+    }
+    if (step_ > largest_stable_step) {
+      setup.notes.push_back(table.at("step").describe(fmt::format(
+          "makes the integration unstable; it should be well below {}", largest_stable_step)));
+    }
+  }
+
+  [[nodiscard]] TaskDeclaration declare() const override {
+    return {.role = Role::io,
+            .is_measurement = true,
+            .working_bytes = field_bytes(WilsonFlow::site_components)};
+  }
+
+  [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override {
+    return {gauge_links()};
+  }
+
+  void run(int /*index*/, TaskContext& context) const override {
+    WilsonFlow flow(context.input<GaugeField>(0));
+    std::vector<double> plaquettes(times_.size());
+    std::vector<double> energies(times_.size());
+    std::vector<double> charges(times_.size());
+    std::vector<double> energy_by_step;
+    for (int step = 0, last = std::ranges::max(stops_); step <= last; ++step) {
+      context.stop_if_asked();
+      if (step > 0) flow.advance(step_);
+      const CloverObservables clover = clover_observables(flow.links());
+      energy_by_step.push_back(clover.energy);
+      for (std::size_t i = 0; i < stops_.size(); ++i) {
+        if (stops_[i] != step) continue;
+        plaquettes[i] = plaquette(flow.links());
+        energies[i] = clover.energy;
+        charges[i] = clover.charge;
+      }
+    }
+    context.record_whole("time", {{times_.size()}, times_});
+    context.record_whole("plaquette", {{times_.size()}, plaquettes});
+    context.record_whole("energy", {{times_.size()}, energies});
+    context.record_whole("charge", {{times_.size()}, charges});
+    record_scales(energy_by_step, context);
+  }
+
+ private:
+  void record_scales(const std::vector<double>& energies, TaskContext& context) const {
+    context.record_whole("energy_by_step", {{energies.size()}, energies, {{"step", step_}}});
+    if (const auto t0 = flow_scale_t0(energies, step_)) {
+      context.record_whole("t0", {{}, std::vector{*t0}});
+    }
+    if (const auto w0 = flow_scale_w0(energies, step_)) {
+      context.record_whole("w0", {{}, std::vector{*w0}});
+    }
+  }
+
+  double step_;
+  std::vector<double> times_;
+  std::vector<int> stops_;  ///< the number of steps to each time
+};
+
+}  // namespace
+
+TaskKind flow_kind() {
+  return {TaskKind::Section::measure, "flow", {"step", "times"}, make_task<FlowTask>};
+}
+
+}  // namespace modqcd

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "campaign/result_directory.hpp"
+#include "fields/field.hpp"
+
+namespace modqcd {
+
+/// The links of a chain that has stored no configuration yet. The file lies among the pieces of the
+/// chain's first configuration, and goes with them. Calls are collective.
+class ThermalisationFile {
+ public:
+  struct State {
+    int trajectories;
+    GaugeField links;
+  };
+
+  /// `identity` is all that decides the links.
+  ThermalisationFile(const ResultDirectory& directory, const Configuration& first,
+                     const std::string& identity);
+
+  /// Nothing if there is no file, or only one of another identity.
+  [[nodiscard]] std::optional<State> load(const Lattice& lattice) const;
+  void store(const State& state) const;
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path scratch_;
+  std::string identity_xml_;
+};
+
+}  // namespace modqcd

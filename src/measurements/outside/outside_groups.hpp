@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/parameter.hpp"
+#include "comm/roll_call.hpp"
+#include "comm/streams/streams.hpp"
+#include "fields/field.hpp"
+#include "tasks/task_context.hpp"
+
+namespace modqcd {
+
+/// The groups of other codes that a job sends fields to or takes them from. The scheduler knows
+/// nothing of them: tasks talk to them, over streams that join the whole launch.
+class OutsideGroups {
+ public:
+  /// Reads a colour from the job, and notes that the launch must have it.
+  int read_colour(const Parameter& colour);
+
+  /// Collective over the whole launch; all the program's ranks throw the same InputError if the
+  /// launch does not suit the job. `own` are the program's groups.
+  void connect(const comm::Groups& own, std::optional<int> group_size,
+               const comm::StreamOptions& options);
+  /// Waits until the outside groups have finished too.
+  void finish();
+
+  /// The groups of a colour: several if a group size has cut it.
+  [[nodiscard]] std::vector<comm::GroupIndex> parts(int colour) const;
+  /// The one of them that works for this group. Consecutive groups get different ones.
+  [[nodiscard]] comm::GroupIndex partner(int colour) const;
+
+  /// Each of these two waits if it must, and then throws StoppedEarly if the job is stopped.
+  void send(const std::vector<comm::GroupIndex>& to, const comm::FieldDescription& field,
+            const Field& values, const TaskContext& context);
+  SiteRecords receive(comm::GroupIndex from, const std::string& name, const comm::RecordType& type,
+                      const TaskContext& context);
+
+ private:
+  void check_launch(const comm::RollCall& roll_call) const;
+  comm::Streams& streams_for(const TaskContext& context);
+
+  std::map<int, std::string> mentions_;  ///< where the job names each colour
+  std::optional<comm::Groups> groups_;
+  std::optional<comm::Streams> streams_;
+  bool has_deadline_ = false;
+  int own_place_ = 0;  ///< among the program's groups
+};
+
+/// The metadata of a job's fields is TOML: one line for each key.
+std::string metadata_line(const std::string& key, const std::string& text);
+
+/// The name and the metadata by which outside groups know a propagator.
+comm::FieldDescription describe_propagator(const Configuration& configuration,
+                                           const std::string& quark, const std::string& source,
+                                           int index, const Coordinate& origin);
+
+}  // namespace modqcd

@@ -1,0 +1,108 @@
+#include "measurements/quarks/deflation.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "measurements/gauge/links.hpp"
+#include "measurements/quarks/twist.hpp"
+#include "measurements/quarks/vector_records.hpp"
+#include "solvers/deflation.hpp"
+#include "solvers/normal_operator.hpp"
+#include "tasks/task_context.hpp"
+
+namespace modqcd {
+namespace {
+
+enum Input { links_input, source_input, first_modes_input };
+
+constexpr int columns = FermionField::site_components;
+
+std::vector<PlainVector> joined_parts(const LowModes& modes, const TaskContext& context,
+                                      int first_input) {
+  std::vector<PlainVector> all;
+  for (int part = 0; part < std::ssize(modes.parts); ++part) {
+    const auto& vectors = context.input<VectorSet>(first_input + part).vectors;
+    all.insert(all.end(), vectors.begin(), vectors.end());
+  }
+  return all;
+}
+
+/// It runs where the modes are: beside each solve, or in a contraction group.
+class GuessTask : public Task {
+ public:
+  GuessTask(Quark quark, std::string source, int steps, LowModes modes)
+      : quark_(std::move(quark)),
+        source_(std::move(source)),
+        steps_(steps),
+        modes_(std::move(modes)) {}
+
+  [[nodiscard]] TaskDeclaration declare() const override {
+    const int ls = quark_.action.ls();
+    return {.role = modes_.holder == Role::solve ? std::nullopt : std::optional(modes_.holder),
+            .steps = steps_,
+            .outputs = {vectors_object("starting guesses", columns,
+                                       numbers_per_site(ls, OperatorForm::even_odd))},
+            .working_bytes = [ls](SiteIndex sites) {
+              return PropagatorSolver::bytes_needed(sites, ls, {});
+            }};
+  }
+
+  [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {
+    std::vector<ObjectName> names{gauge_links(), {source_task_name(source_), index}};
+    names.insert(names.end(), modes_.parts.begin(), modes_.parts.end());
+    return names;
+  }
+
+  void run(int /*index*/, TaskContext& context) const override {
+    const Lattice& lattice = context.lattice();
+    require_even_grid(lattice);
+    const auto modes = joined_parts(modes_, context, first_modes_input);
+    const QuarkSource source =
+        twisted_source(quark_, context.input<QuarkSource>(source_input), lattice);
+    context.set_output(0, VectorSet{lattice.local_box(),
+                                    starting_guesses(context.input<GaugeField>(links_input),
+                                                     quark_.action, modes, columns, source.fill)});
+  }
+
+ private:
+  Quark quark_;
+  std::string source_;
+  int steps_;
+  LowModes modes_;
+};
+
+}  // namespace
+
+std::optional<Deflation> Deflation::read(const Parameter& quark_table, const std::string& source,
+                                         int steps, TaskSetup& setup) {
+  if (quark_table.find("low_modes") == nullptr) return std::nullopt;
+  const LowModes modes = read_low_modes(quark_table, setup);
+  const std::string name = fmt::format("guess/{}/{}", quark_table.key(), source);
+  if (!setup.tasks.find(name)) {
+    setup.tasks.add(name, std::make_unique<GuessTask>(read_quark(quark_table, setup.job), source,
+                                                      steps, modes));
+  }
+  return Deflation(name, modes);
+}
+
+Deflation::Deflation(std::string guesses, LowModes modes)
+    : guesses_(std::move(guesses)), modes_(std::move(modes)) {}
+
+void Deflation::adapt(SolverSettings& settings) const {
+  if (modes_.holder == Role::solve || settings.precision) return;
+  if (deflated_stages(settings.tolerance) > 1) settings.precision = SolverPrecision::single;
+}
+
+void Deflation::add_inputs(int index, std::vector<ObjectName>& inputs) const {
+  inputs.push_back({guesses_, index});
+  if (modes_.holder != Role::solve) return;
+  inputs.insert(inputs.end(), modes_.parts.begin(), modes_.parts.end());
+}
+
+void Deflation::add_to(SolveRequest& request, const TaskContext& context, int first_input) const {
+  request.guesses = context.input<VectorSet>(first_input).vectors;
+  if (modes_.holder == Role::solve) request.modes = joined_parts(modes_, context, first_input + 1);
+}
+
+}  // namespace modqcd

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "measurements/quarks/low_modes.hpp"
+#include "solvers/propagator_solver.hpp"
+
+namespace modqcd {
+
+/// What a quark's `low_modes` add to its solves on one source: starting guesses and, if the solver
+/// groups hold them, the modes themselves.
+class Deflation {
+ public:
+  /// Nothing if the quark has no `low_modes`. Otherwise it adds the tasks that make them, and the
+  /// guesses for each of the source's `steps`.
+  static std::optional<Deflation> read(const Parameter& quark_table, const std::string& source,
+                                       int steps, TaskSetup& setup);
+
+  /// Without the modes at hand, a tight solve in half precision would lose most of the gain.
+  void adapt(SolverSettings& settings) const;
+
+  void add_inputs(int index, std::vector<ObjectName>& inputs) const;
+
+  /// For a step that has those inputs from `first_input` on.
+  void add_to(SolveRequest& request, const TaskContext& context, int first_input) const;
+
+ private:
+  Deflation(std::string guesses, LowModes modes);
+
+  std::string guesses_;  ///< the task that makes them
+  LowModes modes_;
+};
+
+}  // namespace modqcd

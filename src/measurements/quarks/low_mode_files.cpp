@@ -1,0 +1,150 @@
+// File 0 is removed first and written last, so a set that has it is whole.
+#include "measurements/quarks/low_mode_files.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <system_error>
+#include <utility>
+
+#include "campaign/result_directory.hpp"
+#include "io/field_file.hpp"
+#include "io/input_file.hpp"
+#include "io/pending_file.hpp"
+#include "io/text.hpp"
+#include "measurements/quarks/vector_records.hpp"
+
+namespace modqcd {
+namespace {
+
+constexpr int format_version = 1;
+
+/// Files pass through memory as doubles, whatever they hold.
+constexpr comm::Element in_memory = comm::Element::float64;
+
+/// The same vector gives the same Rayleigh quotient on any layout, up to double-precision rounding.
+constexpr double eigenvalue_agreement = 1e-8;
+
+/// What each file says of its vector, and of the set.
+struct Label {
+  double eigenvalue = 0;
+  int count = 0;
+  double tolerance = 0;
+
+  static Label read(const std::filesystem::path& file, const io::FieldHeader& header) {
+    const auto number = [&]<class T>(std::string_view tag, T& target) {
+      const auto value = io::parse<T>(io::xml_value(header.metadata.record_xml, tag).value_or(""));
+      if (!value) io::refuse(file, fmt::format("it is not a low mode: it states no {}", tag));
+      target = *value;
+    };
+    int version = 0;
+    number("version", version);
+    if (version > format_version) {
+      io::refuse(file, fmt::format("its low mode has format version {}, and this modqcd reads up "
+                                   "to version {}",
+                                   version, format_version));
+    }
+    Label label;
+    number("eigenvalue", label.eigenvalue);
+    number("count", label.count);
+    number("tolerance", label.tolerance);
+    return label;
+  }
+
+  [[nodiscard]] std::string xml(const std::string& action) const {
+    return fmt::format(
+        "{}<low_mode><version>{}</version><eigenvalue>{}</eigenvalue><count>{}</count>"
+        "<tolerance>{}</tolerance><quark>{}</quark></low_mode>",
+        io::xml_declaration, format_version, eigenvalue, count, tolerance, io::xml_escaped(action));
+  }
+};
+
+}  // namespace
+
+LowModeFiles::LowModeFiles(const std::filesystem::path& directory, std::string quark,
+                           const TaskContext& context, HermitianOperator& a)
+    : folder_(directory / context.configuration().name),
+      quark_(std::move(quark)),
+      context_(context),
+      a_(a) {}
+
+std::optional<Eigenpairs> LowModeFiles::load(const LanczosSettings& settings) const {
+  const comm::Communicator& ranks = context_.lattice().communicator;
+  if (!ranks.any(ranks.is_leader() && is_there(file(0)))) return std::nullopt;
+  const Label set = Label::read(file(0), io::probe_field_file(file(0), {record()}, ranks));
+  const bool suffices = set.count >= settings.count && set.tolerance <= settings.tolerance;
+  // A set that is to be replaced is checked too, lest it be another job's.
+  Eigenpairs pairs = read(suffices ? settings.count : 1);
+  if (suffices) return pairs;
+  if (set.count > settings.count || set.tolerance < settings.tolerance) {
+    io::refuse(file(0), fmt::format("its set has {} modes to {}, and would be lost to one of {} to "
+                                    "{}; ask for count = {} and tolerance = {}, or name another "
+                                    "directory",
+                                    set.count, set.tolerance, settings.count, settings.tolerance,
+                                    std::max(set.count, settings.count),
+                                    std::min(set.tolerance, settings.tolerance)));
+  }
+  return std::nullopt;
+}
+
+Eigenpairs LowModeFiles::read(int count) const {
+  const Lattice& lattice = context_.lattice();
+  std::vector<PlainVector> vectors;
+  std::vector<double> stated;
+  for (int i = 0; i < count; ++i) {
+    context_.stop_if_asked();
+    const io::StoredField field = io::read_field_file(file(i), lattice, {record()});
+    stated.push_back(Label::read(file(i), field.header).eigenvalue);
+    vectors.push_back(vectors_in(field.records, 1, in_memory).vectors.front());
+  }
+  Eigenpairs pairs = measure_eigenpairs(a_, std::move(vectors));
+  for (int i = 0; i < count; ++i) {
+    if (std::abs(pairs.values[i] - stated[i]) <= eigenvalue_agreement * stated[i]) continue;
+    io::refuse(file(i), fmt::format("it is a low mode of another action or gauge field: it states "
+                                    "the eigenvalue {:.10g}, but has {:.10g} here; name another "
+                                    "directory, or remove the set",
+                                    stated[i], pairs.values[i]));
+  }
+  return pairs;
+}
+
+void LowModeFiles::check_writable() const {
+  const comm::Communicator& ranks = context_.lattice().communicator;
+  ranks.agree([&] {
+    if (!ranks.is_leader()) return;
+    if (const auto obstacle = io::why_not_writable(file(0), /*may_add_folders=*/true)) {
+      throw InputError(fmt::format("cannot write '{}': {}", file(0).string(), *obstacle));
+    }
+  });
+}
+
+// A request to stop is not heeded, since the set may have taken hours to compute.
+void LowModeFiles::store(const Eigenpairs& pairs, double tolerance,
+                         const std::string& action) const {
+  const Lattice& lattice = context_.lattice();
+  if (lattice.communicator.is_leader()) {
+    std::error_code reported_by_the_write;
+    create_directories(folder_, reported_by_the_write);
+    remove(file(0), reported_by_the_write);
+  }
+  const auto count = static_cast<int>(pairs.vectors.size());
+  io::WriteOptions options{.format = io::FileFormat::hdf5, .type = record(), .precision = 32};
+  for (int i = count - 1; i >= 0; --i) {
+    options.metadata = {fmt::format("{}<low_modes/>", io::xml_declaration),
+                        Label{pairs.values[i], count, tolerance}.xml(action)};
+    io::write_field_file(file(i), lattice,
+                         records_of({lattice.local_box(), {pairs.vectors[i]}}, in_memory), options);
+  }
+}
+
+std::filesystem::path LowModeFiles::file(int index) const {
+  return folder_ / fmt::format("{}.{}.h5", quark_, index);
+}
+
+comm::RecordType LowModeFiles::record() const {
+  const SiteIndex sites = context_.lattice().local_box().sites();
+  return vector_record(1, static_cast<int>(a_.vector_size() / sites), in_memory);
+}
+
+}  // namespace modqcd

@@ -1,0 +1,243 @@
+#include "measurements/quarks/low_modes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "base/path_parameter.hpp"
+#include "base/stopwatch.hpp"
+#include "measurements/built_in.hpp"
+#include "measurements/gauge/links.hpp"
+#include "measurements/quarks/low_mode_files.hpp"
+#include "measurements/quarks/quark.hpp"
+#include "measurements/quarks/vector_records.hpp"
+#include "schedule/memory.hpp"
+#include "solvers/deflation.hpp"
+#include "solvers/normal_operator.hpp"
+
+namespace modqcd {
+namespace {
+
+/// Each rank holds a dense matrix of the basis' size.
+constexpr SiteIndex largest_basis = 16384;
+
+/// Vectors are in single precision.
+constexpr double smallest_tolerance = 1e-8;
+
+/// A set is streamed in so many parts, so that a copy on its way takes little room.
+constexpr int most_parts = 16;
+
+Names eigensolver_keys() {
+  return {"count", "tolerance", "basis", "max_restarts", "chebyshev", "held_by", "directory"};
+}
+
+Chebyshev read_chebyshev(const Parameter& table) {
+  table.allow_only({"degree", "from", "to"});
+  const Chebyshev polynomial{table.at("degree").integer(1), table.at("from").positive_real(),
+                             table.at("to").positive_real()};
+  if (polynomial.to <= polynomial.from) table.at("to").refuse("must be greater than 'from'");
+  return polynomial;
+}
+
+LanczosSettings read_lanczos(const Parameter& table, SiteIndex dimension) {
+  const auto room = static_cast<int>(std::min(dimension / 2, largest_basis));
+  LanczosSettings settings{.count = table.at("count").integer(1, room / 2)};
+  if (const Parameter* tolerance = table.find("tolerance")) {
+    settings.tolerance = tolerance->real();
+    if (settings.tolerance < smallest_tolerance || settings.tolerance >= 1) {
+      tolerance->refuse(fmt::format("must lie between {} and 1", smallest_tolerance));
+    }
+  }
+  if (const Parameter* basis = table.find("basis")) {
+    settings.basis = basis->integer(LanczosSettings::smallest_basis(settings.count), room);
+  }
+  if (const Parameter* limit = table.find("max_restarts"))
+    settings.max_restarts = limit->integer(0);
+  if (const Parameter* filter = table.find("chebyshev")) settings.filter = read_chebyshev(*filter);
+  return settings;
+}
+
+std::optional<std::filesystem::path> read_directory(const Parameter& table) {
+  const Parameter* directory = table.find("directory");
+  if (directory == nullptr) return std::nullopt;
+  return read_path(*directory);
+}
+
+Role read_holder(const Parameter& table) {
+  const Parameter* holder = table.find("held_by");
+  return holder != nullptr && holder->choice({"solve", "contract"}) == 1 ? Role::contract
+                                                                         : Role::solve;
+}
+
+int parts_for(int count) {
+  return std::min(count, most_parts);
+}
+
+/// Loads or computes the lowest eigenpairs of a quark's operator, and records the eigenvalues.
+class LowModesTask : public Task {
+ public:
+  enum class Purpose { deflation, measurement };
+
+  LowModesTask(const Parameter& table, Quark quark, OperatorForm form, Purpose purpose,
+               TaskSetup& setup)
+      : quark_(std::move(quark)),
+        form_(form),
+        per_site_(numbers_per_site(quark_.action.ls(), form)),
+        settings_(read_lanczos(table, volume(setup.lattice) * per_site_)),
+        holder_(read_holder(table)),
+        directory_(read_directory(table)),
+        parts_(purpose == Purpose::deflation ? parts_for(settings_.count) : 0) {
+    if (directory_) check_own_files(table.at("directory"), setup.tasks);
+    const auto vector_bytes = static_cast<double>(bytes_of(1, volume(setup.lattice)));
+    setup.notes.push_back(table.describe(
+        fmt::format("takes {} in each {} group that holds the set, and {} while it is computed",
+                    format_bytes(settings_.count * vector_bytes), name_of(holder_),
+                    format_bytes(settings_.vectors_needed() * vector_bytes))));
+  }
+
+  [[nodiscard]] TaskDeclaration declare() const override {
+    TaskDeclaration declaration{.role = holder_,
+                                .shares_outputs = true,
+                                .is_measurement = parts_ == 0,
+                                .may_be_skipped = quark_.solver.skips_failures,
+                                .counted_as = "eigenvector sets"};
+    for (int part = 0; part < parts_; ++part) {
+      declaration.outputs.push_back(
+          vectors_object("low modes", first_of(part + 1) - first_of(part), per_site_));
+    }
+    declaration.working_bytes = [this](SiteIndex sites) {
+      const int handed_on = parts_ > 0 ? settings_.count : 0;
+      return bytes_of(settings_.vectors_needed() - handed_on, sites) +
+             normal_operator_bytes(sites, quark_.action.ls(), form_);
+    };
+    return declaration;
+  }
+
+  [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override {
+    return {gauge_links()};
+  }
+
+  [[nodiscard]] std::string identity(int /*index*/) const override { return quark_.identity; }
+
+  void run(int /*index*/, TaskContext& context) const override {
+    require_even_grid(context.lattice());
+    const Stopwatch watch;
+    const auto a = make_normal_operator(context.input<GaugeField>(0), quark_.action, form_);
+    std::optional<LowModeFiles> files;
+    if (directory_) files.emplace(*directory_, quark_.name, context, *a);
+
+    std::optional<Eigenpairs> loaded = files ? files->load(settings_) : std::nullopt;
+    if (files && !loaded) files->check_writable();
+    LanczosOutcome outcome = loaded ? LanczosOutcome{std::move(*loaded)} : compute(*a, context);
+    if (files && !loaded) files->store(outcome.pairs, settings_.tolerance, quark_.identity);
+    record(outcome, watch.seconds(), context);
+    if (parts_ > 0) hand_on(weighted_modes(std::move(outcome.pairs)), context);
+  }
+
+ private:
+  /// Two groups might otherwise write one set at the same time.
+  void check_own_files(const Parameter& blamed, const TaskGraph& tasks) const {
+    const auto files = [](const LowModesTask& task) {
+      return absolute(*task.directory_ / task.quark_.name).lexically_normal();
+    };
+    for (int task = 0; task < tasks.size(); ++task) {
+      const auto* other = dynamic_cast<const LowModesTask*>(tasks[task].task.get());
+      if (other == nullptr || !other->directory_ || files(*other) != files(*this)) continue;
+      blamed.refuse(
+          fmt::format("would hold two sets of modes of {}, this one and that of /{}; keep only "
+                      "one of them there",
+                      quark_.name, tasks[task].name));
+    }
+  }
+
+  [[nodiscard]] int first_of(int part) const { return settings_.count * part / parts_; }
+
+  [[nodiscard]] std::size_t bytes_of(int vectors, SiteIndex sites) const {
+    return sizeof(PlainVector::Number) * per_site_ * sites * vectors;
+  }
+
+  LanczosOutcome compute(HermitianOperator& a, const TaskContext& context) const {
+    try {
+      return lowest_eigenpairs(a, settings_, [&] { return context.should_stop(); });
+    } catch (const SolveError& error) {
+      throw SolveError(fmt::format("{}: the low modes of {} failed: {}",
+                                   context.configuration().name, quark_.name, error.what()));
+    }
+  }
+
+  void record(const LanczosOutcome& outcome, double seconds, TaskContext& context) const {
+    const auto& [vectors, values, residuals] = outcome.pairs;
+    const Chebyshev& filter = outcome.filter;
+    context.record_whole("eigenvalues", {{values.size()}, values});
+    context.record_whole("residuals", {{values.size()}, residuals});
+    context.record_whole("applications", {{}, std::vector{outcome.applications}});
+    context.record_whole("chebyshev",
+                         {{3}, std::vector<double>{1.0 * filter.degree, filter.from, filter.to}});
+    context.record_whole("seconds", {{}, std::vector{seconds}});
+    context.report_progress(fmt::format(
+        "{} low modes of {}, {:.3g} to {:.3g}, {}", values.size(), quark_.name, values.front(),
+        values.back(),
+        outcome.applications == 0 ? "loaded"
+                                  : fmt::format("{} applications", outcome.applications)));
+  }
+
+  void hand_on(const std::vector<PlainVector>& modes, TaskContext& context) const {
+    for (int part = 0; part < parts_; ++part) {
+      context.set_output(
+          part, VectorSet{context.lattice().local_box(),
+                          {modes.begin() + first_of(part), modes.begin() + first_of(part + 1)}});
+    }
+  }
+
+  Quark quark_;
+  OperatorForm form_;
+  int per_site_;
+  LanczosSettings settings_;
+  Role holder_;
+  std::optional<std::filesystem::path> directory_;
+  int parts_;
+};
+
+std::unique_ptr<Task> make_eigenvalues_task(const Parameter& table, TaskSetup& setup) {
+  Quark quark = read_quark(table_named_by(table.at("quark"), setup.job, "quark"), setup.job);
+  if (!quark.is_solved_here) table.at("quark").refuse("names a quark that has no action here");
+  const Parameter* form = table.find("operator");
+  const bool is_whole = form != nullptr && form->choice({"even_odd", "unpreconditioned"}) == 1;
+  return std::make_unique<LowModesTask>(table, std::move(quark),
+                                        is_whole ? OperatorForm::whole : OperatorForm::even_odd,
+                                        LowModesTask::Purpose::measurement, setup);
+}
+
+}  // namespace
+
+LowModes read_low_modes(const Parameter& quark_table, TaskSetup& setup) {
+  const Parameter& table = quark_table.at("low_modes");
+  const std::string name = "gauge/low_modes/" + quark_table.key();
+  if (!setup.tasks.find(name)) {
+    table.allow_only(eigensolver_keys());
+    setup.tasks.add(name,
+                    std::make_unique<LowModesTask>(table, read_quark(quark_table, setup.job),
+                                                   OperatorForm::even_odd,
+                                                   LowModesTask::Purpose::deflation, setup),
+                    table.canonical({"directory", "max_restarts"}));
+  }
+  LowModes modes{read_holder(table), {}};
+  for (int part = 0; part < parts_for(table.at("count").integer()); ++part) {
+    modes.parts.push_back({name, 0, part});
+  }
+  return modes;
+}
+
+TaskKind eigenvalues_kind() {
+  Names keys = eigensolver_keys();
+  keys.insert(keys.end(), {"quark", "operator"});
+  return {TaskKind::Section::measure,
+          "eigenvalues",
+          keys,
+          make_eigenvalues_task,
+          {"directory", "held_by", "max_restarts"}};
+}
+
+}  // namespace modqcd

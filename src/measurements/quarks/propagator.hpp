@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+
+#include "measurements/quarks/quark.hpp"
+#include "measurements/sources/source.hpp"
+#include "tasks/registry.hpp"
+
+namespace modqcd {
+
+/// The solves of one quark on each step of one source.
+class Propagators {
+ public:
+  /// From the parameters that name the two. However many measurements ask for the same pair, it is
+  /// solved once.
+  Propagators(const Parameter& quark, const Parameter& source, TaskSetup& setup);
+
+  [[nodiscard]] const Quark& quark() const { return quark_; }
+  [[nodiscard]] const SourceTask& source() const { return source_; }
+
+  /// A PropagatorField.
+  [[nodiscard]] ObjectName field(int index) const;
+  /// The WardSums of that solve. Only a task of the solver's role can read them.
+  [[nodiscard]] ObjectName ward_sums(int index) const;
+
+ private:
+  Quark quark_;
+  const SourceTask& source_;
+  std::string task_;
+};
+
+struct SolveOutputs {
+  ObjectName field;
+  ObjectName ward_sums;
+};
+
+/// Adds the task of one solve, on any links and any QuarkSource. Messages say `source_name`.
+SolveOutputs add_solve(const std::string& task, const Quark& quark, const ObjectName& links,
+                       const ObjectName& source, const std::string& source_name, TaskGraph& tasks);
+
+}  // namespace modqcd

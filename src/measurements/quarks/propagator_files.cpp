@@ -1,0 +1,159 @@
+#include "measurements/quarks/propagator_files.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+#include <utility>
+
+#include "base/path_parameter.hpp"
+#include "io/input_file.hpp"
+#include "io/text.hpp"
+#include "tasks/field_objects.hpp"
+#include "tasks/task_context.hpp"
+
+namespace modqcd {
+namespace {
+
+std::string fill(const std::string& pattern, std::string_view configuration, std::string_view quark,
+                 std::string_view source, int index, const Coordinate& x) {
+  const std::string position = fmt::format("x{}y{}z{}t{}", x[0], x[1], x[2], x[3]);
+  return fmt::format(fmt::runtime(pattern), fmt::arg("configuration", configuration),
+                     fmt::arg("quark", quark), fmt::arg("source", source), fmt::arg("index", index),
+                     fmt::arg("position", position));
+}
+
+/// A file that says where its source was, as Chroma's and ours do, must agree with the job.
+void check_origin(const std::string& file, const std::string& record_xml,
+                  const Coordinate& origin) {
+  const auto point = io::parse_four_integers(io::xml_value(record_xml, "t_srce").value_or(""));
+  const auto time = io::parse<int>(io::xml_value(record_xml, "t_source").value_or(""));
+  if (point ? *point == origin : time.value_or(origin[time_direction]) == origin[time_direction]) {
+    return;
+  }
+  io::refuse(file, fmt::format("its source is at {}, but the job's is at ({})",
+                               point ? "(" + to_string(*point, ", ") + ")"
+                                     : "time " + std::to_string(*time),
+                               to_string(origin, ", ")));
+}
+
+class LoadTask : public Task {
+ public:
+  LoadTask(const Parameter& table, const Quark& quark, const Parameter& source_name,
+           const TaskSetup& setup)
+      : source_(find_source(source_name, setup)),
+        file_(read_path(table.at("file")), quark.name, source_name.text(), source_),
+        dataset_(dataset_text(table), quark.name, source_name.text(), source_),
+        may_be_skipped_(quark.solver.skips_failures),
+        parameters_(quark.identity +
+                    table_named_by(source_name, setup.job, "source").at("type").text()) {
+    file_.check_words(table.at("file"));
+    if (const Parameter* dataset = table.find("dataset")) dataset_.check_words(*dataset);
+    PropagatorPattern(table.at("file").text() + '\n' + dataset_text(table), quark.name,
+                      source_name.text(), source_)
+        .check_distinct(table.at("file"), setup.ensemble);
+    // One header shows a wrong pattern at once. The last is there even if a resumed job's earlier
+    // propagators have been deleted.
+    const Configuration& last = setup.ensemble.configurations.back();
+    if (!may_be_skipped_) io::probe_field_file(file_(last, 0), selection(last, 0, setup.lattice));
+  }
+
+  [[nodiscard]] TaskDeclaration declare() const override {
+    return {.role = Role::io,
+            .steps = source_.count(),
+            .outputs = {propagator_object()},
+            .may_be_skipped = may_be_skipped_,
+            .working_bytes = [](SiteIndex sites) {
+              return sites * comm::RecordType::propagator().bytes();
+            }};
+  }
+
+  [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override { return {}; }
+
+  [[nodiscard]] std::string identity(int index) const override {
+    return fmt::format("{} {} {} {}", parameters_, source_.identity(index), file_.identity(index),
+                       dataset_.identity(index));
+  }
+
+  void run(int index, TaskContext& context) const override {
+    const Configuration& configuration = context.configuration();
+    const Lattice& lattice = context.lattice();
+    const std::string file = file_(configuration, index);
+    const io::StoredField stored =
+        io::read_field_file(file, lattice, selection(configuration, index, lattice.extents()),
+                            stop_on_request(context));
+    check_origin(file, stored.header.metadata.record_xml, source_.origin(configuration, index));
+    context.set_output(0, propagator_object().unpack(lattice, stored.records));
+  }
+
+ private:
+  static std::string dataset_text(const Parameter& table) {
+    const Parameter* dataset = table.find("dataset");
+    return dataset != nullptr ? dataset->text() : "";
+  }
+
+  [[nodiscard]] io::FieldSelection selection(const Configuration& configuration, int index,
+                                             const Coordinate& lattice) const {
+    return {comm::RecordType::propagator(), lattice, dataset_(configuration, index)};
+  }
+
+  const SourceTask& source_;
+  PropagatorPattern file_;
+  PropagatorPattern dataset_;
+  bool may_be_skipped_;
+  std::string parameters_;
+};
+
+}  // namespace
+
+PropagatorPattern::PropagatorPattern(std::string text, std::string quark, std::string source_name,
+                                     const SourceTask& source)
+    : text_(std::move(text)),
+      quark_(std::move(quark)),
+      source_name_(std::move(source_name)),
+      source_(source) {}
+
+void PropagatorPattern::check_words(const Parameter& blamed) const {
+  bool is_valid = text_.find("{}") == std::string::npos;
+  try {
+    fill(text_, "", "", "", 0, {});
+  } catch (const std::runtime_error&) {
+    is_valid = false;
+  }
+  if (is_valid) return;
+  blamed.refuse(
+      "may have only {configuration}, {quark}, {source}, {index} and {position} in braces");
+}
+
+void PropagatorPattern::check_distinct(const Parameter& blamed, const Ensemble& ensemble) const {
+  if (ensemble.configurations.size() > 1 && text_.find("{configuration") == std::string::npos) {
+    blamed.refuse("needs {configuration} in it, as the job has several");
+  }
+  std::set<std::string> texts;
+  for (int index = 0; index < source_.count(); ++index) {
+    if (texts.insert((*this)(ensemble.configurations.front(), index)).second) continue;
+    blamed.refuse("needs {index} or {position} in it, to tell the source's propagators apart");
+  }
+}
+
+std::string PropagatorPattern::operator()(const Configuration& configuration, int index) const {
+  return fill(text_, configuration.name, quark_, source_name_, index,
+              source_.origin(configuration, index));
+}
+
+std::string PropagatorPattern::identity(int index) const {
+  return fill(text_, "", quark_, source_name_, index, {});
+}
+
+io::Progress stop_on_request(const TaskContext& context) {
+  return [&context](std::string_view stage, double /*fraction*/) {
+    if (context.should_stop())
+      throw StoppedEarly(fmt::format("stopped while {} a propagator", stage));
+  };
+}
+
+std::unique_ptr<Task> make_load_task(const Parameter& quark_table, const Quark& quark,
+                                     const Parameter& source_name, const TaskSetup& setup) {
+  return std::make_unique<LoadTask>(quark_table, quark, source_name, setup);
+}
+
+}  // namespace modqcd

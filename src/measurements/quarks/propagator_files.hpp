@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "io/field_file.hpp"
+#include "measurements/quarks/quark.hpp"
+#include "measurements/sources/source.hpp"
+
+/// Propagators on disk: what storing and loading them share.
+namespace modqcd {
+
+/// Text in which {configuration}, {quark}, {source}, {index} and {position} stand for those of one
+/// propagator.
+class PropagatorPattern {
+ public:
+  PropagatorPattern(std::string text, std::string quark, std::string source_name,
+                    const SourceTask& source);
+
+  /// Refuses `blamed` for any other word in braces.
+  void check_words(const Parameter& blamed) const;
+
+  /// Refuses `blamed` unless each propagator of the job gets a text of its own.
+  void check_distinct(const Parameter& blamed, const Ensemble& ensemble) const;
+
+  [[nodiscard]] std::string operator()(const Configuration& configuration, int index) const;
+
+  /// What a step's outcome owes to the pattern; see Task::identity.
+  [[nodiscard]] std::string identity(int index) const;
+
+ private:
+  std::string text_;
+  std::string quark_;
+  std::string source_name_;
+  const SourceTask& source_;
+};
+
+/// Lets a job that is told to stop abandon a file between two slabs.
+io::Progress stop_on_request(const TaskContext& context);
+
+/// Stands in for the solves of a quark that has a `file`. Its first output is the PropagatorField.
+std::unique_ptr<Task> make_load_task(const Parameter& quark_table, const Quark& quark,
+                                     const Parameter& source_name, const TaskSetup& setup);
+
+}  // namespace modqcd

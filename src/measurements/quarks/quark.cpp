@@ -1,0 +1,148 @@
+#include "measurements/quarks/quark.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "base/spelling.hpp"
+#include "fields/five_dim/five_dim_field.hpp"
+#include "solvers/propagator_solver.hpp"
+
+namespace modqcd {
+namespace {
+
+std::vector<double> read_per_slice(const Parameter& value, int ls) {
+  if (!value.is_list()) return std::vector(ls, value.real());
+  std::vector<double> values;
+  for (const Parameter& item : value.items(ls)) values.push_back(item.real());
+  return values;
+}
+
+void read_boundary(const Parameter& table, QuarkAction& action) {
+  if (const Parameter* boundary = table.find("boundary")) {
+    for (int mu = 0; mu < dimensions; ++mu) {
+      const Parameter& sign = boundary->items(dimensions)[mu];
+      if (std::abs(sign.real()) != 1) sign.refuse("must be 1 or -1, not " + sign.canonical());
+      action.boundary[mu] = sign.real();
+    }
+  }
+}
+
+/// The even-odd solver inverts the part of D that stays on a site. In each chirality that has
+/// a_s = (4 - M5) b_s + 1 on its diagonal and t_s = (4 - M5) c_s - 1 beside it, and so the
+/// determinant Π a_s + m Π t_s. The solver also divides by each a_s.
+void check_invertible(const Parameter& table, const QuarkAction& action) {
+  constexpr double rounding = 1e-12;
+  double ratio = action.mass;
+  for (int s = 0; s < action.ls(); ++s) {
+    const double a = action.diagonal() * action.b[s] + 1;
+    if (std::abs(a) < rounding) {
+      table.at("m5").refuse("makes (4 - m5) b + 1 zero, and so the even-odd solver singular");
+    }
+    ratio *= (action.diagonal() * action.c[s] - 1) / a;
+  }
+  if (!std::isfinite(ratio) || std::abs(1 + ratio) < rounding) {
+    table.refuse("has a mass, m5, b and c that make the even-odd solver singular");
+  }
+}
+
+QuarkAction read_action(const Parameter& table) {
+  const int ls = table.at("ls").integer(2, max_ls);
+  if (ls % 2 != 0) table.at("ls").refuse(fmt::format("must be even, not {}", ls));
+  QuarkAction action =
+      QuarkAction::moebius(table.at("mass").real(), table.at("m5").real(), ls, 1, 0);
+
+  const Parameter* b = table.find("b");
+  const Parameter* c = table.find("c");
+  if (b != nullptr && c != nullptr) {
+    action.b = read_per_slice(*b, ls);
+    action.c = read_per_slice(*c, ls);
+    if (action.has_constant_coefficients() && action.b[0] + action.c[0] == 0) {
+      c->refuse("must not be -b: with b + c = 0 the quark does not propagate");
+    }
+  } else if (b != nullptr || c != nullptr) {
+    (b != nullptr ? b : c)->refuse("stands alone; give both b and c, or neither for Shamir");
+  }
+
+  check_invertible(table, action);
+  read_boundary(table, action);
+  return action;
+}
+
+/// Changes what the table gives.
+void read_solver(const Parameter& table, SolverTable& solver) {
+  table.allow_only({"tolerance", "max_iterations", "on_failure", "precision", "batch"});
+  SolverSettings& settings = solver.settings;
+  if (const Parameter* policy = table.find("on_failure")) {
+    solver.skips_failures = policy->choice({"stop", "skip"}) == 1;
+  }
+  if (const Parameter* tolerance = table.find("tolerance")) {
+    settings.tolerance = tolerance->positive_real();
+    if (settings.tolerance >= 1) tolerance->refuse("must be less than 1");
+  }
+  if (const Parameter* limit = table.find("max_iterations")) {
+    settings.max_iterations = limit->integer(1);
+  }
+  if (const Parameter* precision = table.find("precision")) {
+    settings.precision = static_cast<SolverPrecision>(
+        precision->choice({solver_precision_names.begin(), solver_precision_names.end()}));
+  }
+  if (const Parameter* batch = table.find("batch")) {
+    settings.batch = batch->integer(1, max_batch);
+  }
+}
+
+/// A quark whose propagators are given to the job. `keys` say from where.
+Quark read_given_quark(const Parameter& table, const Parameter& job, Names keys) {
+  for (const std::string_view key : keys) static_cast<void>(table.find(key));  // marks it as read
+  keys.emplace_back("boundary");
+  table.allow_only(keys);
+  Quark quark{table.key(), {}, read_common_solver(job), table.canonical()};
+  quark.is_solved_here = false;
+  read_boundary(table, quark.action);
+  return quark;
+}
+
+}  // namespace
+
+int Quark::boundary_sign(int direction) const {
+  const auto untwist = std::polar(1.0, -2 * std::numbers::pi * twist[direction]);
+  return (action.boundary[direction] * untwist).real() < 0 ? -1 : 1;
+}
+
+SolverTable read_common_solver(const Parameter& job) {
+  SolverTable solver;
+  if (const Parameter* table = job.find("solver")) read_solver(*table, solver);
+  return solver;
+}
+
+Quark read_quark(const Parameter& table, const Parameter& job) {
+  if (table.find("file") != nullptr) return read_given_quark(table, job, {"file", "dataset"});
+  if (table.find("group") != nullptr) return read_given_quark(table, job, {"group", "metadata"});
+  table.allow_only(
+      {"mass", "m5", "ls", "b", "c", "boundary", "twist", "solver", "low_modes", "file", "group"});
+  Quark quark{table.key(), read_action(table), read_common_solver(job),
+              table.canonical({"solver", "low_modes"})};
+  if (const Parameter* own = table.find("solver")) read_solver(*own, quark.solver);
+  if (const Parameter* twist = table.find("twist")) {
+    for (int mu = 0; mu < dimensions; ++mu) {
+      quark.twist[mu] = twist->items(dimensions)[mu].real();
+      quark.action.boundary[mu] *= std::polar(1.0, 2 * std::numbers::pi * quark.twist[mu]);
+    }
+  }
+  return quark;
+}
+
+const Parameter& table_named_by(const Parameter& name, const Parameter& job,
+                                std::string_view section) {
+  Names known;
+  if (const Parameter* tables = job.find(section)) {
+    if (const Parameter* table = tables->find(name.text())) return *table;
+    for (const Parameter& table : tables->entries()) known.push_back(table.key());
+  }
+  name.refuse(fmt::format("names '{0}', but there is no [{1}.{0}]; {2}", name.text(), section,
+                          suggest(name.text(), known)));
+}
+
+}  // namespace modqcd

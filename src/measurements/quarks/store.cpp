@@ -1,0 +1,226 @@
+// Writes the propagators of one quark and source to files.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <system_error>
+
+#include "base/path_parameter.hpp"
+#include "campaign/fingerprints.hpp"
+#include "fields/field_records.hpp"
+#include "io/field_file.hpp"
+#include "io/input_file.hpp"
+#include "io/pending_file.hpp"
+#include "io/text.hpp"
+#include "measurements/built_in.hpp"
+#include "measurements/quarks/propagator.hpp"
+#include "measurements/quarks/propagator_files.hpp"
+#include "tasks/task_context.hpp"
+
+namespace modqcd {
+namespace {
+
+using io::xml_element;
+
+io::WriteOptions read_write_options(const Parameter& table) {
+  io::WriteOptions options{.type = comm::RecordType::propagator()};
+  if (const Parameter* format = table.find("format")) {
+    if (format->choice({"scidac", "hdf5"}) == 1) options.format = io::FileFormat::hdf5;
+  } else if (const Parameter* file = table.find("file")) {
+    if (io::format_from_extension(file->text()) == io::FileFormat::hdf5) {
+      options.format = io::FileFormat::hdf5;
+    }
+  }
+  if (const Parameter* precision = table.find("precision")) {
+    options.precision = precision->integer();
+    if (options.precision != 32 && options.precision != 64) precision->refuse("must be 32 or 64");
+  }
+  if (const Parameter* layout = table.find("layout")) {
+    if (options.format != io::FileFormat::scidac) layout->refuse("applies only to scidac files");
+    options.scidac_layout = static_cast<io::ScidacLayout>(
+        layout->choice({io::scidac_layout_names.begin(), io::scidac_layout_names.end()}));
+  }
+  return options;
+}
+
+std::string file_pattern(const Parameter& table, const TaskSetup& setup, io::FileFormat format) {
+  if (const Parameter* file = table.find("file")) return read_path(*file);
+  std::string folder;
+  for (const char c : (setup.directory / table.key()).string()) {
+    folder.append(c == '{' || c == '}' ? 2 : 1, c);
+  }
+  return folder + "/{configuration}.{index}" + (format == io::FileFormat::hdf5 ? ".h5" : ".scidac");
+}
+
+// The record that Chroma writes with a propagator, and needs in order to smear or contract it.
+
+std::string forward_xml(const Quark& quark) {
+  const QuarkAction& action = quark.action;
+  // A job's propagator has its twist spread over the links, and not at the boundary.
+  std::array<int, dimensions> signs{};
+  for (int mu = 0; mu < dimensions; ++mu) signs[mu] = quark.boundary_sign(mu);
+  const auto per_slice = [&](const std::vector<double>& values) {
+    return action.has_constant_coefficients() ? fmt::to_string(values.front())
+                                              : fmt::to_string(fmt::join(values, " "));
+  };
+  return fmt::format(
+      "<version>10</version><quarkSpinType>FULL</quarkSpinType><obsvP>false</obsvP>"
+      "<FermionAction><FermAct>NEF</FermAct><OverMass>{}</OverMass><Mass>{}</Mass><N5>{}</N5>"
+      "<b5>{}</b5><c5>{}</c5><FermionBC><FermBC>SIMPLE_FERMBC</FermBC><boundary>{}</boundary>"
+      "</FermionBC></FermionAction><InvertParam><invType>CG_INVERTER</invType><RsdCG>{}</RsdCG>"
+      "</InvertParam>",
+      action.m5, action.mass, action.ls(), per_slice(action.b), per_slice(action.c),
+      fmt::join(signs, " "), quark.solver.settings.tolerance);
+}
+
+/// Chroma's description of the source, but for its place.
+std::string source_kind_xml(const Parameter& source) {
+  const std::string& type = source.at("type").text();
+  const Parameter* smear = source.find("smear");
+  if (type == "point" && smear != nullptr) {
+    return fmt::format(
+        "<version>2</version><SourceType>SHELL_SOURCE</SourceType><SmearingParam>"
+        "<wvf_kind>GAUGE_INV_GAUSSIAN</wvf_kind><wvf_param>{}</wvf_param><wvfIntPar>{}</wvfIntPar>"
+        "<no_smear_dir>3</no_smear_dir></SmearingParam>",
+        smear->at("width").real(), smear->at("steps").integer());
+  }
+  const std::string name = type == "point" ? "POINT_SOURCE" : type == "wall" ? "WALL_SOURCE" : type;
+  return "<version>1</version>" + xml_element("SourceType", io::xml_escaped(name));
+}
+
+std::string source_xml(const std::string& kind_xml, const Coordinate& origin) {
+  const std::string time =
+      fmt::format("<j_decay>3</j_decay><t_source>{}</t_source>", origin[time_direction]);
+  return "<version>6</version>" +
+         xml_element("Source", kind_xml + time + xml_element("t_srce", to_string(origin, " "))) +
+         time;
+}
+
+/// A resumed job may write a propagator again, but nothing may take the place of another's.
+void check_replaceable(const std::filesystem::path& file, const io::FieldMetadata& ours) {
+  std::error_code error;
+  if (!exists(file, error)) return;
+  const io::FieldMetadata theirs =
+      io::probe_field_file(file, {comm::RecordType::propagator()}).metadata;
+  const auto differs = [&](const char* tag) {
+    return io::xml_value(theirs.file_xml, tag) != io::xml_value(ours.file_xml, tag);
+  };
+  if (theirs.record_xml != ours.record_xml ||
+      std::ranges::any_of(std::array{"quark", "source", "gauge"}, differs)) {
+    io::refuse(file,
+               "it holds a propagator of another action, tolerance, source or configuration; "
+               "remove it, or store under another name");
+  }
+}
+
+class StoreTask : public Task {
+ public:
+  StoreTask(const Parameter& table, TaskSetup& setup)
+      : propagators_(table.at("quark"), table.at("source"), setup),
+        options_(read_write_options(table)),
+        file_(file_pattern(table, setup, options_.format), table.at("quark").text(),
+              table.at("source").text(), propagators_.source()) {
+    if (!propagators_.quark().is_solved_here) {
+      table.at("quark").refuse(
+          "names a quark that this job does not solve; 'modqcd convert "
+          "--propagator' changes the format of a stored one");
+    }
+    const Parameter& source = table_named_by(table.at("source"), setup.job, "source");
+    source_kind_xml_ = source_kind_xml(source);
+    source_parameters_ = setup.tasks[*setup.tasks.find(source_task_name(source.key()))].parameters;
+    check_files(table, setup);
+  }
+
+  [[nodiscard]] TaskDeclaration declare() const override {
+    return {.role = Role::io,
+            .steps = propagators_.source().count(),
+            .is_measurement = true,
+            .working_bytes = [this](SiteIndex sites) { return sites * options_.type.bytes(); }};
+  }
+
+  [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {
+    return {propagators_.field(index)};
+  }
+
+  [[nodiscard]] std::string identity(int index) const override {
+    return has_default_names_ ? std::to_string(index) : file_.identity(index);
+  }
+
+  void run(int index, TaskContext& context) const override {
+    const Lattice& lattice = context.lattice();
+    const std::filesystem::path file = file_(context.configuration(), index);
+    io::WriteOptions options = options_;
+    options.metadata =
+        metadata(context, index, propagators_.source().record_origin(index, context));
+    lattice.communicator.agree([&] {
+      if (!lattice.communicator.is_leader()) return;
+      // In the result directory, the job itself keeps changed physics apart.
+      if (!has_default_names_) check_replaceable(file, options.metadata);
+      std::error_code reported_by_the_write;
+      std::filesystem::create_directories(file.parent_path(), reported_by_the_write);
+    });
+    io::write_field_file(file, lattice, to_records(context.input<PropagatorField>(0)), options,
+                         stop_on_request(context));
+    context.record("files", {{}, std::vector{file.string()}});
+  }
+
+ private:
+  void check_files(const Parameter& table, const TaskSetup& setup) {
+    has_default_names_ = table.find("file") == nullptr;
+    const Parameter& blamed = has_default_names_ ? table : table.at("file");
+    file_.check_words(blamed);
+    file_.check_distinct(blamed, setup.ensemble);
+
+    const Configuration& first = setup.ensemble.configurations.front();
+    const std::filesystem::path file = file_(first, 0);
+    for (int task = 0; task < setup.tasks.size(); ++task) {
+      const auto* other = dynamic_cast<const StoreTask*>(setup.tasks[task].task.get());
+      if (other != nullptr && other->file_(first, 0) == file) {
+        blamed.refuse("names the same files as measure." + setup.tasks[task].name);
+      }
+    }
+    if (const auto obstacle = io::why_not_writable(file, /*may_add_folders=*/true)) {
+      blamed.refuse(fmt::format("cannot write '{}': {}", file.string(), *obstacle));
+    }
+  }
+
+  [[nodiscard]] io::FieldMetadata metadata(const TaskContext& context, int index,
+                                           const Coordinate& origin) const {
+    const Configuration& configuration = context.configuration();
+    const std::string declaration(io::xml_declaration);
+    const std::string name = xml_element("configuration", io::xml_escaped(configuration.name));
+    const std::string source = source_parameters_ + " " + propagators_.source().identity(index);
+    // Ensembles share their files' names, so even a generated field goes by its content here.
+    const std::string gauge =
+        gauge_fingerprint({"", configuration.gauge_file}, context.lattice().extents());
+    const std::string ours = xml_element("version", MODQCD_VERSION) +
+                             xml_element("quark", io::xml_escaped(propagators_.quark().identity)) +
+                             xml_element("source", io::xml_escaped(source)) +
+                             xml_element("gauge", gauge);
+    return {declaration + xml_element("propagator", xml_element("modqcd", ours)),
+            declaration +
+                xml_element("Propagator",
+                            xml_element("version", "1") +
+                                xml_element("ForwardProp", forward_xml(propagators_.quark())) +
+                                xml_element("PropSource", source_xml(source_kind_xml_, origin)) +
+                                xml_element("Config_info", name))};
+  }
+
+  Propagators propagators_;
+  io::WriteOptions options_;
+  PropagatorPattern file_;
+  bool has_default_names_ = true;
+  std::string source_kind_xml_;
+  std::string source_parameters_;
+};
+
+}  // namespace
+
+TaskKind store_kind() {
+  return {TaskKind::Section::measure,
+          "store",
+          {"source", "quark", "file", "format", "precision", "layout"},
+          make_task<StoreTask>};
+}
+
+}  // namespace modqcd

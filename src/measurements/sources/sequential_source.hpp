@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "kernels/contractions/meson.hpp"
+#include "measurements/correlators/baryon_species.hpp"
+#include "measurements/sources/smearing.hpp"
+
+namespace modqcd {
+
+/// A two-point function on its sink slice is Σ_x Tr[ M(x) S(x) ] to first order in the propagator S
+/// of one flavour. This source is γ5 M† γ5, so that its solution Σ gives
+/// γ5 Σ(y)† γ5 = Σ_x M(x) S(x, y): all of the hadron but the line from its source to a current at
+/// y.
+class SequentialSource : public SourceTask {
+ public:
+  SequentialSource(const Parameter& table, TaskSetup& setup);
+
+  /// The line that is left open.
+  [[nodiscard]] const Propagators& struck() const { return lines_[struck_]; }
+  [[nodiscard]] int separation() const { return separation_; }
+  [[nodiscard]] const Momentum& momentum() const { return momentum_; }
+  [[nodiscard]] int boundary_sign() const;
+
+  [[nodiscard]] int count() const override { return lines_.front().source().count(); }
+  [[nodiscard]] Coordinate origin(const Configuration& configuration, int index) const override;
+  [[nodiscard]] std::unique_ptr<SourceTask> from_sloppy_solves(const Parameter& table,
+                                                               TaskSetup& setup) const override;
+  [[nodiscard]] TaskDeclaration declare() const override;
+  [[nodiscard]] std::vector<ObjectName> inputs(int index) const override;
+  [[nodiscard]] std::string identity(int index) const override;
+  void run(int index, TaskContext& context) const override;
+
+ private:
+  /// γ5 M† γ5 without the sink's phase and without the smearing of the open line.
+  [[nodiscard]] PropagatorField open_hadron(const std::vector<PropagatorField>& quarks,
+                                            int slice) const;
+
+  const BaryonSpecies* baryon_;  ///< null for a meson
+  std::vector<Propagators> lines_;
+  int struck_ = 0;
+  int separation_;
+  Momentum momentum_;
+  std::optional<Smearing> smearing_;
+  GammaPair gammas_{gamma_5, gamma_5};
+  BaryonTerms terms_;
+};
+
+}  // namespace modqcd

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "fields/columns.hpp"
+#include "kernels/gauge/smearing.hpp"
+#include "tasks/registry.hpp"
+
+namespace modqcd {
+
+/// Adds the task that smears any links, unless it is there already.
+ObjectName add_smeared_links(const ObjectName& links, const LinkSmearing& smearing,
+                             TaskGraph& tasks);
+
+/// A `smear` or `sink_smear` table: Gaussian smearing, on plain or smeared links.
+class Smearing {
+ public:
+  Smearing(const Gaussian& shape, ObjectName links) : shape_(shape), links_(std::move(links)) {}
+
+  /// Nothing if the table lacks the key.
+  static std::optional<Smearing> read(const Parameter& table, std::string_view key,
+                                      TaskSetup& setup);
+
+  /// The GaugeField to smear on. It is made once on each configuration.
+  [[nodiscard]] const ObjectName& links() const { return links_; }
+  /// The same for equal tables.
+  [[nodiscard]] const std::string& identity() const { return identity_; }
+
+  /// Smears each column that `fill` gives. `only_slice` is where they all lie, if there is one.
+  [[nodiscard]] ColumnFunction after(ColumnFunction fill, const GaugeField& links,
+                                     std::optional<int> only_slice = {}) const;
+  [[nodiscard]] PropagatorField applied_to(const PropagatorField& propagator,
+                                           const GaugeField& links,
+                                           std::optional<int> only_slice = {}) const;
+
+ private:
+  Smearing(const Parameter& table, TaskSetup& setup);
+
+  Gaussian shape_;
+  ObjectName links_;
+  std::string identity_;
+};
+
+}  // namespace modqcd

@@ -1,0 +1,14 @@
+modqcd_layer(run
+  SOURCES
+    background_queue.cpp
+    coordinator.cpp
+    layout.cpp
+    messages.cpp
+    node_resources.cpp
+    progress.cpp
+    run_job.cpp
+    stop_request.cpp
+    timeline.cpp
+    worker.cpp
+  USES campaign
+  LIBRARIES fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)

@@ -1,0 +1,101 @@
+#include "run/layout.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/errors.hpp"
+#include "campaign/chain_store.hpp"
+#include "run/messages.hpp"
+
+namespace modqcd {
+namespace {
+
+void check_as_on_rank_0(const comm::Groups& groups, const std::string& own,
+                        const char* difference) {
+  const comm::Communicator& world = groups.world();
+  const std::string first = world.broadcast_text(own);
+  world.agree([&] {
+    if (own == first) return;
+    throw InputError(
+        fmt::format("rank {}, in {}, {}", world.rank(), groups.own().name, difference));
+  });
+}
+
+void check_same_job(const Job& job, const comm::Groups& groups) {
+  check_same_program(groups, Program::job);
+  check_as_on_rank_0(
+      groups, job.canonical,
+      "was given another job than rank 0; give every group the same job file and the same --set "
+      "options");
+  std::string names;
+  for (const Configuration& configuration : job.ensemble.configurations) {
+    names += configuration.name + '\n';
+  }
+  check_as_on_rank_0(
+      groups, to_string(job.ensemble.lattice) + names,
+      "finds other gauge files than rank 0; check that all nodes see the same directories");
+}
+
+/// Only the solver needs even extents, so other groups may have any number of ranks.
+Decomposition decompose(const Coordinate& lattice, int ranks, bool solves,
+                        const std::optional<Coordinate>& grid) {
+  if (!grid && !solves && even_grids(lattice, ranks).empty()) {
+    const Decomposition uneven = any_decomposition(lattice, ranks);
+    if (std::equal(uneven.grid.begin(), uneven.grid.end(), lattice.begin(), std::less_equal{})) {
+      return uneven;
+    }
+  }
+  return even_decomposition(lattice, ranks, grid);
+}
+
+}  // namespace
+
+Layout lay_out(Job& job, const comm::Communicator& world, const LaunchOptions& options) {
+  const comm::Groups groups(world, options.colour, options.group_size);
+  check_same_job(job, groups);
+
+  std::vector<int> colours;
+  for (const comm::Group& group : groups.all()) colours.push_back(group.colour);
+  // A launch without colours does everything, so that any job can be tried on one rank.
+  const std::vector<Roles> roles =
+      assign_roles(options.colour ? job.roles : RoleTable{}, colours, job.generation != nullptr);
+  fit_chains_to_groups(job, roles);
+
+  const auto first_io =
+      std::find_if(roles.begin(), roles.end(), [](const Roles& group) { return group[Role::io]; });
+  return {groups, roles,
+          split_lattice(job.ensemble.lattice, groups, roles[groups.own_index()][Role::solve],
+                        options.grid),
+          static_cast<comm::GroupIndex>(first_io - roles.begin())};
+}
+
+void check_same_program(const comm::Groups& groups, Program program) {
+  check_as_on_rank_0(
+      groups, fmt::format("{} {}", MODQCD_VERSION, message_version),
+      "runs another version of modqcd than rank 0; build all executables from one source");
+  check_as_on_rank_0(groups, program == Program::job ? "job" : "deck",
+                     "and rank 0 mix a job with a Chroma deck; run one kind in all groups");
+}
+
+Lattice split_lattice(const Coordinate& lattice, const comm::Groups& groups, bool solves,
+                      const std::optional<Coordinate>& grid) {
+  const std::string own_grid = grid ? "-geom " + to_string(*grid, " ") : "no -geom";
+  const std::string leaders_grid = groups.communicator().broadcast_text(own_grid);
+  Decomposition decomposition;
+  groups.world().agree([&] {
+    try {
+      if (own_grid != leaders_grid) {
+        throw InputError(fmt::format("some ranks have {} and others {}; give them all the same",
+                                     leaders_grid, own_grid));
+      }
+      decomposition = decompose(lattice, groups.own().size(), solves, grid);
+    } catch (const InputError& error) {
+      if (groups.count() == 1) throw;
+      throw InputError(groups.own().name + ": " + error.what());
+    }
+  });
+  return {groups.communicator(), decomposition};
+}
+
+}  // namespace modqcd

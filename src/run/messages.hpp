@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "base/errors.hpp"
+#include "comm/failure.hpp"
+#include "comm/mailbox.hpp"
+#include "schedule/scheduler.hpp"
+#include "tasks/step_results.hpp"
+
+/// What the coordinator and the groups' leaders say to each other.
+namespace modqcd {
+
+/// Programs that differ in this cannot work on one job.
+inline constexpr int message_version = 1;
+
+/// How a job ended.
+struct RunSummary {
+  ExitStatus status = ExitStatus::done;
+  double seconds = 0;
+  /// Of the solver groups' time between their first solve and their last.
+  double solving_fraction = 0;
+  /// The time of the HMC groups: in trajectories, and from their first order to their last.
+  double evolving_seconds = 0;
+  double chain_seconds = 0;
+};
+
+/// A summary dismisses a group. That, or another group's failure, may come while it is at work.
+using Instruction = std::variant<Order, RunSummary, comm::Failure>;
+
+/// The answer to an order.
+struct Report {
+  double seconds = 0;
+  StepResults results{};
+  std::string progress{};
+  std::optional<std::string> skipped_because{};
+  bool was_interrupted = false;
+  bool asks_to_stop = false;
+};
+
+std::string encode(const Instruction& instruction);
+std::string encode(const Report& report);
+Instruction decode_instruction(std::string_view bytes);
+Report decode_report(std::string_view bytes);
+
+/// One for each direction, since the coordinator shares its rank with a leader.
+struct Mailboxes {
+  /// Collective over the world.
+  explicit Mailboxes(const comm::Groups& groups) : instructions(groups), reports(groups) {}
+
+  comm::Mailbox instructions;
+  comm::Mailbox reports;
+};
+
+}  // namespace modqcd

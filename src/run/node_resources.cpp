@@ -1,0 +1,197 @@
+#include "run/node_resources.hpp"
+
+#include <fmt/format.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <fstream>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "base/log.hpp"
+#include "comm/runtime.hpp"
+#include "schedule/memory.hpp"
+
+namespace modqcd {
+namespace {
+
+using Cores = std::vector<int>;
+
+Cores own_cores() {
+  cpu_set_t set{};
+  Cores cores;
+  if (sched_getaffinity(0, sizeof(set), &set) != 0) return cores;
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    if (CPU_ISSET(core, &set)) cores.push_back(core);
+  }
+  return cores;
+}
+
+/// "0-3,8".
+std::string to_text(const Cores& cores) {
+  std::vector<std::string> ranges;
+  for (std::size_t first = 0, last = 0; first < cores.size(); first = ++last) {
+    while (last + 1 < cores.size() && cores[last + 1] == cores[last] + 1) ++last;
+    ranges.push_back(first == last ? std::to_string(cores[first])
+                                   : fmt::format("{}-{}", cores[first], cores[last]));
+  }
+  return fmt::to_string(fmt::join(ranges, ","));
+}
+
+/// Puts the hardware threads of one core side by side, so that they go to one rank.
+Cores with_siblings_together(const Cores& cores) {
+  std::vector<std::pair<int, int>> order;
+  for (const int core : cores) {
+    std::ifstream siblings(
+        fmt::format("/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", core));
+    int first = 0;
+    order.emplace_back(siblings >> first ? first : core, core);
+  }
+  std::sort(order.begin(), order.end());
+  Cores sorted;
+  for (const auto& entry : order) sorted.push_back(entry.second);
+  return sorted;
+}
+
+/// Threads that start later inherit this.
+void bind_to_share(const Cores& cores, std::size_t place, std::size_t sharers) {
+  const Cores sorted = with_siblings_together(cores);
+  cpu_set_t set{};
+  for (std::size_t i = place * sorted.size() / sharers; i < (place + 1) * sorted.size() / sharers;
+       ++i) {
+    CPU_SET(sorted[i], &set);
+  }
+  sched_setaffinity(0, sizeof(set), &set);
+}
+
+/// With these, the OpenMP library has already bound this thread to the first of its places.
+bool openmp_binds_threads() {
+  const char* bind = std::getenv("OMP_PROC_BIND");
+  if (bind == nullptr) return std::getenv("OMP_PLACES") != nullptr;
+  return strcasecmp(bind, "false") != 0;
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+int device_slot(const comm::Communicator& node, bool solves) {
+  const std::string own = !back_end().is_gpu ? "cpu" : solves ? "solver" : "other";
+  const auto kinds = node.all_gather_text(own);
+  const auto before = std::count(kinds.begin(), kinds.begin() + node.rank(), own);
+  return static_cast<int>(before + (solves ? 0 : std::count(kinds.begin(), kinds.end(), "solver")));
+}
+
+void warn_once(const comm::Communicator& world, const std::string& own_warning) {
+  for (const std::string& warning : world.all_gather_text(own_warning)) {
+    if (warning.empty()) continue;
+    if (world.is_leader()) log::warning(warning);
+    return;
+  }
+}
+
+/// Why this rank's share of the job does not fit; empty if it does. Collective over the node.
+std::string shortage(const MemoryNeed& need, const comm::Groups& groups, const Runtime& runtime,
+                     const comm::Communicator& node) {
+  const double on_host = node.sum(runtime.device() ? need.staging : need.total());
+  if (on_host > host_memory()) {
+    return fmt::format("the ranks on {} need {} of memory, and it has {}", host_name(),
+                       format_bytes(on_host), format_bytes(host_memory()));
+  }
+  const auto on_device = runtime.device_bytes();
+  if (on_device && need.fields > static_cast<double>(*on_device)) {
+    return fmt::format("each rank of {} needs {} on its GPU, which has {}", groups.own().name,
+                       format_bytes(need.fields), format_bytes(static_cast<double>(*on_device)));
+  }
+  return {};
+}
+
+}  // namespace
+
+RuntimeSettings share_of_node(const comm::Communicator& world, bool solves) {
+  const comm::Communicator node = comm::ranks_on_this_node(world);
+  RuntimeSettings settings;
+  settings.device_slot = device_slot(node, solves);
+
+  // Ranks that the launcher left on the same cores would otherwise each take them all.
+  const Cores cores = own_cores();
+  const auto all_cores = node.all_gather_text(to_text(cores));
+  const int sharers =
+      static_cast<int>(std::count(all_cores.begin(), all_cores.end(), to_text(cores)));
+  const auto place = std::count(all_cores.begin(), all_cores.begin() + node.rank(), to_text(cores));
+  const int share = static_cast<int>(cores.size()) / sharers;
+  const char* asked = std::getenv("OMP_NUM_THREADS");
+  const int threads = std::max(1, asked != nullptr ? std::atoi(asked) : share);
+
+  std::string warning;
+  if (openmp_binds_threads()) {
+    if (sharers > 1) {
+      warning = fmt::format(
+          "OMP_PROC_BIND or OMP_PLACES binds {} ranks on {} to the same cores; unset them, or let "
+          "the launcher bind each rank",
+          sharers, host_name());
+    }
+  } else if (threads > std::max(1, share)) {
+    warning = fmt::format(
+        "OMP_NUM_THREADS is {}, but a rank on {} has {} of its own; unset it, or give ranks more "
+        "cores with mpirun --bind-to none or with -c on each srun component",
+        threads, host_name(), share == 1 ? "1 core" : fmt::format("{} cores", share));
+  } else if (sharers > 1) {
+    if (asked == nullptr) settings.threads = threads;
+    if (share > 0) bind_to_share(cores, place, sharers);
+  } else if (asked == nullptr && !back_end().is_gpu && share <= 2 &&
+             sysconf(_SC_NPROCESSORS_ONLN) >= 2L * share * node.size()) {
+    warning = fmt::format(
+        "the launcher has bound a rank on {} to cores {} alone; to use more, give mpirun --bind-to "
+        "none, or -c on each srun component",
+        host_name(), to_text(cores));
+  }
+  warn_once(world, warning);
+  return settings;
+}
+
+std::string describe_place() {
+  return fmt::format("{}, cores {}", host_name(), to_text(own_cores()));
+}
+
+void check_fit(const MemoryNeed& need, const comm::Groups& groups, const Runtime& runtime) {
+  const std::string problem =
+      shortage(need, groups, runtime, comm::ranks_on_this_node(groups.world()));
+  groups.world().agree([&] {
+    if (problem.empty()) return;
+    throw InputError("the work does not fit: " + problem + "; spread it over more nodes");
+  });
+}
+
+SchedulerLimits limits_that_fit(const Job& job, const Layout& layout, const Runtime& runtime) {
+  const comm::Communicator& world = layout.groups.world();
+  const comm::Communicator node = comm::ranks_on_this_node(world);
+  const MemoryModel model(job);
+  const int usual_meetings = SchedulerLimits::for_groups(layout.roles).meetings;
+  for (SchedulerLimits limits = SchedulerLimits::for_groups(layout.roles);; --limits.meetings) {
+    const MemoryNeed need = model.need(layout.roles, layout.groups.own_index(),
+                                       layout.lattice.local_box().sites(), limits);
+    const std::string problem = shortage(need, layout.groups, runtime, node);
+    if (limits.meetings > SchedulerLimits::fewest_meetings && world.any(!problem.empty())) continue;
+    world.agree([&] {
+      if (problem.empty()) return;
+      throw InputError("the job does not fit: " + problem +
+                       "; spread it over more nodes, as 'modqcd plan' shows");
+    });
+    if (limits.meetings < usual_meetings && world.is_leader()) {
+      log::note(
+          fmt::format("memory is short, so a group gathers propagators for {} source positions at "
+                      "a time, not {}; solver groups may have to wait",
+                      limits.meetings, usual_meetings));
+    }
+    return limits;
+  }
+}
+
+}  // namespace modqcd

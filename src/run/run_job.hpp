@@ -1,0 +1,16 @@
+#pragma once
+
+#include "fields/runtime.hpp"
+#include "run/layout.hpp"
+#include "run/messages.hpp"
+#include "schedule/job.hpp"
+
+namespace modqcd {
+
+enum class Verbosity { quiet, normal };
+
+/// Does what is left of the job. Collective over the world.
+RunSummary run_job(const Job& job, const Layout& layout, const Runtime& runtime,
+                   Verbosity verbosity = Verbosity::normal);
+
+}  // namespace modqcd

@@ -1,0 +1,131 @@
+#include "run/worker.hpp"
+
+#include <fmt/core.h>
+
+#include <new>
+#include <utility>
+
+#include "base/stopwatch.hpp"
+#include "fields/runtime.hpp"
+#include "run/stop_request.hpp"
+#include "tasks/task_context.hpp"
+
+namespace modqcd {
+
+Worker::Worker(const Job& job, const Layout& layout, Mailboxes& mail, comm::Streams& streams)
+    : job_(job), layout_(layout), mail_(mail), streams_(streams) {}
+
+RunSummary Worker::work() {
+  while (true) {
+    const Instruction instruction = next_instruction();
+    if (const auto* summary = std::get_if<RunSummary>(&instruction)) return *summary;
+    if (const auto* failure = std::get_if<comm::Failure>(&instruction)) failure->raise();
+    const Stopwatch stopwatch;
+    Report report = carry_out(std::get<Order>(instruction));
+    report.seconds = stopwatch.seconds();
+    report.asks_to_stop = is_stop_requested();
+    if (layout_.lattice.communicator.is_leader()) {
+      mail_.reports.send(layout_.coordinator, encode(report));
+    }
+  }
+}
+
+Instruction Worker::next_instruction() {
+  const comm::Communicator& ranks = layout_.lattice.communicator;
+  std::string text;
+  if (ranks.is_leader()) {
+    const auto waiting = std::exchange(interruption_, {});
+    text = waiting ? waiting->text : mail_.instructions.receive().text;
+  }
+  return decode_instruction(ranks.broadcast_text(text));
+}
+
+/// A group that is at work is sent nothing but news that the job is ending.
+bool Worker::is_interrupted() {
+  if (layout_.lattice.communicator.is_leader() && !interruption_) {
+    interruption_ = mail_.instructions.poll();
+  }
+  return interruption_ || is_stop_requested();
+}
+
+Report Worker::carry_out(const Order& order) {
+  for (const Item object : order.to_free) objects_.erase(object);
+  if (order.action == Order::Action::run) return run(order.item);
+  if (order.action == Order::Action::send) {
+    send(order.item, order.peer);
+  } else {
+    receive(order.item, order.peer);
+  }
+  return {};
+}
+
+Report Worker::run(Item step) {
+  const Plan::Step& planned = job_.plan.steps[step.number];
+  const TaskGraph::Entry& task = job_.tasks[planned.task];
+  TaskContext::Given given{task.name, layout_.lattice,
+                           job_.ensemble.configurations[step.configuration]};
+  given.should_stop = [this] { return is_interrupted(); };
+  given.kept = &kept_[planned.task];
+  for (const int input : planned.inputs) {
+    const auto object = objects_.find({step.configuration, input});
+    given.inputs.push_back(object != objects_.end() ? &object->second : nullptr);
+  }
+  for (const int output : planned.outputs) {
+    given.wanted_outputs.push_back(!job_.plan.objects[output].consumers.empty());
+  }
+
+  TaskContext::Left left;
+  TaskContext context(given, left);
+  try {
+    task.task->run(planned.index, context);
+    wait_for_kernels();
+  } catch (const StoppedEarly&) {
+    return {.was_interrupted = true};
+  } catch (const Error& error) {
+    const bool is_collective = dynamic_cast<const SolveError*>(&error) != nullptr ||
+                               dynamic_cast<const InputError*>(&error) != nullptr;
+    if (!is_collective || !task.declaration.may_be_skipped) throw;
+    return {.skipped_because = error.what()};
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& error) {
+    throw Error(fmt::format("{} failed: {}", step_name(job_, step), error.what()));
+  }
+
+  for (std::size_t output = 0; output < planned.outputs.size(); ++output) {
+    if (!given.wanted_outputs[output]) continue;
+    if (!left.outputs[output].has_value()) {
+      throw Error(fmt::format("task '{}' did not set its output {}", task.name, output));
+    }
+    objects_[{step.configuration, planned.outputs[output]}] = std::move(left.outputs[output]);
+  }
+  return {.results = std::move(left.results), .progress = std::move(left.progress)};
+}
+
+void Worker::send(Item object, comm::GroupIndex to) {
+  const ObjectType& type = type_of(object);
+  streams_.send({to}, {name_of(object), type.record}, layout_.lattice.decomposition,
+                comm::share(type.pack(objects_.at(object))));
+}
+
+void Worker::receive(Item object, comm::GroupIndex from) {
+  const std::string name = name_of(object);
+  const auto offer = streams_.wait_for_offer({{from}});
+  if (!offer || offer->field.name != name) {
+    throw Error(fmt::format("{} did not send {}", layout_.groups[from].name, name));
+  }
+  const ObjectType& type = type_of(object);
+  objects_[object] = type.unpack(
+      layout_.lattice, streams_.receive(*offer, type.record, layout_.lattice.decomposition));
+}
+
+const ObjectType& Worker::type_of(Item object) const {
+  const Plan::Object& planned = job_.plan.objects[object.number];
+  return job_.tasks[job_.plan.steps[planned.producer].task].declaration.outputs[planned.output];
+}
+
+std::string Worker::name_of(Item object) const {
+  return step_name(job_, {object.configuration, job_.plan.objects[object.number].producer});
+}
+
+}  // namespace modqcd

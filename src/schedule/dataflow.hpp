@@ -1,0 +1,87 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "schedule/plan.hpp"
+
+namespace modqcd {
+
+struct Transfer {
+  Item object;
+  int peer = 0;  ///< the group at the other end
+};
+
+/// What one group could do next.
+struct Backlog {
+  std::deque<Transfer> to_send;
+  std::deque<Transfer> to_receive;  ///< already sent, in that order
+  std::set<Item> to_run;            ///< steps whose inputs are all here
+  std::vector<Item> to_free;
+};
+
+/// Follows the steps and objects of one configuration. Told where units are placed and what has
+/// happened, it adds what becomes possible to the groups' backlogs. It decides nothing.
+class Dataflow {
+ public:
+  Dataflow(const Plan& plan, int configuration, const std::vector<bool>& steps_to_run,
+           std::vector<Backlog>& backlogs);
+
+  void place(int unit, int group);
+  void step_done(int step);
+  /// Gives up a step and all that depends on it, and returns those steps.
+  std::vector<int> abandon(int step);
+  void sent(int object, int from);
+  void received(int object, int group);
+
+  /// Whether the object has been made, or never will be.
+  [[nodiscard]] bool is_settled(int object) const {
+    return steps_[plan_.objects[object].producer].is_over;
+  }
+  [[nodiscard]] std::optional<int> group_of(int unit) const { return units_[unit].group; }
+  [[nodiscard]] bool is_over(int unit) const { return units_[unit].steps_left == 0; }
+  /// Whether the unit has made unshared objects for others that have not left its group yet.
+  [[nodiscard]] bool holds_outputs(int unit) const;
+  [[nodiscard]] bool is_finished() const { return steps_left_ == 0 && transfers_ == 0; }
+
+ private:
+  struct StepState {
+    bool is_over = false;
+    int missing_inputs = 0;
+  };
+  struct UnitState {
+    std::optional<int> group;
+    int steps_left = 0;
+  };
+  struct Copy {
+    int group = 0;
+    bool is_present = false;
+    int readers = 0;  ///< steps in that group
+    int sends = 0;
+  };
+  struct ObjectState {
+    std::optional<int> maker;
+    bool is_left_out = false;  ///< its readers do without it
+    int unplaced_readers = 0;
+    std::vector<Copy> copies;
+  };
+
+  Copy& copy_in(int group, int object);
+  void request(int object, int from, int to);
+  void arrive(int object, int group);
+  void close(int step);
+  void free_unneeded(int object);
+
+  const Plan& plan_;
+  int configuration_;
+  std::vector<Backlog>& backlogs_;
+  std::vector<StepState> steps_;
+  std::vector<UnitState> units_;
+  std::vector<ObjectState> objects_;
+  std::size_t steps_left_ = 0;
+  int transfers_ = 0;
+};
+
+}  // namespace modqcd

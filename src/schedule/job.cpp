@@ -1,0 +1,34 @@
+#include "schedule/job.hpp"
+
+#include <fmt/core.h>
+
+namespace modqcd {
+
+std::string step_name(const Job& job, Item step) {
+  const Plan::Step& planned = job.plan.steps[step.number];
+  return fmt::format("{}[{}] on {}", job.tasks[planned.task].name, planned.index,
+                     job.ensemble.configurations[step.configuration].name);
+}
+
+std::vector<Role> roles_in(const Job& job) {
+  std::vector<Role> roles(all_roles.begin(), all_roles.end());
+  if (!job.generation) std::erase(roles, Role::hmc);
+  return roles;
+}
+
+void describe_job(const Job& job, Datasets& file) {
+  file["job/text"] = {{}, std::vector{job.text}};
+  file["job/overrides"] = {{job.overrides.size()}, job.overrides};
+  file["job/program_version"] = {{}, std::vector<std::string>{MODQCD_VERSION}};
+}
+
+std::map<std::string, std::int64_t> count_steps(const Job& job, const std::vector<bool>& chosen) {
+  std::map<std::string, std::int64_t> counts;
+  for (std::size_t step = 0; step < job.plan.steps.size(); ++step) {
+    const std::string& what = job.tasks[job.plan.steps[step].task].declaration.counted_as;
+    if (!what.empty()) counts[what] += chosen.empty() || chosen[step] ? 1 : 0;
+  }
+  return counts;
+}
+
+}  // namespace modqcd

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "comm/streams/stream_options.hpp"
+#include "schedule/plan.hpp"
+#include "schedule/role_table.hpp"
+#include "tasks/ensemble.hpp"
+#include "tasks/task_graph.hpp"
+
+namespace modqcd {
+
+class OutsideGroups;
+struct Generation;
+
+/// A job that has been read, checked and planned. It says nothing of how it was launched.
+struct Job {
+  Ensemble ensemble;
+  std::shared_ptr<const Generation> generation;  ///< null if the gauge fields are given
+  TaskGraph tasks;
+  Plan plan;
+  RoleTable roles;
+  comm::StreamOptions streams;
+  std::filesystem::path directory;
+  std::shared_ptr<OutsideGroups> outside;
+
+  std::string text;                    ///< as the user wrote it
+  std::vector<std::string> overrides;  ///< KEY=VALUE, from the command line
+  std::string canonical;               ///< equal for jobs that say the same
+  std::vector<std::string> notes;      ///< for the user, once
+};
+
+/// "pion[3] on lat.1000".
+std::string step_name(const Job& job, Item step);
+
+/// The roles that its groups must fill.
+std::vector<Role> roles_in(const Job& job);
+
+/// Adds /job: the text, and the program's version.
+void describe_job(const Job& job, Datasets& file);
+
+/// How many steps of one configuration are counted as what. With `chosen`, only those.
+std::map<std::string, std::int64_t> count_steps(const Job& job,
+                                                const std::vector<bool>& chosen = {});
+
+}  // namespace modqcd

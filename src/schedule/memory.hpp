@@ -1,0 +1,60 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "schedule/job.hpp"
+#include "schedule/scheduler.hpp"
+
+/// What a job takes, from its tasks' declarations alone. Sizes are doubles, which cannot overflow.
+namespace modqcd {
+
+/// The most that one rank holds at once, in bytes.
+struct MemoryNeed {
+  double fields = 0;   ///< where the kernels run: on the GPU, if there is one
+  double staging = 0;  ///< on the host, for fields on their way
+
+  [[nodiscard]] double total() const { return fields + staging; }
+};
+
+class MemoryModel {
+ public:
+  explicit MemoryModel(const Job& job);
+
+  /// For a rank of `groups[group]` that has this many sites.
+  [[nodiscard]] MemoryNeed need(const std::vector<Roles>& groups, int group, SiteIndex local_sites,
+                                const SchedulerLimits& limits) const;
+
+ private:
+  /// What the units of one role read or make, in bytes per site.
+  struct Footprint {
+    double largest_unit = 0;  ///< its unshared objects
+    double shared = 0;
+    double largest_object = 0;
+    double units = 0;  ///< on one configuration, with unshared objects
+    std::set<int> tasks;
+  };
+
+  void add(const Plan::Unit& unit, std::set<int>& shared_so_far);
+  [[nodiscard]] double working_bytes(Role role, SiteIndex sites) const;
+
+  const Job& job_;
+  PerRole<Footprint> footprints_;
+};
+
+/// For each configuration, if each role has one group.
+struct StreamedBytes {
+  double shared = 0;  ///< such as the links; each further group that needs them gets a copy
+  double unshared = 0;
+};
+
+StreamedBytes streamed_bytes(const Job& job);
+
+/// This machine's memory, or the limit of this process's control group if that is less.
+double host_memory();
+
+/// "1.5 GiB".
+std::string format_bytes(double bytes);
+
+}  // namespace modqcd

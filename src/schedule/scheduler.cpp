@@ -1,0 +1,278 @@
+#include "schedule/scheduler.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+namespace modqcd {
+namespace {
+
+int groups_with(Role role, const std::vector<Roles>& groups) {
+  return static_cast<int>(
+      std::count_if(groups.begin(), groups.end(), [&](const Roles& roles) { return roles[role]; }));
+}
+
+template <class T>
+T take_front(std::deque<T>& queue) {
+  T front = std::move(queue.front());
+  queue.pop_front();
+  return front;
+}
+
+}  // namespace
+
+SchedulerLimits SchedulerLimits::for_groups(const std::vector<Roles>& groups) {
+  // Each solver group may keep one meeting waiting for a partner; one more is being contracted.
+  const int solvers = groups_with(Role::solve, groups);
+  const int hosts = std::max(1, groups_with(Role::contract, groups));
+  SchedulerLimits limits;
+  limits.meetings = std::max(limits.meetings, (solvers + hosts - 1) / hosts + 1);
+  limits.configurations_ahead = groups_with(Role::io, groups);
+  // An HMC group makes one configuration while its last is being stored.
+  for (const Roles& roles : groups) {
+    if (roles[Role::hmc] && !roles[Role::io]) limits.configurations_ahead += 2;
+  }
+  return limits;
+}
+
+Scheduler::Scheduler(const Plan& plan, const std::vector<Roles>& groups, int configurations,
+                     const SchedulerLimits& limits, StepSelection selection, int chains)
+    : plan_(plan),
+      configurations_(configurations),
+      chains_(chains),
+      limits_(limits),
+      selection_(std::move(selection)),
+      backlogs_(groups.size()) {
+  for (const Roles& roles : groups) {
+    if (roles[Role::hmc]) hmc_groups_.push_back(static_cast<int>(groups_.size()));
+    groups_.push_back({roles});
+  }
+  for (std::size_t bundle = 0; bundle < plan.bundles.size(); ++bundle) {
+    (plan.bundles[bundle].solves.empty() ? bundles_without_solves_ : bundles_with_solves_)
+        .push_back(static_cast<int>(bundle));
+  }
+}
+
+std::vector<Order> Scheduler::next_orders() {
+  std::vector<Order> orders;
+  // A pull can give an earlier group something to send, or make way for the next configuration.
+  for (bool changed = true; changed;) {
+    changed = false;
+    retire_finished();
+    admit_meetings();
+    if (should_open_next()) {
+      open_.emplace(next_to_open_, Configuration{Dataflow(plan_, next_to_open_,
+                                                          selection_(next_to_open_), backlogs_)});
+      ++next_to_open_;
+      changed = true;
+      continue;
+    }
+    for (int group = 0; group < static_cast<int>(groups_.size()); ++group) {
+      std::optional<Order>& order = groups_[group].order;
+      if (order) continue;
+      order = order_from_backlog(group);
+      if (order) {
+        orders.push_back(*order);
+        orders.back().to_free = std::exchange(backlogs_[group].to_free, {});
+      } else if (pull_solve(group)) {
+        changed = true;
+      }
+    }
+  }
+  return orders;
+}
+
+void Scheduler::succeeded(int group) {
+  const Order order = std::exchange(groups_[group].order, {}).value();
+  const Item item = order.item;
+  switch (order.action) {
+    case Order::Action::run:
+      flow(item).step_done(item.number);
+      if (flow(item).holds_outputs(plan_.steps[item.number].unit)) {
+        awaiting_room_.insert({item.configuration, plan_.bundle_of(item.number)});
+      }
+      break;
+    case Order::Action::send:
+      flow(item).sent(item.number, group);
+      backlogs_[order.peer].to_receive.push_back({item, group});
+      break;
+    case Order::Action::receive:
+      flow(item).received(item.number, group);
+      --groups_[order.peer].sends_in_flight;
+      break;
+  }
+}
+
+std::vector<int> Scheduler::failed(int group) {
+  const Item step = std::exchange(groups_[group].order, {}).value().item;
+  incomplete_.insert(step.configuration);
+  return flow(step).abandon(step.number);
+}
+
+bool Scheduler::is_over(const Dataflow& flow, int bundle) const {
+  const auto all_over = [&](const std::vector<int>& units) {
+    return std::all_of(units.begin(), units.end(), [&](int unit) { return flow.is_over(unit); });
+  };
+  return all_over(plan_.bundles[bundle].meetings) && all_over(plan_.bundles[bundle].solves);
+}
+
+/// The next bundle of a list, if its shared inputs have been made or given up.
+std::optional<int> Scheduler::next_ready(const Dataflow& flow, const std::vector<int>& bundles,
+                                         std::size_t next) const {
+  if (next == bundles.size()) return {};
+  for (const int input : plan_.bundles[bundles[next]].shared_inputs) {
+    if (!flow.is_settled(input)) return {};
+  }
+  return bundles[next];
+}
+
+bool Scheduler::has_unstarted_work(int number) const {
+  const Configuration& configuration = open_.at(number);
+  return configuration.next_with_solves < bundles_with_solves_.size() ||
+         configuration.next_without_solves < bundles_without_solves_.size() ||
+         (frontier_ && frontier_->bundle.configuration == number);
+}
+
+void Scheduler::retire_finished() {
+  const auto is_spent = [&](Item unit) {
+    return flow(unit).is_over(unit.number) && !flow(unit).holds_outputs(unit.number);
+  };
+  for (Group& group : groups_) {
+    std::erase_if(group.solves, is_spent);
+    for (const Role role : all_roles) std::erase_if(group.meetings[role], is_spent);
+  }
+  std::erase_if(awaiting_room_, [&](Item bundle) { return is_over(flow(bundle), bundle.number); });
+  if (frontier_ && is_over(flow(frontier_->bundle), frontier_->bundle.number)) frontier_.reset();
+  std::erase_if(open_, [](const auto& entry) { return entry.second.flow.is_finished(); });
+}
+
+std::vector<EndedConfiguration> Scheduler::take_ended() {
+  std::vector<EndedConfiguration> ended;
+  for (; next_to_end_ < next_to_open_ && !open_.contains(next_to_end_); ++next_to_end_) {
+    ended.push_back({next_to_end_, incomplete_.erase(next_to_end_) == 0});
+  }
+  return ended;
+}
+
+bool Scheduler::should_open_next() const {
+  const auto unstarted = std::count_if(open_.begin(), open_.end(), [&](const auto& entry) {
+    return has_unstarted_work(entry.first);
+  });
+  return next_to_open_ < configurations_ && unstarted <= limits_.configurations_ahead;
+}
+
+/// Reserves room for meetings: first for those that solves wait on, then for bundles that need no
+/// solve, such as reading the next configuration.
+void Scheduler::admit_meetings() {
+  std::erase_if(awaiting_room_, [&](Item bundle) { return try_to_admit(bundle); });
+  for (auto& [number, configuration] : open_) {
+    std::size_t& next = configuration.next_without_solves;
+    while (const auto bundle = next_ready(configuration.flow, bundles_without_solves_, next)) {
+      if (!try_to_admit({number, *bundle})) break;
+      ++next;
+    }
+  }
+}
+
+/// All meetings of a bundle get their room together, or none does.
+bool Scheduler::try_to_admit(Item bundle) {
+  const bool is_handover = std::ranges::any_of(
+      plan_.bundles[bundle.number].shared_inputs,
+      [&](int input) { return plan_.steps[plan_.objects[input].producer].role == Role::hmc; });
+  std::vector<std::pair<int, int>> hosts;
+  for (const int unit : plan_.bundles[bundle.number].meetings) {
+    if (flow(bundle).group_of(unit) || flow(bundle).is_over(unit)) continue;
+    const Role role = plan_.units[unit].role;
+    const auto host =
+        role == Role::hmc ? chain_host(bundle.configuration) : choose_host(role, is_handover);
+    if (!host) return false;
+    hosts.emplace_back(unit, *host);
+  }
+  for (const auto& [unit, host] : hosts) {
+    flow(bundle).place(unit, host);
+    groups_[host].meetings[plan_.units[unit].role].push_back({bundle.configuration, unit});
+  }
+  return true;
+}
+
+/// The least loaded group with room. Where there is a choice, none is given work to queue behind
+/// other queued work, since a faster group may come free first. But a chain's links cannot wait
+/// for that: once their group has begun its next step, they could not leave until that has ended.
+std::optional<int> Scheduler::choose_host(Role role, bool is_handover) const {
+  const int room =
+      is_handover ? std::max(limits_.meetings, limits_.configurations_ahead + 1) : limits_.meetings;
+  const bool has_choice = std::count_if(groups_.begin(), groups_.end(),
+                                        [&](const Group& group) { return group.roles[role]; }) > 1;
+  const auto load = [&](int group) {
+    return std::tuple(groups_[group].order.has_value(), groups_[group].meetings[role].size());
+  };
+  std::optional<int> best;
+  for (int group = 0; group < static_cast<int>(groups_.size()); ++group) {
+    if (!groups_[group].roles[role]) continue;
+    if (std::ssize(groups_[group].meetings[role]) >= room) continue;
+    const Backlog& backlog = backlogs_[group];
+    const bool has_queue = !backlog.to_run.empty() || !backlog.to_receive.empty();
+    if (has_choice && has_queue && !is_handover) continue;
+    if (!best || load(group) < load(*best)) best = group;
+  }
+  return best;
+}
+
+/// The group that holds the links of the configuration's chain, if it has room.
+std::optional<int> Scheduler::chain_host(int configuration) const {
+  if (hmc_groups_.empty()) return {};
+  const int group = hmc_groups_[configuration % chains_ % hmc_groups_.size()];
+  if (std::ssize(groups_[group].meetings[Role::hmc]) >= limits_.meetings) return {};
+  return group;
+}
+
+bool Scheduler::advance_frontier() {
+  for (auto& [number, configuration] : open_) {
+    std::size_t& next = configuration.next_with_solves;
+    if (const auto bundle = next_ready(configuration.flow, bundles_with_solves_, next)) {
+      ++next;
+      frontier_ = Frontier{{number, *bundle}};
+      if (plan_.bundles[*bundle].meets_before_solving) awaiting_room_.insert(frontier_->bundle);
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Says whether a solve left the queue. One that was given up is not placed.
+bool Scheduler::pull_solve(int group) {
+  std::vector<Item>& held = groups_[group].solves;
+  if (!groups_[group].roles[Role::solve] || std::ssize(held) >= SchedulerLimits::solves_at_once)
+    return false;
+  if (!held.empty() && !flow(held.back()).is_over(held.back().number)) return false;
+  if (!frontier_ && !advance_frontier()) return false;
+
+  const std::vector<int>& solves = plan_.bundles[frontier_->bundle.number].solves;
+  const Item unit{frontier_->bundle.configuration, solves[frontier_->next_solve]};
+  if (++frontier_->next_solve == solves.size()) frontier_.reset();
+  if (!flow(unit).is_over(unit.number)) {
+    flow(unit).place(unit.number, group);
+    held.push_back(unit);
+  }
+  return true;
+}
+
+/// Moving fields comes first, since other groups wait for that.
+std::optional<Order> Scheduler::order_from_backlog(int group) {
+  Backlog& backlog = backlogs_[group];
+  if (!backlog.to_send.empty() && groups_[group].sends_in_flight < limits_.sends_in_flight) {
+    ++groups_[group].sends_in_flight;
+    const Transfer transfer = take_front(backlog.to_send);
+    return Order{group, Order::Action::send, transfer.object, transfer.peer};
+  }
+  if (!backlog.to_receive.empty()) {
+    const Transfer transfer = take_front(backlog.to_receive);
+    return Order{group, Order::Action::receive, transfer.object, transfer.peer};
+  }
+  if (!backlog.to_run.empty()) {
+    return Order{group, Order::Action::run, backlog.to_run.extract(backlog.to_run.begin()).value()};
+  }
+  return {};
+}
+
+}  // namespace modqcd

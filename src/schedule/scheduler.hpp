@@ -1,0 +1,133 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "schedule/dataflow.hpp"
+#include "schedule/plan.hpp"
+
+namespace modqcd {
+
+/// One thing for one group to do. No order waits for another group: a send has a free staging slot,
+/// and a receive is of a field that is already under way.
+struct Order {
+  enum class Action { run, send, receive };
+
+  int group = 0;
+  Action action = Action::run;
+  Item item{};  ///< the step to run or the object to move
+  int peer = 0;
+  std::vector<Item> to_free{};  ///< objects to drop first
+};
+
+/// What bounds the memory of a job, however long it is.
+struct SchedulerLimits {
+  /// In one solver group: one that runs, and one whose outputs have yet to leave.
+  static constexpr int solves_at_once = 2;
+  static constexpr int fewest_meetings = 2;
+
+  int sends_in_flight = 2;         ///< from one group
+  int meetings = fewest_meetings;  ///< in one group, for each of its roles
+  int configurations_ahead = 1;
+
+  /// The least with which no solver group has to wait for another.
+  static SchedulerLimits for_groups(const std::vector<Roles>& groups);
+};
+
+/// For a configuration, which of the plan's steps are to be run. One whose input is made by none of
+/// them runs without that input.
+using StepSelection = std::function<std::vector<bool>(int configuration)>;
+
+/// A configuration on which nothing is left to run.
+struct EndedConfiguration {
+  int number = 0;
+  bool is_complete = true;  ///< no step failed
+
+  bool operator==(const EndedConfiguration&) const = default;
+};
+
+/// Decides which group does what, and when. It is a pure state machine: it knows neither MPI nor
+/// fields nor the time. docs/architecture.md gives the rules, and why they cannot deadlock.
+class Scheduler {
+ public:
+  /// Every role must have a group. The plan must outlive the scheduler. Configuration n is of
+  /// Markov chain n mod `chains`, and the HMC steps of a chain run in order in one group.
+  Scheduler(const Plan& plan, const std::vector<Roles>& groups, int configurations,
+            const SchedulerLimits& limits, StepSelection selection, int chains = 1);
+  Scheduler(const Scheduler&) = delete;
+  Scheduler& operator=(const Scheduler&) = delete;
+
+  /// At most one for each group that has none.
+  [[nodiscard]] std::vector<Order> next_orders();
+
+  /// The group has carried out its order.
+  void succeeded(int group);
+  /// The group's step failed, and the job goes on without it.
+  /// Returns the steps that are given up, that one among them.
+  std::vector<int> failed(int group);
+
+  /// Those that next_orders() has seen end since the last call, in order.
+  [[nodiscard]] std::vector<EndedConfiguration> take_ended();
+
+  [[nodiscard]] bool is_done() const { return next_to_open_ == configurations_ && open_.empty(); }
+
+ private:
+  struct Group {
+    Roles roles;
+    std::optional<Order> order{};
+    int sends_in_flight = 0;
+    std::vector<Item> solves{};             ///< units that still run, or hold their outputs
+    PerRole<std::vector<Item>> meetings{};  ///< units with room reserved for their inputs
+  };
+
+  struct Configuration {
+    Dataflow flow;
+    std::size_t next_with_solves = 0;  ///< in bundles_with_solves_
+    std::size_t next_without_solves = 0;
+  };
+
+  /// The one bundle of which some solves are handed out and some are not.
+  struct Frontier {
+    Item bundle;
+    std::size_t next_solve = 0;
+  };
+
+  [[nodiscard]] Dataflow& flow(Item item) { return open_.at(item.configuration).flow; }
+  [[nodiscard]] bool is_over(const Dataflow& flow, int bundle) const;
+  [[nodiscard]] std::optional<int> next_ready(const Dataflow& flow, const std::vector<int>& bundles,
+                                              std::size_t next) const;
+  [[nodiscard]] bool has_unstarted_work(int number) const;
+  [[nodiscard]] bool should_open_next() const;
+
+  void retire_finished();
+  void admit_meetings();
+  bool try_to_admit(Item bundle);
+  [[nodiscard]] std::optional<int> choose_host(Role role, bool is_handover) const;
+  [[nodiscard]] std::optional<int> chain_host(int configuration) const;
+  bool advance_frontier();
+  bool pull_solve(int group);
+  [[nodiscard]] std::optional<Order> order_from_backlog(int group);
+
+  const Plan& plan_;
+  int configurations_;
+  int chains_;
+  SchedulerLimits limits_;
+  StepSelection selection_;
+  std::vector<Group> groups_;
+  std::vector<int> hmc_groups_;
+  std::vector<Backlog> backlogs_;
+  std::vector<int> bundles_with_solves_;
+  std::vector<int> bundles_without_solves_;
+
+  std::map<int, Configuration> open_;
+  std::optional<Frontier> frontier_;
+  std::set<Item> awaiting_room_;  ///< bundles whose meetings could start
+  std::set<int> incomplete_;      ///< configurations on which a step failed
+  int next_to_open_ = 0;
+  int next_to_end_ = 0;
+};
+
+}  // namespace modqcd

@@ -1,0 +1,84 @@
+#include "schedule/sizing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/decomposition.hpp"
+#include "base/errors.hpp"
+
+namespace modqcd {
+namespace {
+
+constexpr int columns_per_propagator = 12;
+constexpr int most_ranks = 4096;
+
+/// One for each doubling: the least number of ranks, from there on, that some grid fits.
+std::vector<int> usual_sizes(const Coordinate& lattice) {
+  const SiteIndex smallest_boxes = volume(lattice) / volume({2, 2, 2, 2});
+  std::vector<int> sizes;
+  for (int from = 1; from <= most_ranks; from *= 2) {
+    for (int ranks = from; ranks < 2 * from && ranks <= most_ranks; ++ranks) {
+      if (smallest_boxes % ranks != 0 || even_grids(lattice, ranks).empty()) continue;
+      sizes.push_back(ranks);
+      break;
+    }
+  }
+  return sizes;
+}
+
+GroupSize size_group(const Job& job, const MemoryModel& model, int ranks) {
+  const SiteIndex sites = even_decomposition(job.ensemble.lattice, ranks).box(0).sites();
+  GroupSize size{ranks, even_grids(job.ensemble.lattice, ranks)};
+  const std::vector<Role> roles = roles_in(job);
+  std::vector<Roles> groups;
+  Roles all;
+  for (const Role role : roles) groups.emplace_back()[role] = all[role] = true;
+  for (int group = 0; group < std::ssize(groups); ++group) {
+    size.by_role[roles[group]] =
+        model.need(groups, group, sites, SchedulerLimits::for_groups(groups));
+  }
+  size.alone = model.need({all}, 0, sites, SchedulerLimits::for_groups({all}));
+  return size;
+}
+
+}  // namespace
+
+Sizing size_job(const Job& job, std::optional<int> ranks) {
+  const auto configurations = std::ssize(job.ensemble.configurations);
+  Sizing sizing{count_steps(job)};
+  for (auto& entry : sizing.counts) entry.second *= configurations;
+  sizing.solves = columns_per_propagator * sizing.counts["propagators"];
+  const StreamedBytes each = streamed_bytes(job);
+  sizing.streamed = {each.shared * static_cast<double>(configurations),
+                     each.unshared * static_cast<double>(configurations)};
+  const MemoryModel model(job);
+  for (const int size : ranks ? std::vector{*ranks} : usual_sizes(job.ensemble.lattice)) {
+    sizing.group_sizes.push_back(size_group(job, model, size));
+  }
+  return sizing;
+}
+
+std::optional<std::string> check_fit(const Sizing& sizing, std::optional<double> bytes_per_rank) {
+  const double available = bytes_per_rank.value_or(host_memory());
+  const std::string whose = fmt::format("{} {}", bytes_per_rank ? "the given" : "this machine's",
+                                        format_bytes(available));
+  const auto need = [](const GroupSize& size) {
+    return std::max({size.by_role[Role::solve].fields, size.by_role[Role::io].fields,
+                     size.by_role[Role::hmc].fields});
+  };
+  const auto& sizes = sizing.group_sizes;
+  const auto fitting = std::find_if(sizes.begin(), sizes.end(),
+                                    [&](const GroupSize& size) { return need(size) <= available; });
+  if (fitting == sizes.end()) {
+    throw InputError(
+        fmt::format("the job does not fit in memory: in a group of {}, each rank needs {}, which "
+                    "is more than {}",
+                    sizes.back().ranks, format_bytes(need(sizes.back())), whose));
+  }
+  if (fitting == sizes.begin()) return {};
+  return fmt::format("with {} for each rank, a group needs about {} ranks or more", whose,
+                     fitting->ranks);
+}
+
+}  // namespace modqcd

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "schedule/memory.hpp"
+
+/// What a job would take, before any launch.
+namespace modqcd {
+
+struct GroupSize {
+  int ranks = 1;
+  std::vector<Coordinate> grids;  ///< all that fit, best first
+  PerRole<MemoryNeed> by_role{};  ///< with one group in each role
+  MemoryNeed alone{};             ///< of a single group that does everything
+};
+
+struct Sizing {
+  std::map<std::string, std::int64_t> counts;  ///< such as propagators, in the whole job
+  std::int64_t solves = 0;                     ///< right-hand sides
+  StreamedBytes streamed{};                    ///< in the whole job
+  std::vector<GroupSize> group_sizes{};        ///< by rising size
+};
+
+/// For groups of `ranks`, or else for a range of sizes up to thousands of ranks. Throws an
+/// InputError if no process grid fits.
+Sizing size_job(const Job& job, std::optional<int> ranks);
+
+/// Throws an InputError if the job fits none of the sizes, given the memory of one solver rank: by
+/// default that of this machine. If it fits only the larger ones, says so.
+std::optional<std::string> check_fit(const Sizing& sizing, std::optional<double> bytes_per_rank);
+
+}  // namespace modqcd

@@ -1,0 +1,3 @@
+add_executable(planning_tests chains_test.cpp plan_test.cpp role_table_test.cpp scheduler_test.cpp simulation.cpp)
+target_link_libraries(planning_tests PRIVATE modqcd_schedule GTest::gmock_main)
+modqcd_test(planning COMMAND planning_tests)

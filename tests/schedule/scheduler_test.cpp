@@ -1,0 +1,169 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <numeric>
+#include <random>
+#include <set>
+
+#include "schedule/role_table.hpp"
+#include "schedule/simulation.hpp"
+#include "schedule/sketch.hpp"
+
+namespace modqcd::test {
+namespace {
+
+std::vector<Roles> dedicated_groups(int io, int contract, int solve) {
+  std::vector<Roles> groups;
+  for (const auto& [role, count] :
+       {std::pair(Role::io, io), {Role::contract, contract}, {Role::solve, solve}}) {
+    for (int i = 0; i < count; ++i) groups.emplace_back()[role] = true;
+  }
+  return groups;
+}
+
+int pick(std::mt19937& random, int lowest, int highest) {
+  return std::uniform_int_distribution(lowest, highest)(random);
+}
+
+/// Groups with any mixture of roles.
+std::vector<Roles> random_groups(std::mt19937& random) {
+  std::vector<Roles> groups(pick(random, 1, 6));
+  const auto any_group = [&]() -> Roles& {
+    return groups[pick(random, 0, int(groups.size()) - 1)];
+  };
+  for (Roles& roles : groups) roles[all_roles[pick(random, 0, int(all_roles.size()) - 1)]] = true;
+  for (const Role role : all_roles) any_group()[role] = true;
+  return groups;
+}
+
+/// Fields made from one another in any roles, which takes in sequential solves, starting guesses
+/// from another group, stored and loaded propagators, shared modes and sums over pairs of sources.
+Sketch random_sketch(std::mt19937& random) {
+  Sketch sketch(pick(random, 1, 5));
+  const auto any_role = [&] { return all_roles[pick(random, 0, int(all_roles.size()) - 1)]; };
+  sketch.add("modes", {.role = any_role(), .outputs = {Sketch::field()}, .shares_outputs = true},
+             Sketch::each({"links"}));
+  std::vector<std::string> made{"links", "modes", "source"};
+  const auto some_inputs = [&] {
+    std::vector<std::string> inputs(pick(random, 1, 3));
+    for (std::string& input : inputs) input = made[pick(random, 0, int(made.size()) - 1)];
+    return inputs;
+  };
+  for (int i = pick(random, 1, 3); i > 0; --i)
+    sketch.add_solve(made.emplace_back("quark" + std::to_string(i)));
+  for (int i = pick(random, 0, 4); i > 0; --i) {
+    const auto inputs = some_inputs();
+    sketch.add_field(made.emplace_back("field" + std::to_string(i)), any_role(), inputs);
+  }
+  for (int i = pick(random, 1, 5); i > 0; --i) {
+    sketch.add_measurement("measure" + std::to_string(i), any_role(), some_inputs());
+  }
+  if (pick(random, 0, 3) == 0) {
+    const int n = sketch.sources;
+    sketch.add("pairs", {.role = Role::contract, .steps = n * n, .is_measurement = true},
+               [n, last = made.back()](int index) {
+                 return std::vector<ObjectName>{{"quark1", index / n}, {last, index % n}};
+               });
+  }
+  return sketch;
+}
+
+/// What a resumed job might have left: some steps, and all that they read.
+std::vector<bool> random_selection(const Plan& plan, unsigned seed) {
+  std::mt19937 random(seed);
+  const int one_in = pick(random, 1, 20);
+  std::vector<bool> selected(plan.steps.size());
+  for (std::size_t step = selected.size(); step-- > 0;) {
+    if (!selected[step] && pick(random, 1, one_in) != 1) continue;
+    selected[step] = true;
+    for (const int input : plan.steps[step].inputs) selected[plan.objects[input].producer] = true;
+  }
+  return selected;
+}
+
+/// A solve takes 100 in a group of speed 1, a contraction 5, and all else 0.1.
+auto typical_durations(const Sketch& sketch, const Plan& plan,
+                       const std::vector<double>& speeds = {}) {
+  return [&sketch, &plan, speeds](const Order& order) {
+    if (order.action != Order::Action::run) return 0.1;
+    const Plan::Step& step = plan.steps[order.item.number];
+    const std::string& name = sketch.graph[step.task].name;
+    const double work = name == "light" || name == "strange" ? 100
+                        : step.role == Role::contract        ? 5
+                                                             : 0.1;
+    return speeds.empty() ? work : work / speeds[order.group];
+  };
+}
+
+TEST(Scheduler, FinishesAnyJobOnAnyGroupsWithTheLeastRoom) {
+  for (unsigned seed = 0; seed < 5000; ++seed) {
+    std::mt19937 random(seed);
+    const Plan plan = make_plan(random_sketch(random).graph);
+    Simulation simulation{plan, random_groups(random), pick(random, 1, 4)};
+    simulation.limits = {pick(random, 1, 2), 2, pick(random, 0, 2)};
+    simulation.duration = [&](const Order&) { return std::pow(3.0, pick(random, 0, 6)); };
+    if (seed % 2 == 0) {
+      simulation.selection = [&](int configuration) {
+        return random_selection(plan, seed + configuration);
+      };
+    }
+    std::set<int> spoilt;
+    simulation.fails = [&](Item step) {
+      if (seed % 3 != 0 || pick(random, 0, 40) != 0) return false;
+      spoilt.insert(step.configuration);
+      return true;
+    };
+
+    std::vector<int> published;
+    ASSERT_NO_THROW(published = simulation.run().published) << "seed " << seed;
+    std::vector<int> expected(simulation.configurations);
+    std::iota(expected.begin(), expected.end(), 0);
+    std::erase_if(expected, [&](int configuration) { return spoilt.contains(configuration); });
+    ASSERT_EQ(published, expected) << "seed " << seed;
+  }
+}
+
+TEST(Scheduler, KeepsSolverGroupsBusy) {
+  for (const int sources : {1, 7}) {
+    const Sketch sketch = spectrum(sources);
+    const Plan plan = make_plan(sketch.graph);
+    Simulation simulation{plan, dedicated_groups(1, 1, 8), 560 / sources};
+    simulation.duration = typical_durations(sketch, plan);
+    const auto outcome = simulation.run();
+    for (int solver = 2; solver < 10; ++solver) {
+      EXPECT_GT(outcome.solving[solver] / outcome.elapsed, 0.98) << sources << " sources";
+    }
+  }
+}
+
+TEST(Scheduler, ASlowSolverCostsAtMostOneOfItsSolves) {
+  const Sketch sketch = spectrum(7);
+  const Plan plan = make_plan(sketch.graph);
+  Simulation simulation{plan, dedicated_groups(1, 2, 3), 10};
+  simulation.duration = typical_durations(sketch, plan, {1, 1, 1, 0.1, 1, 2});
+  const double ideal = 140 * 100 / (0.1 + 1 + 2);
+  EXPECT_LT(simulation.run().elapsed, ideal + 100 / 0.1);
+}
+
+TEST(Scheduler, MemoryDoesNotGrowWithTheJob) {
+  const auto most_objects = [](int sources, int configurations) {
+    const Sketch sketch = spectrum(sources);
+    const Plan plan = make_plan(sketch.graph);
+    Simulation simulation{plan, dedicated_groups(1, 1, 3), configurations};
+    // Contractions cannot keep up.
+    simulation.duration = typical_durations(sketch, plan, {1, 0.01, 1, 1, 1});
+    return simulation.run().most_objects;
+  };
+  // Links for two configurations; four meetings of two; links, a source and two propagators.
+  EXPECT_THAT(most_objects(40, 50), testing::Pointwise(testing::Le(), {2U, 8U, 4U, 4U, 4U}));
+}
+
+TEST(Scheduler, OneGroupContractsBeforeItSolvesMore) {
+  const Plan plan = make_plan(spectrum(20).graph);
+  const Simulation simulation{plan, assign_roles({}, {0}), 5};
+  // Two gauge fields, a source and two propagators.
+  EXPECT_LE(simulation.run().most_objects[0], 5U);
+}
+
+}  // namespace
+}  // namespace modqcd::test

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "schedule/scheduler.hpp"
+
+namespace modqcd::test {
+
+/// A job on groups that only pretend to work.
+struct Simulation {
+  const Plan& plan;
+  std::vector<Roles> groups;
+  int configurations = 1;
+  SchedulerLimits limits = SchedulerLimits::for_groups(groups);
+  std::function<double(const Order&)> duration = [](const Order&) { return 1.0; };
+  std::function<bool(Item step)> fails = [](Item) { return false; };
+  StepSelection selection = [steps = plan.steps.size()](int) { return std::vector(steps, true); };
+  int chains = 1;
+
+  struct Outcome {
+    double elapsed = 0;
+    std::vector<int> published;
+    std::vector<double> solving;            ///< time, by group
+    std::vector<std::size_t> most_objects;  ///< held at once, by group
+  };
+
+  /// Plays the job to its end. Throws std::logic_error at a deadlock, and at any order that a real
+  /// group could not carry out without waiting.
+  [[nodiscard]] Outcome run() const;
+};
+
+}  // namespace modqcd::test
