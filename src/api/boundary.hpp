@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "comm/failure.hpp"
-#include "comm/field_description.hpp"
+#include "comm/records/field_description.hpp"
 #include "modqcd/field.hpp"
 
 /// Turns the installed types into the project's own, and back.

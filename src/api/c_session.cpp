@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "api/c_boundary.hpp"
-#include "comm/hosted.hpp"
+#include "comm/launch/host_code.hpp"
 #include "modqcd/session.hpp"
 
 using namespace modqcd::api;

@@ -6,7 +6,7 @@
 
 #include "base/host_buffer.hpp"
 #include "comm/communicator.hpp"
-#include "comm/distribution.hpp"
+#include "comm/records/distribution.hpp"
 #include "modqcd/field.hpp"
 
 namespace modqcd::api {

@@ -11,9 +11,9 @@
 #include "api/host_layout.hpp"
 #include "base/errors.hpp"
 #include "base/log.hpp"
-#include "comm/hosted.hpp"
-#include "comm/runtime.hpp"
-#include "comm/shutdown.hpp"
+#include "comm/launch/host_code.hpp"
+#include "comm/launch/own_program.hpp"
+#include "comm/launch/shutdown.hpp"
 #include "comm/streams/streams.hpp"
 
 namespace modqcd::api {

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "comm/runtime.hpp"
+#include "comm/launch/own_program.hpp"
 
 namespace modqcd::app {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "app/instruction_sets.hpp"
-#include "comm/library.hpp"
+#include "comm/mpi_library.hpp"
 #include "fields/five_dim/five_dim_field.hpp"
 #include "fields/runtime.hpp"
 #include "io/library.hpp"

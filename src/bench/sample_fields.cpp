@@ -5,7 +5,7 @@
 #include <random>
 
 #include "base/errors.hpp"
-#include "comm/runtime.hpp"
+#include "comm/launch/own_program.hpp"
 #include "fields/field_records.hpp"
 #include "io/gauge_file.hpp"
 

@@ -7,7 +7,7 @@
 
 #include "base/errors.hpp"
 #include "base/stopwatch.hpp"
-#include "comm/raw_mpi.hpp"
+#include "comm/streams/yardstick.hpp"
 
 namespace modqcd::bench {
 namespace {

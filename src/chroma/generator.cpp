@@ -5,7 +5,7 @@
 #include <numbers>
 #include <vector>
 
-#include "comm/field_description.hpp"
+#include "comm/records/field_description.hpp"
 
 namespace modqcd::chroma {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "chroma/element.hpp"
-#include "comm/field_description.hpp"
+#include "comm/records/field_description.hpp"
 
 /// Every rank reads the sends and receives of all decks, and pairs them up before any work.
 namespace modqcd::chroma {

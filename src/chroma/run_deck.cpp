@@ -10,7 +10,7 @@
 #include "base/stopwatch.hpp"
 #include "chroma/deck.hpp"
 #include "chroma/in_order.hpp"
-#include "comm/runtime.hpp"
+#include "comm/launch/own_program.hpp"
 #include "io/text_file.hpp"
 #include "run/node_resources.hpp"
 #include "schedule/memory.hpp"

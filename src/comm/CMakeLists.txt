@@ -4,34 +4,32 @@ modqcd_layer(comm
   SOURCES
     backoff.cpp
     communicator.cpp
-    distribution.cpp
     failure.cpp
-    field_description.cpp
     files/shared_file.cpp
     files/slabs.cpp
     groups.cpp
-    hosted.cpp
-    library.cpp
+    launch/host_code.cpp
+    launch/own_program.cpp
+    launch/roll_call.cpp
+    launch/shutdown.cpp
     mailbox.cpp
     message_queues.cpp
     mpi_handles.cpp
-    raw_mpi.cpp
-    roll_call.cpp
-    runtime.cpp
-    shutdown.cpp
-    streams/context.cpp
+    mpi_library.cpp
+    records/distribution.cpp
+    records/field_description.cpp
     streams/courier.cpp
-    streams/delivery.cpp
-    streams/gateway.cpp
     streams/offer_board.cpp
     streams/packets.cpp
     streams/receiver.cpp
-    streams/reception.cpp
     streams/sender.cpp
+    streams/serial_mode.cpp
     streams/standstill.cpp
+    streams/stream_context.cpp
     streams/streams.cpp
     streams/watched_wait.cpp
     streams/wire.cpp
+    streams/yardstick.cpp
   USES base
   LIBRARIES MPI::MPI_CXX Threads::Threads fmt::fmt ${CMAKE_DL_LIBS})
 target_include_directories(modqcd_comm SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")

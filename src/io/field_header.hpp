@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/geometry.hpp"
-#include "comm/field_description.hpp"
+#include "comm/records/field_description.hpp"
 #include "io/checksum.hpp"
 #include "io/encoding.hpp"
 

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "base/log.hpp"
-#include "comm/runtime.hpp"
+#include "comm/launch/own_program.hpp"
 #include "schedule/memory.hpp"
 
 namespace modqcd {

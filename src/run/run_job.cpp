@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "base/errors.hpp"
-#include "comm/library.hpp"
+#include "comm/mpi_library.hpp"
 #include "comm/streams/streams.hpp"
 #include "run/coordinator.hpp"
 #include "run/node_resources.hpp"

@@ -9,7 +9,7 @@
 
 #include "base/geometry.hpp"
 #include "base/site_records.hpp"
-#include "comm/field_description.hpp"
+#include "comm/records/field_description.hpp"
 #include "tasks/role.hpp"
 #include "tasks/step_results.hpp"
 

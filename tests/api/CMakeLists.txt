@@ -13,7 +13,7 @@ add_executable(careless_host careless_host.cpp)
 target_link_libraries(careless_host PRIVATE modqcd_library)
 modqcd_test(api_forgets_to_finish COMMAND $<TARGET_FILE:careless_host> forgets RANKS 2 TIMEOUT 60)
 modqcd_test(api_leaves_by_exception TIMEOUT 60 COMMAND
-  sh "${PROJECT_SOURCE_DIR}/tests/comm/expect_failure.sh" 1
+  sh "${PROJECT_SOURCE_DIR}/tests/comm/launch/expect_failure.sh" 1
   "group 1 has left its session through an exception" abort
   "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:careless_host> throws)
 

@@ -1,5 +1,9 @@
 add_executable(comm_tests
-  communicator_test.cpp groups_test.cpp packets_test.cpp slabs_test.cpp streams_test.cpp)
+  communicator_test.cpp
+  files/slabs_test.cpp
+  groups_test.cpp
+  streams/packets_test.cpp
+  streams/streams_test.cpp)
 target_link_libraries(comm_tests PRIVATE modqcd_parallel_test)
 modqcd_test(comm COMMAND $<TARGET_FILE:comm_tests> RANKS 6)
 modqcd_test(comm_without_launcher COMMAND comm_tests --gtest_filter=Communicator.*:Slabs.*)
@@ -9,12 +13,12 @@ modqcd_test(comm_over_tcp COMMAND $<TARGET_FILE:comm_tests> --gtest_filter=Strea
 set_property(TEST comm_over_tcp APPEND PROPERTY ENVIRONMENT
   OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo)
 
-add_executable(failing_program failing_program.cpp)
+add_executable(failing_program launch/failing_program.cpp)
 target_link_libraries(failing_program PRIVATE modqcd_comm)
 
 function(failure_test scenario status message ending)
   modqcd_test(comm_failure_${scenario} TIMEOUT 60 COMMAND
-    sh "${CMAKE_CURRENT_SOURCE_DIR}/expect_failure.sh" ${status} ${message} ${ending}
+    sh "${CMAKE_CURRENT_SOURCE_DIR}/launch/expect_failure.sh" ${status} ${message} ${ending}
     "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} 4 $<TARGET_FILE:failing_program> ${scenario})
 endfunction()
 failure_test(at_start 2 "bad flag on rank 2" quiet)

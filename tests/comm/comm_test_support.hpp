@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/errors.hpp"
-#include "comm/distribution.hpp"
+#include "comm/records/distribution.hpp"
 #include "support/parallel_test.hpp"
 
 namespace modqcd::comm {

@@ -4,7 +4,7 @@
 #include <limits>
 #include <thread>
 
-#include "comm_test_support.hpp"
+#include "comm/comm_test_support.hpp"
 
 namespace modqcd::comm {
 namespace {

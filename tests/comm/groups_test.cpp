@@ -3,8 +3,8 @@
 #include <array>
 #include <thread>
 
+#include "comm/comm_test_support.hpp"
 #include "comm/mailbox.hpp"
-#include "comm_test_support.hpp"
 
 namespace modqcd::comm {
 namespace {

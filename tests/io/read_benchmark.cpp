@@ -6,7 +6,7 @@
 #include <cstdio>
 
 #include "base/stopwatch.hpp"
-#include "comm/runtime.hpp"
+#include "comm/launch/own_program.hpp"
 #include "io/file_test.hpp"
 
 namespace modqcd::test {

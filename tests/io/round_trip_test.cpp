@@ -5,7 +5,7 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "comm/runtime.hpp"
+#include "comm/launch/own_program.hpp"
 #include "io/file_test.hpp"
 #include "io/pending_file.hpp"
 

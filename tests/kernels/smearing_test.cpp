@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "base/errors.hpp"
-#include "comm/runtime.hpp"
+#include "comm/launch/own_program.hpp"
 #include "kernels/gauge/gauge_fixing.hpp"
 #include "kernels/gauge/gauge_observables.hpp"
 #include "support/reference_smearing.hpp"

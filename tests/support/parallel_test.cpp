@@ -4,7 +4,7 @@
 
 #include <iostream>
 
-#include "comm/runtime.hpp"
+#include "comm/launch/own_program.hpp"
 
 namespace modqcd::test {
 namespace {

@@ -8,7 +8,7 @@
 #include "app/command.hpp"
 #include "app/duration.hpp"
 #include "base/log.hpp"
-#include "comm/library.hpp"
+#include "comm/mpi_library.hpp"
 #include "io/pending_file.hpp"
 #include "schedule/sizing.hpp"
 

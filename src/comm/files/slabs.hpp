@@ -5,7 +5,7 @@
 #include <span>
 
 #include "comm/communicator.hpp"
-#include "comm/distribution.hpp"
+#include "comm/records/distribution.hpp"
 
 // Moves a field between the ranks' boxes and slabs: bounded pieces of the whole field in canonical
 // order, such as a file holds.

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "comm/library.hpp"
+#include "comm/mpi_library.hpp"
 
 namespace modqcd::comm {
 

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
-#include "comm/distribution.hpp"
-#include "comm/field_description.hpp"
 #include "comm/groups.hpp"
+#include "comm/records/distribution.hpp"
+#include "comm/records/field_description.hpp"
 
 namespace modqcd::comm {
 

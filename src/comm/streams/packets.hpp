@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "comm/distribution.hpp"
+#include "comm/records/distribution.hpp"
 #include "comm/streams/wire.hpp"
 
 namespace modqcd::comm {

@@ -4,16 +4,97 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <string>
 #include <utility>
 
 #include "base/errors.hpp"
+#include "comm/communicator.hpp"
+#include "comm/message_queues.hpp"
 #include "comm/mpi_handles.hpp"
-#include "comm/streams/gateway.hpp"
-#include "comm/streams/reception.hpp"
+#include "comm/streams/courier.hpp"
+#include "comm/streams/offer.hpp"
+#include "comm/streams/packets.hpp"
+#include "comm/streams/serial_mode.hpp"
 #include "comm/streams/watched_wait.hpp"
 
 namespace modqcd::comm {
 namespace {
+
+/// The receiver's end of one transfer, on one rank: asks each sending rank for the overlap of their
+/// boxes, and unpacks what comes.
+class Reception : public Transfer {
+ public:
+  /// `link` leads to the sending group, and `own_group` is this rank's.
+  Reception(const Offer& offer, std::string sender_name, Communicator link, GroupIndex own_group,
+            const Box& own_box, LocalRecords<std::byte> records);
+
+  /// Errors name the sender and the field.
+  bool advance() override;
+  [[nodiscard]] bool done() override { return awaited_ranks_ == 0 && requests_.flush(); }
+  [[nodiscard]] std::string awaited() const override;
+
+ private:
+  std::string field_name_;
+  std::string sender_name_;
+  Communicator link_;
+  LocalRecords<std::byte> records_;
+  SendQueue requests_;
+  ReceiveQueue packets_;
+  std::map<int, PacketReader> readers_;  ///< by sending rank
+  int awaited_ranks_ = 0;
+};
+
+Reception::Reception(const Offer& offer, std::string sender_name, Communicator link,
+                     GroupIndex own_group, const Box& own_box, LocalRecords<std::byte> records)
+    : field_name_(offer.field.name),
+      sender_name_(std::move(sender_name)),
+      link_(std::move(link)),
+      records_(std::move(records)),
+      packets_(native(link_), packet_tag(offer.sequence)) {
+  const Distribution& senders = offer.distribution;
+  // No request would tell a leader without sites that its offer has been taken.
+  if (link_.is_leader() && senders.sites_in(senders.boxes.front()) == 0) {
+    requests_.post(MessageWriter({MessageType::decline, own_group, 0, offer.sequence}).finish(), 0,
+                   request_tag(offer.sequence), native(link_));
+  }
+  for (int rank = 0; rank < senders.ranks(); ++rank) {
+    const Box overlap = intersection(own_box, senders.boxes[rank]);
+    if (senders.sites_in(overlap) == 0) continue;
+
+    const PacketHeader header{
+        {MessageType::packet, offer.from, rank, offer.sequence}, offer.field.type, senders.subset};
+    readers_.try_emplace(rank, header, senders.runs(overlap));
+    ++awaited_ranks_;
+
+    MessageWriter request({MessageType::request, own_group, link_.rank(), offer.sequence});
+    request.put(overlap);
+    requests_.post(std::move(request).finish(), rank, request_tag(offer.sequence), native(link_));
+  }
+}
+
+bool Reception::advance() {
+  auto packet = packets_.poll();
+  if (!packet) return false;
+  try {
+    const auto reader = readers_.find(packet->rank);
+    if (reader == readers_.end()) throw Error("a packet came that was not requested");
+    reader->second.read(packet->bytes, records_);
+    if (reader->second.done()) --awaited_ranks_;
+  } catch (const Error& fault) {
+    throw Error(fmt::format("cannot receive \"{}\" from {}, rank {}: {}", field_name_, sender_name_,
+                            packet->rank, fault.what()));
+  }
+  packets_.recycle(std::move(packet->bytes));
+  return true;
+}
+
+std::string Reception::awaited() const {
+  const auto late =
+      std::ranges::find_if(readers_, [](const auto& reader) { return !reader.second.done(); });
+  return fmt::format("{}, rank {}, to deliver \"{}\"", sender_name_,
+                     late == readers_.end() ? 0 : late->first, field_name_);
+}
 
 std::string describe_sites(const Distribution& distribution) {
   constexpr std::array subsets{"", "the even sites of ", "the odd sites of "};

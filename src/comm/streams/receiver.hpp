@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/host_buffer.hpp"
-#include "comm/streams/context.hpp"
+#include "comm/streams/stream_context.hpp"
 
 namespace modqcd::comm {
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "comm/streams/context.hpp"
+#include "comm/streams/stream_context.hpp"
 
 namespace modqcd::comm {
 

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "base/site_records.hpp"
-#include "comm/distribution.hpp"
-#include "comm/field_description.hpp"
 #include "comm/groups.hpp"
+#include "comm/records/distribution.hpp"
+#include "comm/records/field_description.hpp"
 #include "comm/streams/offer.hpp"
 #include "comm/streams/stream_options.hpp"
 

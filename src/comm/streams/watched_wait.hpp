@@ -5,7 +5,7 @@
 
 #include "base/stopwatch.hpp"
 #include "comm/backoff.hpp"
-#include "comm/streams/context.hpp"
+#include "comm/streams/stream_context.hpp"
 
 namespace modqcd::comm {
 

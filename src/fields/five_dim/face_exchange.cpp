@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "comm/library.hpp"
+#include "comm/mpi_library.hpp"
 #include "fields/gpu_vendor.hpp"
 #include "fields/kokkos_compat.hpp"
 #include "fields/parallel.hpp"

@@ -1,6 +1,6 @@
 #include "kernels/contractions/slice_sums.hpp"
 
-#include "comm/runtime.hpp"
+#include "comm/launch/own_program.hpp"
 #include "fields/algebra/colour_matrix.hpp"
 #include "fields/field_records.hpp"
 #include "kernels/contractions/site_batch.hpp"

@@ -4,7 +4,7 @@
 
 #include "base/errors.hpp"
 #include "base/log.hpp"
-#include "comm/runtime.hpp"
+#include "comm/launch/own_program.hpp"
 #include "fields/field_records.hpp"
 
 namespace modqcd {

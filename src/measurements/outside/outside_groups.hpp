@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/parameter.hpp"
-#include "comm/roll_call.hpp"
+#include "comm/launch/roll_call.hpp"
 #include "comm/streams/streams.hpp"
 #include "fields/field.hpp"
 #include "tasks/task_context.hpp"

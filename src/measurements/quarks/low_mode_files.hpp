@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "comm/field_description.hpp"
+#include "comm/records/field_description.hpp"
 #include "solvers/lanczos.hpp"
 #include "tasks/task_context.hpp"
 

@@ -1,4 +1,4 @@
-#include "comm/roll_call.hpp"
+#include "comm/launch/roll_call.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "comm/streams/context.hpp"
+#include "comm/streams/stream_context.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "comm/streams/gateway.hpp"
+#include "comm/streams/serial_mode.hpp"
 
 #include <algorithm>
 #include <cstring>

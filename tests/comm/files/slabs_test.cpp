@@ -7,8 +7,8 @@
 #include <fstream>
 #include <numeric>
 
+#include "comm/comm_test_support.hpp"
 #include "comm/files/shared_file.hpp"
-#include "comm_test_support.hpp"
 
 namespace modqcd::comm {
 namespace {

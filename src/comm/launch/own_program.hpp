@@ -5,7 +5,7 @@
 
 #include "base/errors.hpp"
 #include "comm/communicator.hpp"
-#include "comm/roll_call.hpp"
+#include "comm/launch/roll_call.hpp"
 
 namespace modqcd::comm {
 

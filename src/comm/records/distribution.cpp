@@ -1,4 +1,4 @@
-#include "comm/distribution.hpp"
+#include "comm/records/distribution.hpp"
 
 #include <fmt/core.h>
 

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "base/stopwatch.hpp"
-#include "comm_test_support.hpp"
+#include "comm/comm_test_support.hpp"
 
 namespace modqcd::comm {
 namespace {

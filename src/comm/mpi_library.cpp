@@ -1,4 +1,4 @@
-#include "comm/library.hpp"
+#include "comm/mpi_library.hpp"
 
 #include <dlfcn.h>
 #include <mpi.h>

@@ -6,7 +6,7 @@
 #include <string>
 #include <thread>
 
-#include "comm/runtime.hpp"
+#include "comm/launch/own_program.hpp"
 #include "comm/streams/streams.hpp"
 
 namespace modqcd::comm {

@@ -1,4 +1,4 @@
-#include "comm/shutdown.hpp"
+#include "comm/launch/shutdown.hpp"
 
 #include <chrono>
 #include <csignal>
@@ -8,8 +8,8 @@
 #include "base/log.hpp"
 #include "base/stopwatch.hpp"
 #include "comm/backoff.hpp"
-#include "comm/library.hpp"
 #include "comm/mpi_handles.hpp"
+#include "comm/mpi_library.hpp"
 
 namespace modqcd::comm {
 namespace {

@@ -1,4 +1,4 @@
-#include "comm/runtime.hpp"
+#include "comm/launch/own_program.hpp"
 
 #include <sched.h>
 #include <cstdlib>
@@ -11,8 +11,8 @@
 
 #include "comm/backoff.hpp"
 #include "comm/failure.hpp"
+#include "comm/launch/shutdown.hpp"
 #include "comm/mpi_handles.hpp"
-#include "comm/shutdown.hpp"
 
 namespace modqcd::comm {
 namespace {

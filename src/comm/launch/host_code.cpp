@@ -1,11 +1,11 @@
-#include "comm/hosted.hpp"
+#include "comm/launch/host_code.hpp"
 
 #include <memory>
 #include <utility>
 
 #include "base/errors.hpp"
+#include "comm/launch/shutdown.hpp"
 #include "comm/mpi_handles.hpp"
-#include "comm/shutdown.hpp"
 
 namespace modqcd::comm {
 namespace {

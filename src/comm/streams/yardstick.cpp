@@ -1,4 +1,4 @@
-#include "comm/raw_mpi.hpp"
+#include "comm/streams/yardstick.hpp"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "comm_test_support.hpp"
+#include "comm/comm_test_support.hpp"
 
 namespace modqcd::comm {
 namespace {

@@ -1,4 +1,4 @@
-#include "comm/field_description.hpp"
+#include "comm/records/field_description.hpp"
 
 #include <fmt/core.h>
 

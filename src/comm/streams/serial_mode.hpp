@@ -5,7 +5,7 @@
 
 #include "base/host_buffer.hpp"
 #include "comm/communicator.hpp"
-#include "comm/distribution.hpp"
+#include "comm/records/distribution.hpp"
 
 // The serial mode: a group's leader holds the whole field while it crosses between groups.
 
