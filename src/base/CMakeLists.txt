@@ -6,6 +6,5 @@ modqcd_layer(base
     host_buffer.cpp
     log.cpp
     parameter.cpp
-    path_parameter.cpp
     spelling.cpp
   LIBRARIES fmt::fmt)

@@ -1,5 +1,8 @@
 #include "base/log.hpp"
 
+#include <fmt/core.h>
+
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
@@ -7,6 +10,18 @@
 #include <system_error>
 
 #include "base/errors.hpp"
+
+namespace modqcd {
+
+std::string format_bytes(double bytes) {
+  constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB"};
+  constexpr double step = 1024;
+  std::size_t unit = 0;
+  for (bytes /= step; bytes >= step && unit + 1 < units.size(); bytes /= step) ++unit;
+  return fmt::format("{:.1f} {}", bytes, units[unit]);
+}
+
+}  // namespace modqcd
 
 namespace modqcd::log {
 namespace {

@@ -1,6 +1,14 @@
 #pragma once
 
+#include <string>
 #include <string_view>
+
+namespace modqcd {
+
+/// "1.5 GiB".
+std::string format_bytes(double bytes);
+
+}  // namespace modqcd
 
 /// Each call writes one whole line at once, so that lines of different ranks and threads do not
 /// mix. The caller decides which rank speaks.

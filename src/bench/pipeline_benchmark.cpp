@@ -9,9 +9,9 @@
 #include "base/errors.hpp"
 #include "bench/pipeline_variants.hpp"
 #include "bench/scratch_folder.hpp"
-#include "campaign/result_directory.hpp"
 #include "input/job_file.hpp"
 #include "input/toml_reader.hpp"
+#include "io/result_directory.hpp"
 #include "io/result_file.hpp"
 #include "measurements/built_in.hpp"
 #include "run/node_resources.hpp"
@@ -128,8 +128,8 @@ Figures run(const PipelineBenchmark& benchmark, const comm::Communicator& world)
     figures.push_back({name + "_solving_fraction", summary.solving_fraction});
     if (!layout.is_coordinator()) continue;
     const Configuration& last = job.ensemble.configurations.back();
-    worst = std::max(worst, deviation(ResultDirectory(job.directory).result(last),
-                                      ResultDirectory(folder / "streamed").result(last)));
+    worst = std::max(worst, deviation(io::ResultDirectory(job.directory).result(last.name),
+                                      io::ResultDirectory(folder / "streamed").result(last.name)));
   }
   figures.push_back({"largest_difference", world.max(worst)});
   return figures;

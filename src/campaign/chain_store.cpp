@@ -6,7 +6,8 @@
 #include <sstream>
 
 #include "base/errors.hpp"
-#include "campaign/result_directory.hpp"
+#include "io/input_file.hpp"
+#include "io/result_directory.hpp"
 #include "io/result_file.hpp"
 #include "measurements/gauge/generation.hpp"
 
@@ -36,7 +37,7 @@ ChainStore::ChainStore(const Job& job) : job_(job) {
 bool ChainStore::must_generate(const Configuration& configuration, bool has_results) const {
   const int recorded = histories_[configuration.chain].trajectories();
   return recorded < job_.generation->end_of_step(configuration) ||
-         !(has_results || is_there(configuration.gauge_file));
+         !(has_results || io::is_there(configuration.gauge_file));
 }
 
 void ChainStore::claim_folders() const {
@@ -50,7 +51,7 @@ void ChainStore::claim_folders() const {
 
 void ChainStore::extend(const Configuration& configuration, const Datasets& rows) {
   histories_[configuration.chain].insert(configuration.trajectory - job_.generation->every,
-                                         ChainHistory::from(rows).value());
+                                         io::ChainHistory::from(rows).value());
   write(configuration.chain);
 }
 
@@ -58,16 +59,16 @@ fs::path ChainStore::folder(int chain) const {
   return job_.ensemble.configurations[chain].gauge_file.parent_path();
 }
 
-ChainHistory ChainStore::read_own(int chain) const {
+io::ChainHistory ChainStore::read_own(int chain) const {
   const std::string identity = job_.generation->identity();
-  const std::optional<ChainHistory> stored = ChainHistory::read(folder(chain));
+  const std::optional<io::ChainHistory> stored = io::ChainHistory::read(folder(chain));
   if (stored && stored->trajectories() > 0) {
-    check_identity(stored->identity, identity, ChainHistory::path_in(folder(chain)));
+    check_identity(stored->identity, identity, io::ChainHistory::path_in(folder(chain)));
     return *stored;
   }
   if (stored) return {identity};
   for (const Configuration& configuration : job_.ensemble.configurations) {
-    if (configuration.chain != chain || !is_there(configuration.gauge_file)) continue;
+    if (configuration.chain != chain || !io::is_there(configuration.gauge_file)) continue;
     throw InputError(
         fmt::format("{} is in the way: there is no hmc.h5 beside it, so it is not of this job's "
                     "chain. Nothing was changed; use another output.directory",
@@ -79,8 +80,8 @@ ChainHistory ChainStore::read_own(int chain) const {
 void ChainStore::write(int chain) const {
   Datasets file = histories_[chain].datasets();
   describe_job(job_, file);
-  io::write_result_file(ChainHistory::path_in(folder(chain)), file,
-                        ResultDirectory(job_.directory).scratch());
+  io::write_result_file(io::ChainHistory::path_in(folder(chain)), file,
+                        io::ResultDirectory(job_.directory).scratch());
 }
 
 void fit_chains_to_groups(Job& job, const std::vector<Roles>& groups) {

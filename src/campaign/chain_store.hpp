@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "measurements/gauge/chain_history.hpp"
+#include "io/chain_history.hpp"
 #include "schedule/job.hpp"
 
 namespace modqcd {
@@ -25,11 +25,11 @@ class ChainStore {
 
  private:
   [[nodiscard]] std::filesystem::path folder(int chain) const;
-  [[nodiscard]] ChainHistory read_own(int chain) const;
+  [[nodiscard]] io::ChainHistory read_own(int chain) const;
   void write(int chain) const;
 
   const Job& job_;
-  std::vector<ChainHistory> histories_;
+  std::vector<io::ChainHistory> histories_;
 };
 
 /// Gives the job a chain for each HMC group, unless the directory's chains are to be continued.

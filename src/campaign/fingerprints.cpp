@@ -1,23 +1,17 @@
 #include "campaign/fingerprints.hpp"
 
 #include <fmt/format.h>
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
-#include <algorithm>
-#include <fstream>
 #include <set>
 #include <unordered_map>
+
+#include "io/fingerprint.hpp"
 
 namespace modqcd {
 namespace {
 
-std::string hash(const std::string& text) {
-  return fmt::format("{:016x}", XXH64(text.data(), text.size(), 0));
-}
-
 std::string task_fingerprint(const TaskGraph::Entry& entry) {
-  return hash(entry.name + '\n' + entry.parameters);
+  return io::fingerprint(entry.name + '\n' + entry.parameters);
 }
 
 /// Adds a task and all that it builds on.
@@ -50,7 +44,7 @@ std::vector<std::string> step_fingerprints(const TaskGraph& graph, const Plan& p
       }
       // The index stays out where it can, so that a step may move within its list.
       const int number = is_set_apart ? occurrences[text]++ : step.index;
-      fingerprint = hash(fmt::format("{}\n{}", text, number));
+      fingerprint = io::fingerprint(fmt::format("{}\n{}", text, number));
     }
     fingerprints.push_back(fingerprint);
   }
@@ -61,7 +55,7 @@ std::string plan_fingerprint(const TaskGraph& graph, const std::vector<std::stri
   std::string text;
   for (int task = 0; task < graph.size(); ++task) text += task_fingerprint(graph[task]);
   for (const std::string& step : steps) text += step;
-  return hash(text);
+  return io::fingerprint(text);
 }
 
 std::map<std::string, std::string> physics_fingerprints(const TaskGraph& graph, const Plan& plan) {
@@ -79,23 +73,14 @@ std::map<std::string, std::string> physics_fingerprints(const TaskGraph& graph, 
     add_with_makers(task, makers, tasks);
     std::set<std::string> tables;
     for (const int member : tasks) tables.insert(task_fingerprint(graph[member]));
-    fingerprints[graph[task].name] = hash(fmt::to_string(fmt::join(tables, "")));
+    fingerprints[graph[task].name] = io::fingerprint(fmt::to_string(fmt::join(tables, "")));
   }
   return fingerprints;
 }
 
 std::string gauge_fingerprint(const Configuration& configuration, const Coordinate& lattice) {
-  if (configuration.trajectory > 0) return hash(configuration.name);
-  if (configuration.gauge_file.empty()) return hash(to_string(lattice));
-  constexpr std::streamoff end_bytes = 1 << 16;
-  std::ifstream file(configuration.gauge_file, std::ios::binary | std::ios::ate);
-  const std::streamoff size = file.tellg();
-  if (!file || size <= 0) return {};
-  const std::streamoff length = std::min(size, end_bytes);
-  std::string ends(2 * length, '\0');
-  file.seekg(0).read(ends.data(), length);
-  file.seekg(size - length).read(ends.data() + length, length);
-  return file ? hash(ends + std::to_string(size)) : std::string();
+  if (configuration.trajectory > 0) return io::fingerprint(configuration.name);
+  return io::gauge_file_fingerprint(configuration.gauge_file, lattice);
 }
 
 }  // namespace modqcd

@@ -22,7 +22,6 @@ std::string plan_fingerprint(const TaskGraph& graph, const std::vector<std::stri
 /// of all tasks that it builds on. Source positions are no part of it.
 std::map<std::string, std::string> physics_fingerprints(const TaskGraph& graph, const Plan& plan);
 
-/// Of a gauge file's size and both its ends, where every format keeps its header and checksum.
 /// Empty if the file cannot be read. A generated one goes by its name, since the fingerprints of
 /// the steps take in the chain's parameters.
 std::string gauge_fingerprint(const Configuration& configuration, const Coordinate& lattice);

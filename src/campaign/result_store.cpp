@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/dataset_values.hpp"
+#include "base/dataset.hpp"
 #include "base/errors.hpp"
 #include "campaign/fingerprints.hpp"
+#include "io/input_file.hpp"
 #include "io/result_file.hpp"
 
 namespace modqcd {
@@ -89,15 +90,15 @@ WorkLeft ResultStore::survey(int configuration) {
   };
   // Pieces first: a running job removes them only after it has published their result file.
   for (const fs::path& piece :
-       numbered_files(directory_.pieces(at(configuration)), piece_extension)) {
+       io::numbered_files(directory_.pieces(at(configuration).name), piece_extension)) {
     try {
       look_at(piece);
     } catch (const InputError&) {
-      if (is_there(piece)) throw;
+      if (io::is_there(piece)) throw;
     }
   }
-  const fs::path result = directory_.result(at(configuration));
-  const bool is_current = is_there(result) && look_at(result) == plan_fingerprint_;
+  const fs::path result = directory_.result(at(configuration).name);
+  const bool is_current = io::is_there(result) && look_at(result) == plan_fingerprint_;
 
   WorkLeft left{steps_needed(is_stored)};
   left.is_published =
@@ -114,7 +115,7 @@ void ResultStore::check_other_configurations() const {
   std::set<std::string> own;
   for (const Configuration& configuration : job_.ensemble.configurations)
     own.insert(configuration.name);
-  for (const ResultFile& file : directory_.possible_results()) {
+  for (const io::ResultFile& file : directory_.possible_results()) {
     if (own.contains(file.configuration)) continue;
     for (const auto& [name, stored] : physics_in(file.path)) {
       const auto planned = physics_fingerprints_.find(name);
@@ -131,7 +132,7 @@ void ResultStore::check_other_configurations() const {
 void ResultStore::save(int configuration, FinishedSteps steps) {
   fs::path& piece = latest_pieces_[configuration];
   if (piece.empty()) {
-    piece = next_numbered_file(directory_.pieces(at(configuration)), piece_extension);
+    piece = io::next_numbered_file(directory_.pieces(at(configuration).name), piece_extension);
   } else {
     piece.replace_filename(std::to_string(std::stol(piece.stem()) + 1) + piece_extension);
   }
@@ -142,16 +143,17 @@ void ResultStore::save(int configuration, FinishedSteps steps) {
 void ResultStore::publish(int configuration, FinishedSteps last_steps) {
   // Where a step was done twice, the newer results count.
   FinishedSteps steps = std::move(last_steps);
-  const auto pieces = numbered_files(directory_.pieces(at(configuration)), piece_extension);
+  const auto pieces =
+      io::numbered_files(directory_.pieces(at(configuration).name), piece_extension);
   for (auto piece = pieces.rbegin(); piece != pieces.rend(); ++piece) {
     StoredSteps stored = StoredSteps::split(io::read_result_file(*piece), *piece);
     check(stored, configuration, *piece);
     take_planned(stored, steps);
   }
-  const fs::path path = directory_.result(at(configuration));
+  const fs::path path = directory_.result(at(configuration).name);
   Datasets old_file;
   StoredSteps old;
-  if (is_there(path)) {
+  if (io::is_there(path)) {
     old_file = io::read_result_file(path);
     old = StoredSteps::split(old_file, path);
     check(old, configuration, path);
@@ -182,7 +184,7 @@ void ResultStore::publish(int configuration, FinishedSteps last_steps) {
 
 void ResultStore::remove_pieces(int configuration) const {
   std::error_code harmless;
-  fs::remove_all(directory_.pieces(at(configuration)), harmless);
+  fs::remove_all(directory_.pieces(at(configuration).name), harmless);
 }
 
 const Configuration& ResultStore::at(int configuration) const {
@@ -197,7 +199,7 @@ const std::string& ResultStore::gauge_fingerprint_of(int configuration) {
 
 void ResultStore::check(const StoredSteps& stored, int configuration, const fs::path& path) {
   const auto refuse = [&](const std::string& problem, const std::string& remedy) {
-    const bool is_result = path == directory_.result(at(configuration));
+    const bool is_result = path == directory_.result(at(configuration).name);
     throw InputError(
         fmt::format("{} {}. Nothing was changed; {}use another output.directory, or delete that {}",
                     (is_result ? path : path.parent_path()).string(), problem, remedy,
@@ -207,8 +209,8 @@ void ResultStore::check(const StoredSteps& stored, int configuration, const fs::
   if (gauge_fingerprint_of(configuration).empty())
     gauge_fingerprints_[configuration] = stored.gauge_fingerprint;
   if (stored.gauge_fingerprint != gauge_fingerprint_of(configuration)) {
-    const fs::path folder = directory_.result(at(configuration)).parent_path();
-    if (!job_.generation && is_there(ChainHistory::path_in(folder))) {
+    const fs::path folder = directory_.result(at(configuration).name).parent_path();
+    if (!job_.generation && io::is_there(io::ChainHistory::path_in(folder))) {
       throw InputError(fmt::format(
           "'{}' holds an [hmc] job's ensemble and its results. Nothing was changed; add the "
           "measurements to that job, or give this one an output.directory of its own",

@@ -8,8 +8,9 @@
 #include <vector>
 
 #include "campaign/chain_store.hpp"
-#include "campaign/result_directory.hpp"
+#include "campaign/directory_lock.hpp"
 #include "campaign/stored_steps.hpp"
+#include "io/result_directory.hpp"
 #include "schedule/job.hpp"
 
 namespace modqcd {
@@ -30,7 +31,7 @@ class ResultStore {
  public:
   explicit ResultStore(const Job& job);
 
-  [[nodiscard]] const ResultDirectory& directory() const { return directory_; }
+  [[nodiscard]] const io::ResultDirectory& directory() const { return directory_; }
 
   /// Only reads, and may be called while a job runs. Throws an InputError if going on would mix
   /// with, or lose, results that were computed from other inputs.
@@ -58,7 +59,7 @@ class ResultStore {
   [[nodiscard]] std::vector<bool> steps_needed(const std::vector<bool>& is_stored) const;
 
   const Job& job_;
-  ResultDirectory directory_;
+  io::ResultDirectory directory_;
   std::optional<ChainStore> chains_;
   std::vector<std::string> fingerprints_;  ///< by step
   std::string plan_fingerprint_;

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "base/errors.hpp"
-#include "base/path_parameter.hpp"
+#include "base/parameter.hpp"
 #include "input/file_patterns.hpp"
 #include "io/gauge_file.hpp"
 

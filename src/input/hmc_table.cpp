@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include "base/errors.hpp"
-#include "base/path_parameter.hpp"
+#include "base/parameter.hpp"
 #include "input/gauge_table.hpp"
+#include "io/chain_history.hpp"
 #include "io/gauge_file.hpp"
-#include "measurements/gauge/chain_history.hpp"
 
 namespace modqcd::input {
 namespace {
@@ -114,7 +114,7 @@ Generation read_generation(const Parameter& table, const std::filesystem::path& 
   table.allow_only({"lattice", "action", "beta", "seed", "trajectories", "every", "start",
                     "thermalise", "integrator", "length", "steps", "format", "precision"});
   Generation generation;
-  generation.begun_chains = static_cast<int>(begun_chains(directory).size());
+  generation.begun_chains = static_cast<int>(io::begun_chains(directory).size());
   generation.lattice = read_lattice(table.at("lattice"));
   generation.couplings = {choose<hmc::GaugeActionKind>(table.at("action"), hmc::gauge_action_names),
                           table.at("beta").real()};

@@ -6,7 +6,7 @@
 #include <set>
 #include <span>
 
-#include "base/path_parameter.hpp"
+#include "base/parameter.hpp"
 #include "input/gauge_table.hpp"
 #include "input/hmc_table.hpp"
 #include "input/toml_reader.hpp"

@@ -8,13 +8,35 @@ endif()
 
 modqcd_layer(io
   SOURCES
-    checksum.cpp collection.cpp encoding.cpp field_checks.cpp hdf5.cpp hdf5_datasets.cpp
-    input_file.cpp library.cpp pending_file.cpp probe_field.cpp read_field.cpp result_file.cpp
-    text.cpp text_file.cpp write_field.cpp
-    formats/format.cpp formats/hdf5_field.cpp formats/lime.cpp formats/milc.cpp formats/nersc.cpp
-    formats/openqcd.cpp formats/scidac.cpp formats/scidac_headers.cpp
+    chain_history.cpp
+    checksum.cpp
+    collection.cpp
+    encoding.cpp
+    field_checks.cpp
+    fingerprint.cpp
+    formats/format.cpp
+    formats/hdf5_field.cpp
+    formats/lime.cpp
+    formats/milc.cpp
+    formats/nersc.cpp
+    formats/openqcd.cpp
+    formats/scidac.cpp
+    formats/scidac_headers.cpp
+    hdf5.cpp
+    hdf5_datasets.cpp
+    input_file.cpp
+    library.cpp
+    pending_file.cpp
+    probe_field.cpp
+    read_field.cpp
+    result_directory.cpp
+    result_file.cpp
+    text.cpp
+    text_file.cpp
+    write_field.cpp
   USES base comm
   LIBRARIES modqcd_hdf5 fmt::fmt)
+target_include_directories(modqcd_io SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 
 # Every byte of a field goes through these loops, which GCC vectorises only at -O3.
 set_source_files_properties(checksum.cpp encoding.cpp field_checks.cpp

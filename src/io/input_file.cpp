@@ -12,6 +12,11 @@ void refuse(const std::filesystem::path& path, const std::string& cause) {
   throw InputError(path.string() + ": " + cause);
 }
 
+bool is_there(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::exists(path, ignored);
+}
+
 InputFile::InputFile(std::filesystem::path path) : path_(std::move(path)) {
   // Look before opening: opening a pipe would wait for its writer.
   std::error_code error;

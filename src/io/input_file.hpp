@@ -10,6 +10,9 @@ namespace modqcd::io {
 /// Throws the InputError "PATH: CAUSE".
 [[noreturn]] void refuse(const std::filesystem::path& path, const std::string& cause);
 
+/// False too if it cannot be looked at.
+bool is_there(const std::filesystem::path& path);
+
 /// A file from which one rank reads small pieces, such as headers.
 class InputFile {
  public:

@@ -11,7 +11,6 @@ modqcd_layer(measurements
     correlators/three_point.cpp
     correlators/two_pion.cpp
     correlators/ward.cpp
-    gauge/chain_history.cpp
     gauge/coulomb_gauge.cpp
     gauge/flow.cpp
     gauge/generation.cpp
@@ -37,5 +36,6 @@ modqcd_layer(measurements
     sources/smearing.cpp
     sources/source.cpp
     sources/wall_source.cpp
-  USES tasks solvers hmc io campaign
+  USES tasks solvers hmc io
   LIBRARIES fmt::fmt)
+target_compile_definitions(modqcd_measurements PRIVATE MODQCD_VERSION="${PROJECT_VERSION}")

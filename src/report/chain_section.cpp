@@ -7,7 +7,7 @@
 #include <numeric>
 #include <span>
 
-#include "measurements/gauge/chain_history.hpp"
+#include "io/chain_history.hpp"
 #include "report/balance.hpp"
 #include "report/plot.hpp"
 
@@ -20,7 +20,7 @@ constexpr std::size_t most_points = 1000;
 
 struct Chain {
   std::string name;
-  ChainHistory history;
+  io::ChainHistory history;
 };
 
 double mean_of(std::span<const double> values) {
@@ -55,7 +55,7 @@ Table summary_of(const std::vector<Chain>& chains) {
 
 /// A long history is drawn as the means of blocks.
 Figure draw_history(const std::string& title, const std::vector<Chain>& chains,
-                    std::vector<double> ChainHistory::*member) {
+                    std::vector<double> io::ChainHistory::*member) {
   std::size_t longest = 0;
   for (const Chain& chain : chains) longest = std::max(longest, (chain.history.*member).size());
   const std::size_t block = (longest + most_points - 1) / most_points;
@@ -76,16 +76,17 @@ Figure draw_history(const std::string& title, const std::vector<Chain>& chains,
 
 void write_chains(const std::filesystem::path& directory, Page& page) {
   std::vector<Chain> chains;
-  for (const std::filesystem::path& folder : begun_chains(directory)) {
-    const ChainHistory history = ChainHistory::read(folder).value_or(ChainHistory{});
+  for (const std::filesystem::path& folder : io::begun_chains(directory)) {
+    const io::ChainHistory history = io::ChainHistory::read(folder).value_or(io::ChainHistory{});
     if (history.trajectories() == 0) continue;
     chains.push_back({folder == directory ? "chain" : folder.filename().string(), history});
   }
   if (chains.empty()) return;
   page.heading("Markov chains");
   page.table(summary_of(chains));
-  page.figures_side_by_side({draw_history("Plaquette history", chains, &ChainHistory::plaquette),
-                             draw_history("ΔH history", chains, &ChainHistory::delta_h)});
+  page.figures_side_by_side(
+      {draw_history("Plaquette history", chains, &io::ChainHistory::plaquette),
+       draw_history("ΔH history", chains, &io::ChainHistory::delta_h)});
 }
 
 }  // namespace modqcd::report

@@ -8,9 +8,9 @@
 
 #include "base/errors.hpp"
 #include "base/log.hpp"
+#include "io/chain_history.hpp"
 #include "io/collection.hpp"
 #include "io/result_file.hpp"
-#include "measurements/gauge/chain_history.hpp"
 #include "report/mixture.hpp"
 #include "report/results.hpp"
 
@@ -21,7 +21,7 @@ namespace {
 /// measurements or source positions than others; no other axis may differ.
 class ShapeCheck {
  public:
-  void add(const Datasets& datasets, const ResultFile& file) {
+  void add(const Datasets& datasets, const io::ResultFile& file) {
     ++files_;
     for (const auto& [path, dataset] : datasets) {
       const Seen first{dataset.shape, dataset.values.index(), file.path.string()};
@@ -62,7 +62,7 @@ class ShapeCheck {
   int files_ = 0;
 };
 
-void check_output(const std::filesystem::path& output, const std::vector<ResultFile>& files) {
+void check_output(const std::filesystem::path& output, const std::vector<io::ResultFile>& files) {
   std::error_code absent;
   const auto refuse = [&](const char* reason) {
     throw InputError(fmt::format("cannot collect into '{}': {}", output.string(), reason));
@@ -71,9 +71,9 @@ void check_output(const std::filesystem::path& output, const std::vector<ResultF
   if (output.has_parent_path() && !is_directory(output.parent_path(), absent)) {
     refuse("its directory does not exist");
   }
-  for (const ResultFile& file : files) {
+  for (const io::ResultFile& file : files) {
     if (equivalent(output, file.path, absent)) refuse("it is one of the results");
-    if (equivalent(output, ChainHistory::path_in(file.path.parent_path()), absent)) {
+    if (equivalent(output, io::ChainHistory::path_in(file.path.parent_path()), absent)) {
       refuse("a Markov chain keeps its history there");
     }
   }
@@ -88,7 +88,7 @@ bool is_bookkeeping(const Datasets::value_type& entry) {
 
 void collect(const std::filesystem::path& directory, const std::filesystem::path& output) {
   io::skip_hdf5_clean_up();
-  const std::vector<ResultFile> files = finished_results(directory);
+  const std::vector<io::ResultFile> files = finished_results(directory);
   if (files.empty()) {
     throw InputError(fmt::format("'{}' holds no finished configuration", directory.string()));
   }

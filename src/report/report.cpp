@@ -19,7 +19,7 @@
 namespace modqcd::report {
 namespace {
 
-std::string summary(const std::vector<ResultFile>& files, const std::vector<Run>& runs) {
+std::string summary(const std::vector<io::ResultFile>& files, const std::vector<Run>& runs) {
   double seconds = 0;
   for (const Run& run : runs) seconds += run.time.seconds();
   std::string text = counted(files.size(), "finished configuration");
@@ -29,13 +29,13 @@ std::string summary(const std::vector<ResultFile>& files, const std::vector<Run>
   return text + ".";
 }
 
-void write_results(const std::vector<ResultFile>& files, Page& page) {
+void write_results(const std::vector<io::ResultFile>& files, Page& page) {
   const std::array sections{
       correlator_section(),     residual_mass_section(), axial_renormalisation_section(),
       decay_constant_section(), eigenvalue_section(),    solver_section(),
       gauge_section(),          flow_section()};
   MixtureCheck mixture;
-  for (const ResultFile& file : files) {
+  for (const io::ResultFile& file : files) {
     const Datasets results = io::read_result_file(file.path);
     mixture.add(file.configuration, results);
     try {
@@ -54,7 +54,7 @@ void write_results(const std::vector<ResultFile>& files, Page& page) {
 }  // namespace
 
 void write_report(const std::filesystem::path& directory) {
-  const std::vector<ResultFile> files = finished_results(directory);
+  const std::vector<io::ResultFile> files = finished_results(directory);
   const std::vector<Run> runs = read_runs(directory);
   if (files.empty() && !exists(directory / ".modqcd")) {
     throw InputError(

@@ -7,11 +7,12 @@
 
 namespace modqcd::report {
 
-std::vector<ResultFile> finished_results(const std::filesystem::path& directory) {
-  std::vector<ResultFile> files = ResultDirectory(directory).possible_results();
-  std::erase_if(
-      files, [](const ResultFile& file) { return !io::is_result_of_one_configuration(file.path); });
-  std::sort(files.begin(), files.end(), [](const ResultFile& a, const ResultFile& b) {
+std::vector<io::ResultFile> finished_results(const std::filesystem::path& directory) {
+  std::vector<io::ResultFile> files = io::ResultDirectory(directory).possible_results();
+  std::erase_if(files, [](const io::ResultFile& file) {
+    return !io::is_result_of_one_configuration(file.path);
+  });
+  std::sort(files.begin(), files.end(), [](const io::ResultFile& a, const io::ResultFile& b) {
     return input::in_natural_order(a.configuration, b.configuration);
   });
   return files;

@@ -5,14 +5,13 @@
 #include <vector>
 
 #include "base/dataset.hpp"
-#include "base/dataset_values.hpp"
-#include "campaign/result_directory.hpp"
+#include "io/result_directory.hpp"
 
 namespace modqcd::report {
 
 /// The results in a job's directory and its chains' folders, in natural order. Other HDF5 files are
 /// left out. A missing directory or a damaged file is an InputError.
-std::vector<ResultFile> finished_results(const std::filesystem::path& directory);
+std::vector<io::ResultFile> finished_results(const std::filesystem::path& directory);
 
 /// The names of the measurements that have a dataset called `leaf`.
 std::vector<std::string> measurements_with(const Datasets& datasets, const std::string& leaf);

@@ -6,7 +6,7 @@
 
 #include "base/errors.hpp"
 #include "base/log.hpp"
-#include "campaign/result_directory.hpp"
+#include "io/result_directory.hpp"
 
 namespace modqcd::report {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 using Json = nlohmann::json;
 
 void read_header(const Json& header, Run& run) {
-  if (header.at("version").get<int>() > timeline_version) {
+  if (header.at("version").get<int>() > io::timeline_version) {
     throw InputError("a later version of modqcd wrote it");
   }
   run.started = header.at("started").get<double>();
@@ -84,7 +84,8 @@ double GroupTimeline::waiting_share(const Interval& window) const {
 
 std::vector<Run> read_runs(const std::filesystem::path& directory) {
   std::vector<Run> runs;
-  for (const auto& file : numbered_files(ResultDirectory(directory).timelines(), ".jsonl")) {
+  for (const auto& file :
+       io::numbered_files(io::ResultDirectory(directory).timelines(), ".jsonl")) {
     if (Run run = read_run(file); run.time.seconds() > 0) runs.push_back(std::move(run));
   }
   return runs;

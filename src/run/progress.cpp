@@ -95,7 +95,7 @@ void Progress::published(int configuration, double seconds) {
   const Configuration& published = job_.ensemble.configurations[configuration];
   timeline_.add(layout_.coordinator, "write", seconds, published.name);
   ++finished_;
-  print("wrote " + directory_.result(published).string());
+  print("wrote " + directory_.result(published.name).string());
 }
 
 RunSummary Progress::summary(bool was_stopped) const {

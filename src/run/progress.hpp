@@ -51,7 +51,7 @@ class Progress {
   const Job& job_;
   const Layout& layout_;
   bool is_quiet_;
-  ResultDirectory directory_;
+  io::ResultDirectory directory_;
   Timeline timeline_;
   Stopwatch stopwatch_;
   std::vector<Account> accounts_;

@@ -16,8 +16,8 @@ std::string one_line(const nlohmann::ordered_json& value) {
 
 }  // namespace
 
-Timeline::Timeline(const ResultDirectory& directory, const Layout& layout)
-    : file_(next_numbered_file(directory.timelines(), ".jsonl")) {
+Timeline::Timeline(const io::ResultDirectory& directory, const Layout& layout)
+    : file_(io::next_numbered_file(directory.timelines(), ".jsonl")) {
   nlohmann::ordered_json groups;
   for (int group = 0; group < layout.groups.count(); ++group) {
     std::vector<std::string> roles;
@@ -28,8 +28,9 @@ Timeline::Timeline(const ResultDirectory& directory, const Layout& layout)
                       {"roles", roles},
                       {"ranks", layout.groups[group].size()}});
   }
-  file_ << one_line(
-               {{"version", timeline_version}, {"started", std::time(nullptr)}, {"groups", groups}})
+  file_ << one_line({{"version", io::timeline_version},
+                     {"started", std::time(nullptr)},
+                     {"groups", groups}})
         << std::endl;
 }
 

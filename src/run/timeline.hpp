@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "base/stopwatch.hpp"
-#include "campaign/result_directory.hpp"
+#include "io/result_directory.hpp"
 #include "run/layout.hpp"
 
 namespace modqcd {
@@ -15,7 +15,7 @@ namespace modqcd {
 /// cannot be written. Any thread may add to it.
 class Timeline {
  public:
-  Timeline(const ResultDirectory& directory, const Layout& layout);
+  Timeline(const io::ResultDirectory& directory, const Layout& layout);
 
   /// Something that has just ended.
   void add(int group, std::string_view activity, double seconds, const std::string& what);

@@ -138,12 +138,4 @@ double host_memory() {
                              static_cast<double>(sysconf(_SC_PAGESIZE)));
 }
 
-std::string format_bytes(double bytes) {
-  constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB"};
-  constexpr double step = 1024;
-  std::size_t unit = 0;
-  for (bytes /= step; bytes >= step && unit + 1 < units.size(); bytes /= step) ++unit;
-  return fmt::format("{:.1f} {}", bytes, units[unit]);
-}
-
 }  // namespace modqcd

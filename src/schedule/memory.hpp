@@ -54,7 +54,4 @@ StreamedBytes streamed_bytes(const Job& job);
 /// This machine's memory, or the limit of this process's control group if that is less.
 double host_memory();
 
-/// "1.5 GiB".
-std::string format_bytes(double bytes);
-
 }  // namespace modqcd

@@ -6,6 +6,7 @@
 
 #include "base/decomposition.hpp"
 #include "base/errors.hpp"
+#include "base/log.hpp"
 
 namespace modqcd {
 namespace {

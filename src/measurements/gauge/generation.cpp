@@ -1,4 +1,5 @@
 #include "measurements/gauge/generation.hpp"
+#include "io/chain_history.hpp"
 
 #include <fmt/core.h>
 
@@ -27,17 +28,13 @@ Ensemble Generation::ensemble(const std::filesystem::path& directory, int chains
   for (int number = 1; number <= trajectories / every; ++number) {
     const int trajectory = number * every;
     for (int chain = 0; chain < chains; ++chain) {
-      const std::string folder = chains > 1 ? chain_name(chain) + "/" : "";
+      const std::string folder = chains > 1 ? io::chain_name(chain) + "/" : "";
       const std::string name = folder + file_name(trajectory);
       const std::string key = chains > 1 ? folder + std::to_string(trajectory) : name;
       made.configurations.push_back({name, directory / name, key, chain, trajectory});
     }
   }
   return made;
-}
-
-std::string chain_name(int chain) {
-  return "chain" + std::to_string(chain);
 }
 
 }  // namespace modqcd

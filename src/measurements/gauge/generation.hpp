@@ -44,7 +44,4 @@ struct Generation {
   }
 };
 
-/// "chain2": the folder of one of several chains.
-std::string chain_name(int chain);
-
 }  // namespace modqcd

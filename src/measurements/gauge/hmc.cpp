@@ -10,15 +10,15 @@
 
 #include "base/log.hpp"
 #include "base/stopwatch.hpp"
-#include "campaign/fingerprints.hpp"
-#include "campaign/result_directory.hpp"
 #include "hmc/gauge_action.hpp"
 #include "hmc/markov_chain.hpp"
+#include "io/chain_history.hpp"
+#include "io/fingerprint.hpp"
 #include "io/gauge_file.hpp"
 #include "io/input_file.hpp"
+#include "io/result_directory.hpp"
 #include "io/text.hpp"
 #include "kernels/gauge/gauge_observables.hpp"
-#include "measurements/gauge/chain_history.hpp"
 #include "measurements/gauge/links.hpp"
 #include "measurements/gauge/thermalisation_file.hpp"
 #include "tasks/field_objects.hpp"
@@ -52,7 +52,7 @@ void check_against_history(const GaugeField& links, const std::filesystem::path&
                            int trajectory) {
   const double found = plaquette(links);
   links.lattice().communicator.agree([&] {
-    const auto history = ChainHistory::read(file.parent_path()).value_or(ChainHistory{});
+    const auto history = io::ChainHistory::read(file.parent_path()).value_or(io::ChainHistory{});
     if (history.trajectories() < trajectory) return;
     if (const double recorded = history.plaquette[trajectory - 1];
         std::abs(found - recorded) > 1e-6) {
@@ -62,7 +62,7 @@ void check_against_history(const GaugeField& links, const std::filesystem::path&
   });
 }
 
-void report(const ChainHistory& rows, TaskContext& context) {
+void report(const io::ChainHistory& rows, TaskContext& context) {
   constexpr double hopeless_delta_h = 5;
   const auto accepted = std::reduce(rows.accepted.begin(), rows.accepted.end());
   context.report_progress(fmt::format("{} of {} trajectories accepted, plaquette {:.6f}", accepted,
@@ -97,7 +97,7 @@ class HmcTask : public Task {
   void run(int /*index*/, TaskContext& context) const override {
     const Configuration& wanted = context.configuration();
     const int before = wanted.trajectory - generation_.every;
-    ChainHistory rows;
+    io::ChainHistory rows;
     const GaugeField links =
         evolve(links_after(before, context), before, wanted.trajectory, rows, context);
     // The chain and the measurements go on from what the file will hold, as a resumed job must.
@@ -121,7 +121,7 @@ class HmcTask : public Task {
     return {links, hmc::quenched(generation_.couplings), generation_.integrator};
   }
 
-  GaugeField evolve(const GaugeField& links, int before, int last, ChainHistory& rows,
+  GaugeField evolve(const GaugeField& links, int before, int last, io::ChainHistory& rows,
                     const TaskContext& context) const {
     hmc::MarkovChain chain = chain_from(links);
     for (int done = before; done < last; ++done) {
@@ -198,8 +198,8 @@ class HmcTask : public Task {
   /// Until a chain has begun, another field may take the start file's name.
   [[nodiscard]] std::string start_identity(const TaskContext& context) const {
     return context.lattice().communicator.broadcast_text(
-        generation_.identity() +
-        "\nfirst links = " + gauge_fingerprint({"", generation_.start_file}, generation_.lattice));
+        generation_.identity() + "\nfirst links = " +
+        io::gauge_file_fingerprint(generation_.start_file, generation_.lattice));
   }
 
   [[nodiscard]] GaugeField first_links(const TaskContext& context) const {
@@ -216,13 +216,13 @@ class HmcTask : public Task {
   }
 
   Generation generation_;
-  ResultDirectory directory_;
+  io::ResultDirectory directory_;
 };
 
 io::WriteOptions write_options(const Generation& generation,
                                const std::filesystem::path& directory) {
   io::WriteOptions options{.format = generation.format, .precision = generation.precision};
-  options.scratch_directory = ResultDirectory(directory).scratch();
+  options.scratch_directory = io::ResultDirectory(directory).scratch();
   options.metadata.ensemble_id = "modqcd";
   options.metadata.ensemble_label =
       fmt::format("{}_beta{}_seed{}",

@@ -6,6 +6,7 @@
 
 #include "fields/field_records.hpp"
 #include "io/gauge_file.hpp"
+#include "io/input_file.hpp"
 #include "io/text.hpp"
 #include "tasks/field_objects.hpp"
 
@@ -16,15 +17,15 @@ constexpr int format_version = 1;
 
 }  // namespace
 
-ThermalisationFile::ThermalisationFile(const ResultDirectory& directory, const Configuration& first,
-                                       const std::string& identity)
-    : path_(directory.pieces(first) / "thermalisation.h5"),
+ThermalisationFile::ThermalisationFile(const io::ResultDirectory& directory,
+                                       const Configuration& first, const std::string& identity)
+    : path_(directory.pieces(first.name) / "thermalisation.h5"),
       scratch_(directory.scratch()),
       identity_xml_(io::xml_escaped(identity)) {}
 
 std::optional<ThermalisationFile::State> ThermalisationFile::load(const Lattice& lattice) const {
   const comm::Communicator& ranks = lattice.communicator;
-  if (!ranks.any(ranks.is_leader() && is_there(path_))) return std::nullopt;
+  if (!ranks.any(ranks.is_leader() && io::is_there(path_))) return std::nullopt;
   const std::string label = io::probe_gauge_file(path_, ranks).metadata.record_xml;
   const auto number = [&](std::string_view tag) {
     return io::parse<int>(io::xml_value(label, tag).value_or(""));

@@ -4,8 +4,9 @@
 #include <optional>
 #include <string>
 
-#include "campaign/result_directory.hpp"
 #include "fields/field.hpp"
+#include "io/result_directory.hpp"
+#include "tasks/ensemble.hpp"
 
 namespace modqcd {
 
@@ -19,7 +20,7 @@ class ThermalisationFile {
   };
 
   /// `identity` is all that decides the links.
-  ThermalisationFile(const ResultDirectory& directory, const Configuration& first,
+  ThermalisationFile(const io::ResultDirectory& directory, const Configuration& first,
                      const std::string& identity);
 
   /// Nothing if there is no file, or only one of another identity.

@@ -8,7 +8,6 @@
 #include <system_error>
 #include <utility>
 
-#include "campaign/result_directory.hpp"
 #include "io/field_file.hpp"
 #include "io/input_file.hpp"
 #include "io/pending_file.hpp"
@@ -71,7 +70,7 @@ LowModeFiles::LowModeFiles(const std::filesystem::path& directory, std::string q
 
 std::optional<Eigenpairs> LowModeFiles::load(const LanczosSettings& settings) const {
   const comm::Communicator& ranks = context_.lattice().communicator;
-  if (!ranks.any(ranks.is_leader() && is_there(file(0)))) return std::nullopt;
+  if (!ranks.any(ranks.is_leader() && io::is_there(file(0)))) return std::nullopt;
   const Label set = Label::read(file(0), io::probe_field_file(file(0), {record()}, ranks));
   const bool suffices = set.count >= settings.count && set.tolerance <= settings.tolerance;
   // A set that is to be replaced is checked too, lest it be another job's.

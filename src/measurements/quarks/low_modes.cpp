@@ -6,14 +6,14 @@
 #include <optional>
 #include <utility>
 
-#include "base/path_parameter.hpp"
+#include "base/log.hpp"
+#include "base/parameter.hpp"
 #include "base/stopwatch.hpp"
 #include "measurements/built_in.hpp"
 #include "measurements/gauge/links.hpp"
 #include "measurements/quarks/low_mode_files.hpp"
 #include "measurements/quarks/quark.hpp"
 #include "measurements/quarks/vector_records.hpp"
-#include "schedule/memory.hpp"
 #include "solvers/deflation.hpp"
 #include "solvers/normal_operator.hpp"
 

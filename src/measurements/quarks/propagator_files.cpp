@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "base/path_parameter.hpp"
+#include "base/parameter.hpp"
 #include "io/input_file.hpp"
 #include "io/text.hpp"
 #include "tasks/field_objects.hpp"

@@ -5,10 +5,10 @@
 #include <array>
 #include <system_error>
 
-#include "base/path_parameter.hpp"
-#include "campaign/fingerprints.hpp"
+#include "base/parameter.hpp"
 #include "fields/field_records.hpp"
 #include "io/field_file.hpp"
+#include "io/fingerprint.hpp"
 #include "io/input_file.hpp"
 #include "io/pending_file.hpp"
 #include "io/text.hpp"
@@ -192,7 +192,7 @@ class StoreTask : public Task {
     const std::string source = source_parameters_ + " " + propagators_.source().identity(index);
     // Ensembles share their files' names, so even a generated field goes by its content here.
     const std::string gauge =
-        gauge_fingerprint({"", configuration.gauge_file}, context.lattice().extents());
+        io::gauge_file_fingerprint(configuration.gauge_file, context.lattice().extents());
     const std::string ours = xml_element("version", MODQCD_VERSION) +
                              xml_element("quark", io::xml_escaped(propagators_.quark().identity)) +
                              xml_element("source", io::xml_escaped(source)) +

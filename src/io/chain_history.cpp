@@ -1,14 +1,12 @@
-#include "measurements/gauge/chain_history.hpp"
+#include "io/chain_history.hpp"
 
 #include <algorithm>
 
-#include "base/dataset_values.hpp"
-#include "campaign/result_directory.hpp"
+#include "base/dataset.hpp"
 #include "io/input_file.hpp"
 #include "io/result_file.hpp"
-#include "measurements/gauge/generation.hpp"
 
-namespace modqcd {
+namespace modqcd::io {
 namespace {
 
 namespace fs = std::filesystem;
@@ -59,8 +57,8 @@ std::optional<ChainHistory> ChainHistory::from(const Datasets& datasets) {
 
 std::optional<ChainHistory> ChainHistory::read(const fs::path& folder) {
   if (!has_history(folder)) return {};
-  std::optional<ChainHistory> history = from(io::read_result_file(path_in(folder)));
-  if (!history) io::refuse(path_in(folder), "it is not the history of a Markov chain");
+  std::optional<ChainHistory> history = from(read_result_file(path_in(folder)));
+  if (!history) refuse(path_in(folder), "it is not the history of a Markov chain");
   return history;
 }
 
@@ -74,4 +72,8 @@ std::vector<fs::path> begun_chains(const fs::path& directory) {
   return folders;
 }
 
-}  // namespace modqcd
+std::string chain_name(int chain) {
+  return "chain" + std::to_string(chain);
+}
+
+}  // namespace modqcd::io

@@ -4,9 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tasks/ensemble.hpp"
-
-namespace modqcd {
+namespace modqcd::io {
 
 /// Stated in the first line of each timeline.
 inline constexpr int timeline_version = 1;
@@ -16,18 +14,18 @@ struct ResultFile {
   std::filesystem::path path;
 };
 
-/// Where a job's results and its work in progress lie.
+/// Where a job's results and its work in progress lie. Configurations go by their names.
 class ResultDirectory {
  public:
   explicit ResultDirectory(std::filesystem::path root) : root_(std::move(root)) {}
 
   [[nodiscard]] const std::filesystem::path& root() const { return root_; }
-  [[nodiscard]] std::filesystem::path result(const Configuration& configuration) const;
+  [[nodiscard]] std::filesystem::path result(const std::string& configuration) const;
   /// All files that are named like results, whatever they hold, in no order. Throws an InputError
   /// if the directory cannot be listed.
   [[nodiscard]] std::vector<ResultFile> possible_results() const;
   /// The folder of the finished steps of a result file that is not complete yet.
-  [[nodiscard]] std::filesystem::path pieces(const Configuration& configuration) const;
+  [[nodiscard]] std::filesystem::path pieces(const std::string& configuration) const;
   [[nodiscard]] std::filesystem::path timelines() const { return work() / "timeline"; }
   /// For files that are being written.
   [[nodiscard]] std::filesystem::path scratch() const { return work() / "scratch"; }
@@ -41,9 +39,6 @@ class ResultDirectory {
   std::filesystem::path root_;
 };
 
-/// False too if it cannot be looked at.
-bool is_there(const std::filesystem::path& path);
-
 /// The files 1<extension>, 2<extension>, ... of a folder that need not exist, by rising number.
 std::vector<std::filesystem::path> numbered_files(const std::filesystem::path& folder,
                                                   const std::string& extension);
@@ -52,22 +47,4 @@ std::vector<std::filesystem::path> numbered_files(const std::filesystem::path& f
 std::filesystem::path next_numbered_file(const std::filesystem::path& folder,
                                          const std::string& extension);
 
-/// Keeps other jobs out of a directory until this process lets go or ends, however it ends.
-class DirectoryLock {
- public:
-  /// Makes the directory and clears what a killed job left half written. Throws an InputError if
-  /// the directory cannot be written, or if another job has it.
-  explicit DirectoryLock(const ResultDirectory& directory);
-  DirectoryLock(const DirectoryLock&) = delete;
-  DirectoryLock& operator=(const DirectoryLock&) = delete;
-  ~DirectoryLock();
-
-  static bool is_held(const ResultDirectory& directory);
-
- private:
-  void acquire(const ResultDirectory& directory) const;
-
-  int descriptor_ = -1;
-};
-
-}  // namespace modqcd
+}  // namespace modqcd::io

@@ -8,11 +8,11 @@
 
 #include "base/dataset.hpp"
 
-namespace modqcd {
+namespace modqcd::io {
 
 /// What a Markov chain did, by trajectory: the file hmc.h5 beside its configurations.
 struct ChainHistory {
-  std::string identity{};  ///< Generation::identity
+  std::string identity{};  ///< all that decides its configurations, a line for each key
   std::vector<double> plaquette{};
   std::vector<double> delta_h{};
   std::vector<std::int64_t> accepted{};
@@ -36,4 +36,7 @@ struct ChainHistory {
 /// The folders of the chains that earlier runs began in a job's directory.
 std::vector<std::filesystem::path> begun_chains(const std::filesystem::path& directory);
 
-}  // namespace modqcd
+/// "chain2": the folder of one of several chains.
+std::string chain_name(int chain);
+
+}  // namespace modqcd::io
