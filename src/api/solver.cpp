@@ -13,10 +13,10 @@
 #include "comm/launch/host_code.hpp"
 #include "comm/launch/own_program.hpp"
 #include "comm/streams/streams.hpp"
+#include "fields/back_end/runtime.hpp"
 #include "fields/columns.hpp"
 #include "fields/field_records.hpp"
-#include "fields/runtime.hpp"
-#include "io/field_checks.hpp"
+#include "io/fields/field_checks.hpp"
 #include "solvers/propagator_solver.hpp"
 
 namespace modqcd::api {

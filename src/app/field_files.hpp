@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "io/field_file.hpp"
+#include "io/fields/field_file.hpp"
 
 /// What `modqcd inspect` and `modqcd convert` do. Both are collective.
 namespace modqcd::app {

@@ -6,8 +6,8 @@
 
 #include "app/instruction_sets.hpp"
 #include "comm/mpi_library.hpp"
+#include "fields/back_end/runtime.hpp"
 #include "fields/five_dim/five_dim_field.hpp"
-#include "fields/runtime.hpp"
 #include "io/library.hpp"
 
 namespace modqcd::app {

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/stopwatch.hpp"
-#include "fields/runtime.hpp"
+#include "fields/back_end/runtime.hpp"
 
 namespace modqcd::bench {
 namespace {

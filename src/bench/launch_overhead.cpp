@@ -1,6 +1,6 @@
 #include "bench/launch_overhead.hpp"
 
-#include "fields/gpu_vendor.hpp"
+#include "fields/back_end/gpu_vendor.hpp"
 
 #ifdef MODQCD_HAS_NATIVE_LAUNCH
 

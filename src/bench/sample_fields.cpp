@@ -1,18 +1,16 @@
 #include "bench/sample_fields.hpp"
 
 #include <algorithm>
-#include <complex>
 #include <random>
 
 #include "base/errors.hpp"
 #include "comm/launch/own_program.hpp"
 #include "fields/field_records.hpp"
-#include "io/gauge_file.hpp"
+#include "io/fields/gauge_file.hpp"
+#include "kernels/gauge/link_motion.hpp"
 
 namespace modqcd::bench {
 namespace {
-
-using Number = std::complex<double>;
 
 SiteRecords empty_records(const Field& field) {
   return {field.lattice().local_box(), record_bytes(field.components(), RecordPrecision::full)};
@@ -25,32 +23,13 @@ SiteRecords random_records(const Field& field) {
   return records;
 }
 
-/// Gram-Schmidt on two rows; the third is conj(row 0 × row 1).
-void make_special_unitary(Number* u) {
-  const auto normalise = [](Number* row) {
-    const double length = std::sqrt(norm(row[0]) + norm(row[1]) + norm(row[2]));
-    for (int j = 0; j < 3; ++j) row[j] /= length;
-  };
-  normalise(u);
-  for (int pass = 0; pass < 2; ++pass) {  // once is not orthogonal to rounding
-    const Number overlap = conj(u[0]) * u[3] + conj(u[1]) * u[4] + conj(u[2]) * u[5];
-    for (int j = 0; j < 3; ++j) u[3 + j] -= overlap * u[j];
-  }
-  normalise(u + 3);
-  for (int j = 0; j < 3; ++j) {
-    u[6 + j] = conj(u[(j + 1) % 3] * u[3 + (j + 2) % 3] - u[(j + 2) % 3] * u[3 + (j + 1) % 3]);
-  }
-}
-
 }  // namespace
 
 GaugeField random_links(const Lattice& lattice) {
   GaugeField links(lattice);
-  SiteRecords records = random_records(links);
-  const auto entries = records.as<Number>();
-  for (std::size_t first = 0; first < entries.size(); first += 9)
-    make_special_unitary(&entries[first]);
-  copy_from_records(links, records);
+  copy_from_records(links, random_records(links));
+  reunitarise(links, links);
+  reunitarise(links, links);  // once is not orthogonal to rounding
   return links;
 }
 

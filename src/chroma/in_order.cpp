@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include "fields/runtime.hpp"
+#include "fields/back_end/runtime.hpp"
 #include "tasks/task_context.hpp"
 
 namespace modqcd::chroma {

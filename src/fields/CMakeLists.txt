@@ -8,16 +8,15 @@ modqcd_layer(fields
     five_dim/site_order.cpp
     halo.cpp
     profiles.cpp
-    random.cpp
   KOKKOS_SOURCES
+    back_end/runtime.cpp
     columns.cpp
     field.cpp
     five_dim/device_buffer.cpp
     five_dim/face_exchange.cpp
     five_dim/five_dim_field.cpp
     five_dim/plain_vector.cpp
-    runtime.cpp
+    noise/counted_random.cpp
     site_copy.cpp
   USES base comm
   LIBRARIES Threads::Threads)
-target_include_directories(modqcd_fields SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}")

@@ -28,6 +28,9 @@ class Field {
   std::shared_ptr<Storage> storage_;
 };
 
+/// Field::exchange_halo for work that stays within a time slice. Collective.
+void exchange_spatial_halo(const Field& field);
+
 /// Components [direction][row][column].
 struct GaugeField : Field {
   static constexpr int site_components = 36;

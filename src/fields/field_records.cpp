@@ -7,7 +7,7 @@
 #include <string>
 
 #include "base/errors.hpp"
-#include "fields/runtime.hpp"
+#include "fields/back_end/runtime.hpp"
 #include "fields/site_copy.hpp"
 
 namespace modqcd {

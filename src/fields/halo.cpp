@@ -1,9 +1,8 @@
 // Directions are exchanged in turn, each face taking along the halos of the directions before it:
 // that fills the corners. Layers go one by one, so a halo may be deeper than a neighbour's box.
-#include "fields/halo.hpp"
-
 #include <array>
 
+#include "fields/field.hpp"
 #include "fields/site_copy.hpp"
 
 namespace modqcd {

@@ -2,4 +2,3 @@ modqcd_layer(hmc
   SOURCES markov_chain.cpp molecular_dynamics.cpp settings.cpp
   KOKKOS_SOURCES gauge_action.cpp noise.cpp
   USES kernels)
-target_include_directories(modqcd_hmc_kokkos SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}")

@@ -3,12 +3,9 @@
 
 #include <numbers>
 
-#include "fields/gpu_vendor.hpp"
+#include "fields/noise/philox.hpp"
 #include "kernels/gauge/algebra_view.hpp"
 #include "kernels/gauge/link_paths.hpp"
-
-// After gpu_vendor.hpp, which prepares it for kernels.
-#include <Random123/philox.h>
 
 namespace modqcd::hmc {
 namespace {
@@ -17,24 +14,15 @@ constexpr int teams_per_core = 4;
 
 enum class Purpose : std::uint64_t { metropolis, momenta, hot_start };
 
-/// Numbers 4 block to 4 block + 3 of a link, uniform in (0, 1).
-KOKKOS_INLINE_FUNCTION std::array<double, 4> uniforms(const Noise& noise, Purpose purpose,
-                                                      std::uint64_t link, std::uint64_t block) {
-  const r123::Philox4x64::ctr_type counter{{link, block, static_cast<std::uint64_t>(purpose),
-                                            static_cast<std::uint64_t>(noise.trajectory)}};
-  const r123::Philox4x64::key_type key{{noise.seed, static_cast<std::uint64_t>(noise.chain)}};
-  const r123::Philox4x64::ctr_type bits = r123::Philox4x64()(counter, key);
-  std::array<double, 4> result{};
-  MODQCD_UNROLL
-  for (int i = 0; i < 4; ++i) result[i] = (static_cast<double>(bits.v[i] >> 12) + 0.5) * 0x1p-52;
-  return result;
+KOKKOS_INLINE_FUNCTION Philox generator(const Noise& noise) {
+  return {{noise.seed, static_cast<std::uint64_t>(noise.chain)}};
 }
 
-/// Box and Muller's method: both parts have variance 1.
-KOKKOS_INLINE_FUNCTION ComplexDouble gaussian(double first, double second) {
-  const double radius = compat::math::sqrt(-2 * compat::math::log(first));
-  const double angle = 2 * std::numbers::pi * second;
-  return {radius * compat::math::cos(angle), radius * compat::math::sin(angle)};
+/// For numbers 4 block to 4 block + 3 of a link.
+KOKKOS_INLINE_FUNCTION Philox::Words counter(const Noise& noise, Purpose purpose,
+                                             std::uint64_t link, std::uint64_t block) {
+  return {link, block, static_cast<std::uint64_t>(purpose),
+          static_cast<std::uint64_t>(noise.trajectory)};
 }
 
 /// The Gaussian numbers of each link of a field.
@@ -52,9 +40,9 @@ struct LinkNoise {
     std::array<ComplexDouble, Count> result{};
     MODQCD_UNROLL
     for (int i = 0; i < Count; i += 2) {
-      const std::array<double, 4> numbers = uniforms(noise, purpose, link, i / 2);
-      result[i] = gaussian(numbers[0], numbers[1]);
-      result[i + 1] = gaussian(numbers[2], numbers[3]);
+      const auto pair = generator(noise).gaussians(counter(noise, purpose, link, i / 2));
+      result[i] = pair[0];
+      result[i + 1] = pair[1];
     }
     return result;
   }
@@ -100,7 +88,7 @@ void Noise::draw_links(const GaugeField& links) const {
 }
 
 double Noise::uniform() const {
-  return uniforms(*this, Purpose::metropolis, 0, 0)[0];
+  return generator(*this).uniforms(counter(*this, Purpose::metropolis, 0, 0))[0];
 }
 
 }  // namespace modqcd::hmc

@@ -9,7 +9,7 @@
 #include "base/errors.hpp"
 #include "base/parameter.hpp"
 #include "input/file_patterns.hpp"
-#include "io/gauge_file.hpp"
+#include "io/fields/gauge_file.hpp"
 
 namespace modqcd::input {
 namespace {

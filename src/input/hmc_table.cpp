@@ -6,7 +6,7 @@
 #include "base/parameter.hpp"
 #include "input/gauge_table.hpp"
 #include "io/chain_history.hpp"
-#include "io/gauge_file.hpp"
+#include "io/fields/gauge_file.hpp"
 
 namespace modqcd::input {
 namespace {

@@ -9,10 +9,13 @@ endif()
 modqcd_layer(io
   SOURCES
     chain_history.cpp
-    checksum.cpp
     collection.cpp
-    encoding.cpp
-    field_checks.cpp
+    fields/checksum.cpp
+    fields/encoding.cpp
+    fields/field_checks.cpp
+    fields/probe_field.cpp
+    fields/read_field.cpp
+    fields/write_field.cpp
     fingerprint.cpp
     formats/format.cpp
     formats/hdf5_field.cpp
@@ -27,19 +30,16 @@ modqcd_layer(io
     input_file.cpp
     library.cpp
     pending_file.cpp
-    probe_field.cpp
-    read_field.cpp
     result_directory.cpp
     result_file.cpp
     text.cpp
     text_file.cpp
-    write_field.cpp
   USES base comm
   LIBRARIES modqcd_hdf5 fmt::fmt)
 target_include_directories(modqcd_io SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 
 # Every byte of a field goes through these loops, which GCC vectorises only at -O3.
-set_source_files_properties(checksum.cpp encoding.cpp field_checks.cpp
+set_source_files_properties(fields/checksum.cpp fields/encoding.cpp fields/field_checks.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 
 # Both have the same CRC-32, but libdeflate's is several times faster.
@@ -48,7 +48,8 @@ find_library(LIBDEFLATE_LIBRARY deflate)
 if(LIBDEFLATE_INCLUDE_DIR AND LIBDEFLATE_LIBRARY)
   target_include_directories(modqcd_io SYSTEM PRIVATE "${LIBDEFLATE_INCLUDE_DIR}")
   target_link_libraries(modqcd_io PRIVATE "${LIBDEFLATE_LIBRARY}")
-  set_source_files_properties(checksum.cpp PROPERTIES COMPILE_DEFINITIONS MODQCD_HAS_LIBDEFLATE)
+  set_source_files_properties(fields/checksum.cpp
+    PROPERTIES COMPILE_DEFINITIONS MODQCD_HAS_LIBDEFLATE)
 else()
   find_package(ZLIB 1.2.9 REQUIRED)
   target_link_libraries(modqcd_io PRIVATE ZLIB::ZLIB)

@@ -19,8 +19,9 @@ modqcd_layer(kernels
     gauge/gauge_fixing.cpp
     gauge/gauge_observables.cpp
     gauge/link_motion.cpp
+    gauge/link_smearing.cpp
     gauge/plane_observables.cpp
-    gauge/smearing.cpp
+    gauge/quark_smearing.cpp
     gauge/wilson_flow.cpp
   USES base comm fields)
 # Vectors wider than the CPU's pass only between inlined functions, so their ABI does not matter.

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "comm/communicator.hpp"
-#include "fields/runtime.hpp"
+#include "fields/back_end/runtime.hpp"
 #include "run/layout.hpp"
 #include "schedule/job.hpp"
 #include "schedule/memory.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fields/runtime.hpp"
+#include "fields/back_end/runtime.hpp"
 #include "run/layout.hpp"
 #include "run/messages.hpp"
 #include "schedule/job.hpp"

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/stopwatch.hpp"
-#include "fields/runtime.hpp"
+#include "fields/back_end/runtime.hpp"
 #include "run/stop_request.hpp"
 #include "tasks/task_context.hpp"
 

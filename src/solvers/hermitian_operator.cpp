@@ -3,7 +3,7 @@
 #include <cmath>
 #include <vector>
 
-#include "fields/random.hpp"
+#include "fields/noise/counted_random.hpp"
 
 namespace modqcd {
 

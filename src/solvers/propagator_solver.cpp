@@ -8,8 +8,8 @@
 
 #include "base/errors.hpp"
 #include "base/stopwatch.hpp"
+#include "fields/back_end/runtime.hpp"
 #include "fields/field_records.hpp"
-#include "fields/runtime.hpp"
 #include "kernels/contractions/momentum_projection.hpp"
 #include "kernels/dirac/axial_current.hpp"
 #include "kernels/dirac/plain_order.hpp"

@@ -2,7 +2,7 @@
 
 #include "base/errors.hpp"
 #include "fuzz/fuzz_support.hpp"
-#include "io/field_file.hpp"
+#include "io/fields/field_file.hpp"
 
 namespace modqcd::fuzz {
 

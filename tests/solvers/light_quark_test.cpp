@@ -5,7 +5,7 @@
 
 #include "fields/columns.hpp"
 #include "fields/field_records.hpp"
-#include "io/gauge_file.hpp"
+#include "io/fields/gauge_file.hpp"
 #include "solvers/propagator_solver.hpp"
 #include "support/test_fields.hpp"
 

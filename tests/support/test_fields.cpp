@@ -7,8 +7,8 @@
 #include <optional>
 #include <stdexcept>
 
+#include "fields/back_end/runtime.hpp"
 #include "fields/field_records.hpp"
-#include "fields/runtime.hpp"
 #include "support/parallel_test.hpp"
 
 namespace modqcd::test {

@@ -2,7 +2,7 @@
 
 #include "chroma/measurements/hadrons.hpp"
 #include "kernels/contractions/meson.hpp"
-#include "kernels/gauge/plane_observables.hpp"
+#include "kernels/gauge/quark_smearing.hpp"
 
 namespace modqcd::chroma {
 namespace {

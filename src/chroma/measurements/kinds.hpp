@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "chroma/measurement.hpp"
-#include "io/field_header.hpp"
+#include "io/fields/field_header.hpp"
 
 namespace modqcd::chroma {
 

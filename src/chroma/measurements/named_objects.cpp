@@ -3,7 +3,7 @@
 
 #include "chroma/measurements/kinds.hpp"
 #include "fields/field_records.hpp"
-#include "io/field_file.hpp"
+#include "io/fields/field_file.hpp"
 
 namespace modqcd::chroma {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "fields/back_end/kokkos_compat.hpp"
 #include "fields/field_view.hpp"
-#include "fields/kokkos_compat.hpp"
 
 namespace modqcd {
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "comm/mpi_library.hpp"
-#include "fields/gpu_vendor.hpp"
-#include "fields/kokkos_compat.hpp"
+#include "fields/back_end/gpu_vendor.hpp"
+#include "fields/back_end/kokkos_compat.hpp"
 #include "fields/parallel.hpp"
 
 namespace modqcd {

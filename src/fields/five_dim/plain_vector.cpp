@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "fields/gpu_vendor.hpp"
+#include "fields/back_end/gpu_vendor.hpp"
 #include "fields/parallel.hpp"
 
 namespace modqcd {

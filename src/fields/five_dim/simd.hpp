@@ -5,7 +5,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "fields/gpu_vendor.hpp"
+#include "fields/back_end/gpu_vendor.hpp"
 
 /// Short vectors by the compiler's vector extensions, and all that the solver knows of particular
 /// CPUs. A vector of one lane is a plain number, which is what a GPU thread works on.

@@ -9,7 +9,7 @@
 
 #include "comm/files/shared_file.hpp"
 #include "comm/files/slabs.hpp"
-#include "io/field_header.hpp"
+#include "io/fields/field_header.hpp"
 #include "io/input_file.hpp"
 
 namespace modqcd::io {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "io/byte_order.hpp"
+#include "io/fields/byte_order.hpp"
 #include "io/text.hpp"
 
 namespace modqcd::io::lime {

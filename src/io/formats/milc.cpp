@@ -1,6 +1,6 @@
 // MILC's version 5: a header of 96 bytes, and then the links as floats, all in the writer's byte
 // order.
-#include "io/byte_order.hpp"
+#include "io/fields/byte_order.hpp"
 #include "io/formats/format.hpp"
 #include "io/text.hpp"
 

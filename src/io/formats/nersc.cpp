@@ -7,8 +7,8 @@
 #include <cmath>
 #include <map>
 
+#include "io/fields/link_record.hpp"
 #include "io/formats/format.hpp"
-#include "io/su3.hpp"
 #include "io/text.hpp"
 
 namespace modqcd::io {

@@ -8,9 +8,9 @@
 #include <cstring>
 
 #include "base/host_buffer.hpp"
-#include "io/byte_order.hpp"
+#include "io/fields/byte_order.hpp"
+#include "io/fields/link_record.hpp"
 #include "io/formats/format.hpp"
-#include "io/su3.hpp"
 
 namespace modqcd::io {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/field_header.hpp"
+#include "io/fields/field_header.hpp"
 #include "io/input_file.hpp"
 
 /// SciDAC and ILDG files: LIME records of XML around each field's big-endian sites. ILDG adds two

@@ -7,8 +7,8 @@
 #include <map>
 #include <numbers>
 
+#include "fields/back_end/kokkos_compat.hpp"
 #include "fields/five_dim/simd.hpp"
-#include "fields/kokkos_compat.hpp"
 #include "kernels/contractions/site_batch.hpp"
 
 namespace modqcd {

@@ -1,20 +1,10 @@
 #pragma once
 
+#include "fields/algebra/third_row.hpp"
 #include "fields/five_dim/five_dim_view.hpp"
 #include "kernels/dirac/hop_links.hpp"
 
 namespace modqcd::dirac {
-
-/// An entry of the third row of an SU(3) matrix, conj(row 0 × row 1).
-template <class Real>
-KOKKOS_FORCEINLINE_FUNCTION Complex<Real> third_row(const Complex<Real>* u, int column) {
-  const Complex<Real> a = u[(column + 1) % colours];
-  const Complex<Real> b = u[colours + (column + 2) % colours];
-  const Complex<Real> c = u[(column + 2) % colours];
-  const Complex<Real> d = u[colours + (column + 1) % colours];
-  return {a.re * b.re - a.im * b.im - c.re * d.re + c.im * d.im,
-          c.re * d.im + c.im * d.re - a.re * b.im - a.im * b.re};
-}
 
 /// The HopLinks of one parity as a kernel sees them.
 template <class Real, int Rows>

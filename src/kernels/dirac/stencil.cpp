@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "fields/runtime.hpp"
+#include "fields/back_end/runtime.hpp"
 #include "kernels/dirac/conversions.hpp"
 
 namespace modqcd::dirac {

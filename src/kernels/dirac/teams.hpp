@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "fields/back_end/gpu_vendor.hpp"
 #include "fields/field_view.hpp"
 #include "fields/five_dim/simd.hpp"
-#include "fields/gpu_vendor.hpp"
 
 namespace modqcd::dirac {
 

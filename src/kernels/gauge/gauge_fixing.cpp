@@ -5,7 +5,6 @@
 #include <sstream>
 
 #include "fields/algebra/su3.hpp"
-#include "fields/halo.hpp"
 #include "kernels/contractions/momentum_projection.hpp"
 #include "kernels/contractions/site_batch.hpp"
 

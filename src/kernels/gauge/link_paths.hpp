@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fields/algebra/colour_matrix.hpp"
+#include "fields/algebra/third_row.hpp"
 #include "fields/parallel.hpp"
 
 namespace modqcd {
@@ -9,11 +10,7 @@ namespace modqcd {
 /// Fills in the third row of an SU(3) matrix from the other two.
 KOKKOS_FORCEINLINE_FUNCTION void complete_third_row(ColourMatrix& m) {
   MODQCD_UNROLL
-  for (int a = 0; a < colours; ++a) {
-    const int b = (a + 1) % colours;
-    const int c = (a + 2) % colours;
-    m(2, a) = conj(m(0, b) * m(1, c) - m(0, c) * m(1, b));
-  }
+  for (int a = 0; a < colours; ++a) m(2, a) = third_row<Summation::by_products>(&m(0, 0), a);
 }
 
 /// The line through a site along one direction.

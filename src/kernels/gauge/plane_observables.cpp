@@ -1,7 +1,6 @@
 #include "kernels/gauge/plane_observables.hpp"
 
 #include "fields/algebra/su3.hpp"
-#include "fields/columns.hpp"
 #include "kernels/gauge/link_paths.hpp"
 
 namespace modqcd {
@@ -23,22 +22,6 @@ void extend_lines(const FieldView& lines, const FieldView& u, int mu, bool start
           line = load_matrix(u, u.site(shifted(x, mu, step)), mu) * line;
         }
         store_matrix(lines, lines.site(x), 0, line);
-      });
-}
-
-void hop_from_ahead(const FieldView& out, const FieldView& u, const FieldView& psi, int mu) {
-  for_each_site(
-      "from_ahead", out, KOKKOS_LAMBDA(const Coordinate& x) {
-        const ColourMatrix link = load_matrix(u, u.site(x), mu);
-        const SiteIndex here = out.site(x);
-        const SiteIndex ahead = psi.site(shifted(x, mu, 1));
-        MODQCD_UNROLL
-        for (int i = 0; i < spin_colours; ++i) {
-          const int row = i % colours;
-          out(here, i) = link(row, 0) * psi(ahead, i - row) +
-                         link(row, 1) * psi(ahead, i - row + 1) +
-                         link(row, 2) * psi(ahead, i - row + 2);
-        }
       });
 }
 
@@ -87,15 +70,6 @@ std::complex<double> polyakov_loop(const GaugeField& links, int mu) {
         return trace(load_matrix(lines, lines.site(x), 0)).im;
       });
   return {mean(re), mean(im)};
-}
-
-PropagatorField from_ahead(const GaugeField& links, const PropagatorField& propagator, int mu) {
-  const FermionField with_halo(propagator.lattice(), 1);
-  return from_columns(propagator.lattice(), [&](int column, const FermionField& out) {
-    load_column(propagator, column, with_halo);
-    with_halo.exchange_halo();
-    hop_from_ahead(view(out), view(links), view(with_halo), mu);
-  });
 }
 
 }  // namespace modqcd

@@ -16,7 +16,4 @@ double plane_energy_with_trace(const GaugeField& links, int mu, int nu);
 /// The mean of tr / 3 over the straight lines that wind round the lattice along μ.
 std::complex<double> polyakov_loop(const GaugeField& links, int mu);
 
-/// U_μ(x) S(x+μ)
-PropagatorField from_ahead(const GaugeField& links, const PropagatorField& propagator, int mu);
-
 }  // namespace modqcd

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "hmc/settings.hpp"
-#include "io/field_header.hpp"
+#include "io/fields/field_header.hpp"
 #include "tasks/ensemble.hpp"
 
 namespace modqcd {

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "fields/field_records.hpp"
-#include "io/field_checks.hpp"
-#include "io/gauge_file.hpp"
+#include "io/fields/field_checks.hpp"
+#include "io/fields/gauge_file.hpp"
 #include "tasks/field_objects.hpp"
 #include "tasks/task_context.hpp"
 

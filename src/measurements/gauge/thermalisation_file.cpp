@@ -5,7 +5,7 @@
 #include <any>
 
 #include "fields/field_records.hpp"
-#include "io/gauge_file.hpp"
+#include "io/fields/gauge_file.hpp"
 #include "io/input_file.hpp"
 #include "io/text.hpp"
 #include "tasks/field_objects.hpp"

@@ -8,7 +8,7 @@
 #include <system_error>
 #include <utility>
 
-#include "io/field_file.hpp"
+#include "io/fields/field_file.hpp"
 #include "io/input_file.hpp"
 #include "io/pending_file.hpp"
 #include "io/text.hpp"

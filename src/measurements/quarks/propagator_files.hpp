@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "io/field_file.hpp"
+#include "io/fields/field_file.hpp"
 #include "measurements/quarks/quark.hpp"
 #include "measurements/sources/source.hpp"
 

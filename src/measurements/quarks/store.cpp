@@ -7,7 +7,7 @@
 
 #include "base/parameter.hpp"
 #include "fields/field_records.hpp"
-#include "io/field_file.hpp"
+#include "io/fields/field_file.hpp"
 #include "io/fingerprint.hpp"
 #include "io/input_file.hpp"
 #include "io/pending_file.hpp"

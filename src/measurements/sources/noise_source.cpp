@@ -1,7 +1,7 @@
 // Both kinds give each site one number (±1 ± i)/√2, the same in all twelve columns.
 #include <fmt/core.h>
 
-#include "fields/random.hpp"
+#include "fields/noise/counted_random.hpp"
 #include "measurements/built_in.hpp"
 #include "measurements/sources/positions.hpp"
 #include "measurements/sources/smearing.hpp"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "fields/random.hpp"
+#include "fields/noise/counted_random.hpp"
 
 namespace modqcd {
 

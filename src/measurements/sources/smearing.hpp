@@ -6,7 +6,8 @@
 #include <utility>
 
 #include "fields/columns.hpp"
-#include "kernels/gauge/smearing.hpp"
+#include "kernels/gauge/link_smearing.hpp"
+#include "kernels/gauge/quark_smearing.hpp"
 #include "tasks/registry.hpp"
 
 namespace modqcd {

@@ -1,0 +1,113 @@
+#include "kernels/gauge/quark_smearing.hpp"
+
+#include <utility>
+
+#include "fields/algebra/colour_matrix.hpp"
+#include "fields/columns.hpp"
+#include "fields/parallel.hpp"
+
+namespace modqcd {
+namespace {
+
+/// Local time slices.
+struct Slices {
+  int first;
+  int count;
+};
+
+template <class Body>
+void for_each_site_of(const std::string& label, const Box& box, Slices slices, const Body& body) {
+  const Coordinate extents = box.extents;
+  const SiteIndex slice = volume({extents[0], extents[1], extents[2], 1});
+  Kokkos::parallel_for(
+      label, SiteRange(slice * slices.first, slice * (slices.first + slices.count)),
+      KOKKOS_LAMBDA(SiteIndex index) { body(canonical_coordinate(index, extents)); });
+}
+
+void copy_fermion(const FieldView& to, const FieldView& from, Slices slices) {
+  for_each_site_of(
+      "copy_fermion", to.box, slices, KOKKOS_LAMBDA(const Coordinate& x) {
+        const SiteIndex target = to.site(x);
+        const SiteIndex origin = from.site(x);
+        for (int i = 0; i < spin_colours; ++i) to(target, i) = from(origin, i);
+      });
+}
+
+using Spinor = std::array<ComplexDouble, spin_colours>;
+
+KOKKOS_FORCEINLINE_FUNCTION void add_hop(Spinor& sum, const ColourMatrix& link,
+                                         const FieldView& psi, SiteIndex site) {
+  MODQCD_UNROLL
+  for (int i = 0; i < spin_colours; ++i) {
+    const int row = i % colours;
+    sum[i] += link(row, 0) * psi(site, i - row) + link(row, 1) * psi(site, i - row + 1) +
+              link(row, 2) * psi(site, i - row + 2);
+  }
+}
+
+void diffuse_once(const FieldView& out, const FieldView& psi, const FieldView& u, double rate,
+                  Slices slices) {
+  for_each_site_of(
+      "gaussian_smearing", out.box, slices, KOKKOS_LAMBDA(const Coordinate& x) {
+        Spinor hops{};
+        for (int i = 0; i < time_direction; ++i) {
+          const Coordinate behind = shifted(x, i, -1);
+          add_hop(hops, load_matrix(u, u.site(x), i), psi, psi.site(shifted(x, i, 1)));
+          add_hop(hops, adjoint(load_matrix(u, u.site(behind), i)), psi, psi.site(behind));
+        }
+        const SiteIndex site = psi.site(x);
+        MODQCD_UNROLL
+        for (int i = 0; i < spin_colours; ++i) {
+          out(site, i) = (1 - 6 * rate) * psi(site, i) + rate * hops[i];
+        }
+      });
+}
+
+void hop_from_ahead(const FieldView& out, const FieldView& u, const FieldView& psi, int mu) {
+  for_each_site(
+      "from_ahead", out, KOKKOS_LAMBDA(const Coordinate& x) {
+        Spinor hop{};
+        add_hop(hop, load_matrix(u, u.site(x), mu), psi, psi.site(shifted(x, mu, 1)));
+        const SiteIndex here = out.site(x);
+        MODQCD_UNROLL
+        for (int i = 0; i < spin_colours; ++i) out(here, i) = hop[i];
+      });
+}
+
+}  // namespace
+
+PropagatorField from_ahead(const GaugeField& links, const PropagatorField& propagator, int mu) {
+  const FermionField with_halo(propagator.lattice(), 1);
+  return from_columns(propagator.lattice(), [&](int column, const FermionField& out) {
+    load_column(propagator, column, with_halo);
+    with_halo.exchange_halo();
+    hop_from_ahead(view(out), view(links), view(with_halo), mu);
+  });
+}
+
+GaussianSmearing::GaussianSmearing(const GaugeField& links, const Gaussian& shape)
+    : links_(links), shape_(shape), front_(links.lattice(), 1), back_(links.lattice(), 1) {
+  exchange_spatial_halo(links_);
+}
+
+void GaussianSmearing::operator()(const FermionField& psi, std::optional<int> only_slice) const {
+  const Box box = psi.lattice().local_box();
+  Slices slices{0, box.extents[time_direction]};
+  if (only_slice) {
+    const int first = *only_slice - box.origin[time_direction];
+    if (first < 0 || first >= slices.count) return;  // and so do this rank's spatial neighbours
+    slices = {first, 1};
+  }
+  const double rate = shape_.width * shape_.width / (4 * shape_.steps);
+  FermionField current = front_;
+  FermionField next = back_;
+  copy_fermion(view(current), view(psi), slices);
+  for (int step = 0; step < shape_.steps; ++step) {
+    exchange_spatial_halo(current);
+    diffuse_once(view(next), view(current), view(links_), rate, slices);
+    std::swap(current, next);
+  }
+  copy_fermion(view(psi), view(current), slices);
+}
+
+}  // namespace modqcd

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+
+#include "fields/field.hpp"
+
+/// Quarks carried along links. docs/measurements.md has the formulas. All calls are collective.
+namespace modqcd {
+
+/// U_μ(x) S(x+μ)
+PropagatorField from_ahead(const GaugeField& links, const PropagatorField& propagator, int mu);
+
+struct Gaussian {
+  double width = 0;
+  int steps = 1;
+};
+
+/// Repeats ψ += w²/(4N) (Hψ - 6ψ), on one fermion after another.
+class GaussianSmearing {
+ public:
+  GaussianSmearing(const GaugeField& links, const Gaussian& shape);
+
+  /// In place. If ψ vanishes outside one global time slice, naming it saves the work on the others.
+  void operator()(const FermionField& psi, std::optional<int> only_slice = {}) const;
+
+ private:
+  GaugeField links_;
+  Gaussian shape_;
+  FermionField front_;
+  FermionField back_;
+};
+
+}  // namespace modqcd
