@@ -1,6 +1,7 @@
 modqcd_layer(kernels
   SOURCES
     contractions/baryon_terms.cpp
+    contractions/wick.cpp
     dirac/schur_operator.cpp
     dirac/slice_matrix.cpp
     dirac/stencil.cpp

@@ -6,53 +6,39 @@
 #include "chroma/measurements/hadrons.hpp"
 #include "fields/columns.hpp"
 #include "kernels/contractions/baryon.hpp"
+#include "kernels/contractions/wick.hpp"
 
 namespace modqcd::chroma {
 namespace {
 
 using namespace std::complex_literals;
 
-/// A sum of gamma matrices.
-using SpinMatrix = std::vector<SpinProjector::Part>;
-
-SpinMatrix operator*(const SpinMatrix& a, const SpinMatrix& b) {
-  SpinMatrix product;
-  for (const auto& left : a) {
-    for (const auto& right : b) {
-      product.push_back({left.weight * right.weight, left.gamma * right.gamma});
-    }
-  }
-  return product;
-}
-
 /// The first propagator of a pair is the up quark, and the second the strange one.
 enum Flavour { u, s };
-enum Kind { direct, exchange };
 
-struct Trace {
-  double weight;
-  Kind kind;
-  std::array<int, 3> quarks;  ///< X, Y and Z
-};
+/// A trace has the flavours of X, Y and Z, and one of these two pairings.
+using Traces = std::vector<BaryonContraction>;
+constexpr std::array<int, 3> direct{0, 1, 2};
+constexpr std::array<int, 3> exchange{0, 2, 1};
 
 struct Baryon {
-  std::vector<Trace> traces;
+  Traces traces;
   SpinMatrix projector;
   SpinMatrix diquark;
 };
 
 /// By baryon_num.
 std::vector<Baryon> chromas_baryons() {
-  const std::vector<Trace> sigma{{1, direct, {s, u, u}}, {1, exchange, {s, u, u}}};
-  const std::vector<Trace> xi{{1, direct, {s, u, s}}, {1, exchange, {s, u, s}}};
-  const std::vector<Trace> naive_lambda{{1, direct, {u, u, s}}};
-  const std::vector<Trace> lambda{
-      {1, direct, {u, u, s}}, {1, exchange, {u, u, s}}, {1, exchange, {u, s, u}}};
-  const std::vector<Trace> sigma_star{{2, direct, {s, u, u}},
-                                      {2, exchange, {s, u, u}},
-                                      {2, exchange, {u, s, u}},
-                                      {2, exchange, {u, u, s}},
-                                      {1, direct, {u, u, s}}};
+  const Traces sigma = baryon_contractions({{{1, {s, u, u}}}});
+  // Chroma's other sums are not the contractions of one operator with itself.
+  const Traces xi{{1, {s, u, s}, direct}, {1, {s, u, s}, exchange}};
+  const Traces naive_lambda{{1, {u, u, s}, direct}};
+  const Traces lambda{{1, {u, u, s}, direct}, {1, {u, u, s}, exchange}, {1, {u, s, u}, exchange}};
+  const Traces sigma_star{{2, {s, u, u}, direct},
+                          {2, {s, u, u}, exchange},
+                          {2, {u, s, u}, exchange},
+                          {2, {u, u, s}, exchange},
+                          {1, {u, u, s}, direct}};
 
   const SpinMatrix upper{{0.5, Gamma{}}, {0.5, gamma_t}};
   const SpinMatrix lower{{0.5, Gamma{}}, {-0.5, gamma_t}};
@@ -83,40 +69,6 @@ std::vector<Baryon> chromas_baryons() {
           {sigma, spin_up * lower, c5 * lower}};
 }
 
-struct Entry {
-  int row;
-  int column;
-  std::complex<double> value;
-};
-
-std::vector<Entry> entries(const SpinMatrix& matrix) {
-  std::vector<Entry> all;
-  for (const auto& [weight, gamma] : matrix) {
-    for (int row = 0; row < 4; ++row) {
-      all.push_back({row, gamma.column(row), weight * gamma.entry_in_row(row)});
-    }
-  }
-  return all;
-}
-
-void add_terms(BaryonTerms& terms, int channel, const Baryon& baryon) {
-  const std::vector<Entry> diquark = entries(baryon.diquark);
-  for (const auto& [weight, kind, quarks] : baryon.traces) {
-    for (const Entry& t : entries(baryon.projector)) {
-      for (const Entry& sink : diquark) {
-        for (const Entry& source : diquark) {
-          std::array blocks{
-              16 * quarks[0] + 4 * sink.row + source.row,
-              16 * quarks[1] + 4 * sink.column + (kind == direct ? source.column : t.row),
-              16 * quarks[2] + 4 * t.column + (kind == direct ? t.row : source.column)};
-          std::ranges::sort(blocks);
-          terms[blocks][channel] += weight * t.value * sink.value * source.value;
-        }
-      }
-    }
-  }
-}
-
 /// [baryon][momentum][time from the source], without signs for the boundary.
 std::vector<std::complex<double>> correlators(const std::array<PropagatorField, 2>& quarks,
                                               const std::vector<Baryon>& baryons,
@@ -126,11 +78,9 @@ std::vector<std::complex<double>> correlators(const std::array<PropagatorField, 
     const int channels = std::min<int>(baryon_channels, std::ssize(baryons) - first);
     BaryonTerms terms;
     for (int channel = 0; channel < channels; ++channel) {
-      add_terms(terms, channel, baryons[first + channel]);
+      const auto& [traces, projector, diquark] = baryons[first + channel];
+      add_baryon_terms(terms, channel, traces, {diquark, diquark, projector});
     }
-    // The weights are sums of powers of two, so they cancel exactly.
-    std::erase_if(terms,
-                  [](const auto& term) { return term.second == BaryonTerms::mapped_type{}; });
     const auto sums = baryon_correlators(quarks, terms, projection);
     all.insert(all.end(), sums.begin(),
                sums.begin() + std::ssize(sums) / baryon_channels * channels);
