@@ -103,6 +103,26 @@ const Parameter& Parameter::at(std::string_view key) const {
   refuse(fmt::format("lacks the required key '{}'", key));
 }
 
+const Parameter& Parameter::at_or(std::string_view key, const Literal& usual) const {
+  const Parameter* known = default_of(key);
+  if (known == nullptr) {
+    const std::string name(key);
+    known = &defaults_.emplace_back(
+        Place{name, path().empty() ? name : path() + "." + name, place_.origin}, usual.value);
+  }
+  const Parameter* entry = find(key);
+  return entry != nullptr ? *entry : *known;
+}
+
+const Parameter* Parameter::default_of(std::string_view key) const {
+  const auto found = std::ranges::find(defaults_, key, &Parameter::key);
+  return found != defaults_.end() ? &*found : nullptr;
+}
+
+void Parameter::resolve_to(const Literal& plainer) const {
+  plainer_ = Parameter({}, plainer.value).canonical();
+}
+
 void Parameter::allow_only(const Names& keys) const {
   for (const Parameter& entry : entries()) {
     if (std::find(keys.begin(), keys.end(), entry.key()) == keys.end()) {
@@ -124,22 +144,58 @@ std::vector<const Parameter*> Parameter::unread() const {
 }
 
 std::string Parameter::canonical(const Names& without_keys) const {
+  return spell(without_keys, !is_kept_as_written_);
+}
+
+std::string Parameter::as_written(const Names& without_keys) const {
+  return spell(without_keys, /*is_resolved=*/false);
+}
+
+std::string Parameter::spell(const Names& without_keys, bool is_resolved) const {
+  if (is_resolved && plainer_) return *plainer_;
   if (const auto* value = std::get_if<bool>(&value_)) return fmt::to_string(*value);
   if (const auto* value = std::get_if<std::int64_t>(&value_)) return fmt::to_string(*value);
-  if (const auto* value = std::get_if<double>(&value_)) return fmt::to_string(*value);
+  if (const auto* value = std::get_if<double>(&value_)) {
+    return is_resolved && *value == 0 ? "0" : fmt::to_string(*value);  // and not "-0"
+  }
   if (const auto* value = std::get_if<std::string>(&value_)) return fmt::format("\"{}\"", *value);
   std::vector<std::string> parts;
   if (const auto* list = std::get_if<List>(&value_)) {
-    for (const Parameter& item : list->items) parts.push_back(item.canonical());
+    for (const Parameter& item : list->items) parts.push_back(item.spell({}, is_resolved));
     return fmt::format("[{}]", fmt::join(parts, ", "));
   }
   for (const Parameter& entry : entries()) {
-    if (std::find(without_keys.begin(), without_keys.end(), entry.key()) == without_keys.end()) {
-      parts.push_back(entry.key() + " = " + entry.canonical());
+    if (std::ranges::count(without_keys, entry.key()) > 0) continue;
+    const std::string value = entry.spell({}, is_resolved);
+    // Defaults stay out, so that a later release may add keys.
+    const Parameter* usual = is_resolved ? default_of(entry.key()) : nullptr;
+    if (usual == nullptr || value != usual->canonical()) {
+      parts.push_back(entry.key() + " = " + value);
     }
   }
   std::sort(parts.begin(), parts.end());
   return fmt::format("{{{}}}", fmt::join(parts, ", "));
+}
+
+void Parameter::keep_as_written() {
+  is_kept_as_written_ = true;
+  if (auto* list = std::get_if<List>(&value_)) {
+    for (Parameter& item : list->items) item.keep_as_written();
+  } else if (auto* table = std::get_if<Table>(&value_)) {
+    for (Parameter& entry : table->entries) entry.keep_as_written();
+  }
+}
+
+ResolvedKeys Parameter::resolved_keys() const {
+  if (!is_table()) return {{path(), canonical()}};
+  ResolvedKeys keys;
+  for (const Parameter& entry : entries()) keys.merge(entry.resolved_keys());
+  for (const Parameter& usual : defaults_) {
+    if (std::ranges::count(entries(), usual.key(), &Parameter::key) == 0) {
+      keys.merge(usual.resolved_keys());
+    }
+  }
+  return keys;
 }
 
 Parameter* Parameter::find_to_change(std::string_view key) {
@@ -165,7 +221,7 @@ void Parameter::refuse(std::string_view problem) const {
 
 void Parameter::refuse_as_not(std::string_view expected) const {
   constexpr std::size_t longest = 60;
-  std::string found = canonical();
+  std::string found = as_written();
   if (found.size() > longest) found.erase(longest).append("...");
   refuse(fmt::format("must be {}, not {}", expected, found));
 }
@@ -173,6 +229,12 @@ void Parameter::refuse_as_not(std::string_view expected) const {
 void Parameter::refuse_as_unknown(const Names& known) const {
   throw InputError(
       fmt::format("{}: unknown key '{}'; {}", place_.origin, path(), suggest(key(), known)));
+}
+
+Parameter::Literal::Literal(std::initializer_list<Literal> items) : value(List{}) {
+  for (const Literal& item : items) {
+    std::get<List>(value).items.emplace_back(Place{}, item.value);
+  }
 }
 
 const std::string& read_path(const Parameter& value) {

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <limits>
+#include <list>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,6 +17,9 @@ namespace modqcd {
 
 using Names = std::vector<std::string_view>;
 
+/// Values in canonical form, by the path of their keys: "quark.light.mass".
+using ResolvedKeys = std::map<std::string, std::string>;
+
 /// A value of a job, whatever syntax it was written in: a scalar, a list or a table. It knows where
 /// it was written, so each accessor throws an InputError that points the user there.
 class Parameter {
@@ -25,6 +31,8 @@ class Parameter {
     std::vector<Parameter> entries;  ///< in the order written
   };
   using Value = std::variant<bool, std::int64_t, double, std::string, List, Table>;
+
+  struct Literal;
 
   /// Where a value stands.
   struct Place {
@@ -61,14 +69,26 @@ class Parameter {
   [[nodiscard]] const Parameter& at(std::string_view key) const;
   /// Null if the key is absent.
   [[nodiscard]] const Parameter* find(std::string_view key) const;
+  /// The entry, or else its default, which must be the same at every call and in every release.
+  /// Writing the default out then changes nothing in canonical(), so the job still resumes.
+  [[nodiscard]] const Parameter& at_or(std::string_view key, const Literal& usual) const;
+  /// Says that this value means the same as a plainer one, which canonical() then gives.
+  void resolve_to(const Literal& plainer) const;
   /// Refuses any other key, and suggests the nearest.
   void allow_only(const Names& keys) const;
 
   /// The entries below this one that nothing has looked at.
   [[nodiscard]] std::vector<const Parameter*> unread() const;
 
-  /// The same for equal values, whatever their key order, layout or spelling of numbers.
+  /// The same for equal values, whatever their key order, layout or spelling of numbers. Call it
+  /// after the value has been read, since it heeds at_or() and resolve_to().
   [[nodiscard]] std::string canonical(const Names& without_keys = {}) const;
+  /// The same without heeding them, as version 1 of the stored formats has it.
+  [[nodiscard]] std::string as_written(const Names& without_keys = {}) const;
+  /// Makes canonical() give as_written(), here and below.
+  void keep_as_written();
+  /// This value, or those below it if it is a table, with the defaults that have been asked for.
+  [[nodiscard]] ResolvedKeys resolved_keys() const;
 
   /// Adds an entry to a table, in place of any with its key.
   Parameter& set(Parameter entry);
@@ -79,14 +99,35 @@ class Parameter {
   [[noreturn]] void refuse(std::string_view problem) const;
 
  private:
+  [[nodiscard]] std::string spell(const Names& without_keys, bool is_resolved) const;
+  [[nodiscard]] const Parameter* default_of(std::string_view key) const;
   [[noreturn]] void refuse_as_not(std::string_view expected) const;
   [[noreturn]] void refuse_as_unknown(const Names& known) const;
 
   Place place_;
   Value value_;
   std::optional<std::string> as_typed_;
+  mutable std::list<Parameter> defaults_;  ///< a list, since callers hold references
+  mutable std::optional<std::string> plainer_;
   mutable bool read_ = false;
   mutable bool keys_checked_ = false;
+  bool is_kept_as_written_ = false;
+};
+
+/// A value of a job that is written in C++: `true`, `1e-8`, `"point"`, `{1, 1, 1, -1}` for a list,
+/// `{{0, 0, 0}}` for a list of lists, and `{}` for an empty table.
+struct Parameter::Literal {
+  // NOLINTBEGIN(google-explicit-constructor)
+  Literal() : value(Table{}) {}
+  Literal(bool flag) : value(flag) {}
+  Literal(int number) : value(std::int64_t{number}) {}
+  Literal(double number) : value(number) {}
+  Literal(const char* text) : value(std::string(text)) {}
+  Literal(std::string_view text) : value(std::string(text)) {}
+  Literal(std::initializer_list<Literal> items);
+  // NOLINTEND(google-explicit-constructor)
+
+  Value value;
 };
 
 /// The text of a path or a pattern of paths. Refuses what was meant for a shell or for Windows,

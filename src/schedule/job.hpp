@@ -17,6 +17,7 @@ namespace modqcd {
 
 class OutsideGroups;
 struct Generation;
+struct JobTables;
 
 /// A job that has been read, checked and planned. It says nothing of how it was launched.
 struct Job {
@@ -29,10 +30,11 @@ struct Job {
   std::filesystem::path directory;
   std::shared_ptr<OutsideGroups> outside;
 
-  std::string text;                    ///< as the user wrote it
-  std::vector<std::string> overrides;  ///< KEY=VALUE, from the command line
-  std::string canonical;               ///< equal for jobs that say the same
-  std::vector<std::string> notes;      ///< for the user, once
+  std::string text;                         ///< as the user wrote it
+  std::vector<std::string> overrides;       ///< KEY=VALUE, from the command line
+  std::string canonical;                    ///< equal for jobs that say the same
+  std::vector<std::string> notes;           ///< for the user, once
+  std::shared_ptr<const JobTables> tables;  ///< null unless it was read from a job file
 };
 
 /// "pion[3] on lat.1000".

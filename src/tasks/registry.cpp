@@ -28,7 +28,8 @@ void TaskRegistry::add_task(const std::string& name, TaskKind::Section section,
   Names keys = kind.keys;
   keys.emplace_back("type");
   table.allow_only(keys);
-  setup.tasks.add(name, kind.make(table, setup), table.canonical(kind.growing_keys));
+  std::unique_ptr<Task> task = kind.make(table, setup);  // this resolves the table
+  setup.tasks.add(name, std::move(task), table.canonical(kind.growing_keys));
 }
 
 }  // namespace modqcd

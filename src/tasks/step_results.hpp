@@ -13,6 +13,9 @@ struct StepResults {
   Datasets labels;  ///< the same from every step that gives them
 };
 
+/// The label of TaskContext::record_checksum. It is taken out before results are joined.
+inline constexpr const char* checksum_of_file_read = "job/checksum_of_file_read";
+
 /// Adds a step's results to those of the steps before it. Throws an Error if they do not fit.
 void append_results(const StepResults& step, Datasets& file);
 

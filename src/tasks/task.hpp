@@ -2,6 +2,7 @@
 
 #include <any>
 #include <cstddef>
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
@@ -16,6 +17,7 @@
 namespace modqcd {
 
 struct Lattice;
+struct Configuration;
 class TaskContext;
 
 /// What tasks can hand to each other. A type without `pack` cannot leave the group that made it.
@@ -54,6 +56,9 @@ struct TaskDeclaration {
   std::function<std::size_t(SiteIndex local_sites)> working_bytes{};
   /// Such as "propagators": each step then gets a progress line that says how many are left.
   std::string counted_as{};
+  /// Whether a measurement only takes fields elsewhere. Its own table may then differ between the
+  /// configurations of one directory.
+  bool only_moves_fields = false;
 };
 
 /// One named piece of a job, done in independent steps on each configuration. Every rank of every
@@ -75,8 +80,26 @@ class Task {
   /// from stored results only where all three are as they were.
   [[nodiscard]] virtual std::string identity(int /*index*/) const { return {}; }
 
-  /// For results that hold their step's index: brings them up to date, since a job may have moved
-  /// a stored step to another place in its list.
+  /// The part of that which differs between configurations, in words that a message can quote:
+  /// "the position (0, 0, 0, 4)".
+  [[nodiscard]] virtual std::string identity_on(const Configuration& /*configuration*/,
+                                                int /*index*/) const {
+    return {};
+  }
+
+  /// The file that a step reads, if any. The step gives TaskContext::record_checksum what it found
+  /// there. It runs again whenever the file has been touched, and must then find the same.
+  [[nodiscard]] virtual std::filesystem::path file_read(const Configuration& /*configuration*/,
+                                                        int /*index*/) const {
+    return {};
+  }
+
+  /// Throws an InputError if the steps could not write their files. One rank calls it before a run
+  /// that has such steps left. Commands that only read do not.
+  virtual void check_writable() const {}
+
+  /// Brings a stored step's results up to date before they are joined with others. A job may have
+  /// moved the step to another index, and an earlier release may have stored fewer datasets.
   virtual void renumber(int /*index*/, StepResults& /*results*/) const {}
 
   /// May add datasets that follow from all steps, just before a result file is written. It must

@@ -80,6 +80,12 @@ class TaskContext {
     left_.results.rows[path] = std::move(rows);
   }
 
+  /// Ties all that builds on this step to the content of its Task::file_read.
+  void record_checksum(std::uint64_t checksum) {
+    left_.results.labels[checksum_of_file_read] = {
+        {}, std::vector{static_cast<std::int64_t>(checksum)}};
+  }
+
   /// A long step calls this now and then. Throws StoppedEarly if the job is ending. Collective.
   void stop_if_asked() const {
     if (lattice().communicator.any(should_stop())) throw StoppedEarly("stopped in " + given_.task);
