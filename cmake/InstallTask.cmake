@@ -1,23 +1,15 @@
 # The package's component `task`: the whole program as static libraries, for executables that add
 # tasks of their own. Its target is modqcd::task.
 
-# The headers under src/ that those of include/modqcd/task need. They go beside them.
-file(GLOB unscanned "${PROJECT_SOURCE_DIR}/include/modqcd/task/*.hpp")
-set(task_headers "")
-while(unscanned)
-  list(POP_FRONT unscanned header)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${header}")
-  file(STRINGS "${header}" needed REGEX "^#include \"")
-  list(TRANSFORM needed REPLACE "^#include \"([^\"]*)\".*" "\\1")
-  foreach(name IN LISTS needed)
-    if(NOT name IN_LIST task_headers AND EXISTS "${PROJECT_SOURCE_DIR}/src/${name}")
-      list(APPEND task_headers "${name}")
-      list(APPEND unscanned "${PROJECT_SOURCE_DIR}/src/${name}")
-      cmake_path(GET name PARENT_PATH folder)
-      install(FILES "src/${name}" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/modqcd/task/${folder}")
-    endif()
-  endforeach()
-endwhile()
+# The headers under src/ that those of include/modqcd/task need go beside them. Whatever they name
+# is a promise to users, so they are listed by hand; scripts/check-layers checks the list.
+set(header_list "${CMAKE_CURRENT_LIST_DIR}/task_headers.txt")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${header_list}")
+file(STRINGS "${header_list}" task_headers)
+foreach(header IN LISTS task_headers)
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES "src/${header}" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/modqcd/task/${folder}")
+endforeach()
 
 add_library(modqcd_task INTERFACE)
 set_target_properties(modqcd_task PROPERTIES EXPORT_NAME task)

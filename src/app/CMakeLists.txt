@@ -1,13 +1,27 @@
 find_package(CLI11 REQUIRED)
 
 modqcd_layer(app
-  SOURCES bench_command.cpp command_line.cpp ranks.cpp run_command.cpp
-          bench_pipeline_command.cpp plan_command.cpp status_command.cpp
-          bench_stream_command.cpp field_files.cpp file_commands.cpp
-          help_formatter.cpp instruction_sets.cpp version.cpp
-          bench_hmc_command.cpp duration.cpp result_commands.cpp
-          slurm/component.cpp slurm/sbatch_options.cpp slurm/script.cpp
-          deck_command.cpp
+  SOURCES
+    command.cpp
+    command_line.cpp
+    commands/bench.cpp
+    commands/bench_hmc.cpp
+    commands/bench_pipeline.cpp
+    commands/bench_stream.cpp
+    commands/collect_report.cpp
+    commands/deck.cpp
+    commands/field_files.cpp
+    commands/inspect_convert.cpp
+    commands/plan.cpp
+    commands/run.cpp
+    commands/status.cpp
+    help_formatter.cpp
+    instruction_sets.cpp
+    launch.cpp
+    slurm/component.cpp
+    slurm/sbatch_options.cpp
+    slurm/script.cpp
+    version.cpp
   USES bench chroma input report run
   LIBRARIES CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
   UNOPTIMISED)

@@ -24,6 +24,10 @@ struct Commands {
 /// Checks that an option's value is an integer, and at least `lowest`.
 CLI::Validator integer_from(int lowest);
 
+/// The seconds in H:MM:SS, or in Slurm's D-HH:MM:SS. Anything else is the parser's error for
+/// `option`.
+double parse_duration(const std::string& option, const std::string& text);
+
 /// An option of four positive integers. `target` must outlive the parser.
 template <class Target>
 CLI::Option* add_extents(CLI::App& parser, const std::string& name, Target& target,

@@ -2,7 +2,6 @@
 
 #include <CLI/Config.hpp>
 #include <algorithm>
-#include <charconv>
 #include <memory>
 #include <set>
 #include <span>
@@ -10,10 +9,10 @@
 #include <string>
 #include <vector>
 
-#include "app/bench_command.hpp"
 #include "app/command.hpp"
+#include "app/commands/bench.hpp"
 #include "app/help_formatter.hpp"
-#include "app/ranks.hpp"
+#include "app/launch.hpp"
 #include "app/version.hpp"
 #include "base/log.hpp"
 #include "base/spelling.hpp"
@@ -131,20 +130,6 @@ ExitStatus parse_and_act(std::span<const char* const> typed, const TaskRegistry&
 }
 
 }  // namespace
-
-CLI::Validator integer_from(int lowest) {
-  const auto check = [lowest](std::string& text) {
-    int value = 0;
-    const char* end = text.data() + text.size();
-    const auto parsed = std::from_chars(text.data(), end, value);
-    if (parsed.ec != std::errc{} || parsed.ptr != end || value < lowest) {
-      return "expected an integer of at least " + std::to_string(lowest) + ", not '" + text + "'";
-    }
-    text = std::to_string(value);  // CLI11 would read 010 as octal
-    return std::string();
-  };
-  return {check, ""};
-}
 
 int run_command_line(int argc, const char* const* argv, const TaskRegistry& tasks) {
   try {

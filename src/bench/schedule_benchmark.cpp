@@ -54,7 +54,7 @@ Figures run(const ScheduleBenchmark& benchmark) {
   const std::vector<Roles> groups = dedicated_groups(benchmark.solver_groups);
   const Stopwatch scheduling;
   Scheduler scheduler(
-      job.plan, groups, benchmark.configurations, SchedulerLimits::for_groups(groups),
+      job.plan, groups, benchmark.configurations, SchedulerLimits::for_groups(job.plan, groups),
       [&](int /*configuration*/) { return std::vector(job.plan.steps.size(), true); });
   std::deque<int> busy_groups;
   std::int64_t orders = 0;

@@ -1,12 +1,30 @@
 find_package(pugixml REQUIRED)
 
 modqcd_layer(chroma
-  SOURCES deck.cpp document.cpp element.cpp exchange.cpp generator.cpp in_order.cpp measurement.cpp
-          output.cpp pairing.cpp records.cpp run_deck.cpp writer.cpp
-          measurements/baryons.cpp measurements/configuration.cpp measurements/currents.cpp
-          measurements/fermion_action.cpp measurements/gauge.cpp measurements/hadron_spectrum.cpp
-          measurements/make_source.cpp measurements/momenta.cpp measurements/named_objects.cpp
-          measurements/propagator.cpp measurements/sink_smear.cpp measurements/smearing.cpp
+  SOURCES
+    deck.cpp
+    document.cpp
+    element.cpp
+    exchange.cpp
+    generator.cpp
+    measurement.cpp
+    measurements/baryons.cpp
+    measurements/configuration.cpp
+    measurements/currents.cpp
+    measurements/fermion_action.cpp
+    measurements/gauge.cpp
+    measurements/hadron_spectrum.cpp
+    measurements/make_source.cpp
+    measurements/momenta.cpp
+    measurements/named_objects.cpp
+    measurements/propagator.cpp
+    measurements/sink_smear.cpp
+    measurements/smearing.cpp
+    output.cpp
+    pairing.cpp
+    records.cpp
+    run_deck.cpp
+    writer.cpp
   USES run
   LIBRARIES fmt::fmt pugixml::pugixml
   UNOPTIMISED)

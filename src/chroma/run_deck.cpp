@@ -9,10 +9,10 @@
 #include "base/log.hpp"
 #include "base/stopwatch.hpp"
 #include "chroma/deck.hpp"
-#include "chroma/in_order.hpp"
 #include "comm/launch/own_program.hpp"
 #include "io/text_file.hpp"
 #include "run/node_resources.hpp"
+#include "run/step_runner.hpp"
 #include "schedule/memory.hpp"
 
 namespace modqcd::chroma {
@@ -137,20 +137,25 @@ void tell_user(const Deck& deck, const DeckLaunch& launch, const comm::Groups& g
   if (!flags.empty()) log::note("these flags of QPhiX, QDP++ or QMP do nothing here:" + flags);
 }
 
-void work(Deck& deck, const Lattice& lattice, const std::string& group) {
-  const bool speaks = lattice.communicator.is_leader();
+/// A deck says itself what runs where and when, so its steps need no scheduler.
+void work(const Deck& deck, const Plan& plan, const Lattice& lattice, const std::string& group) {
+  const std::vector configurations{deck.configuration};
+  StepRunner runner(deck.tasks, plan, configurations, lattice, [] { return false; });
+  const std::vector<std::vector<int>> freed = last_uses(plan);
   Stopwatch stopwatch;
   std::string remarks;
-  // A line for each element of the deck, with what the tasks that prepared it have said.
-  run_in_order(deck.tasks, lattice, deck.configuration,
-               [&](const TaskGraph::Entry& task, const std::string& progress) {
-                 if (!progress.empty()) remarks += progress + ", ";
-                 if (!speaks || !task.declaration.is_measurement) return;
-                 log::info(fmt::format("{}: {}: {}{:.1f} s", group, task.name, remarks,
-                                       stopwatch.seconds()));
-                 remarks.clear();
-                 stopwatch = {};
-               });
+  for (int step = 0; step < std::ssize(plan.steps); ++step) {
+    const std::string progress = runner.run({0, step}).progress;
+    for (const int object : freed[step]) runner.free({0, object});
+
+    // A line for each element of the deck, with what the tasks that prepared it have said.
+    const TaskGraph::Entry& task = deck.tasks[plan.steps[step].task];
+    if (!progress.empty()) remarks += progress + ", ";
+    if (!lattice.communicator.is_leader() || !task.declaration.is_measurement) continue;
+    log::info(fmt::format("{}: {}: {}{:.1f} s", group, task.name, remarks, stopwatch.seconds()));
+    remarks.clear();
+    stopwatch = {};
+  }
 }
 
 }  // namespace
@@ -178,7 +183,8 @@ void run_deck(const DeckLaunch& launch, const comm::Communicator& world) {
 
   const Runtime runtime(share_of_node(world, deck->solves));
   const SiteIndex sites = lattice.local_box().sites();
-  check_fit({.fields = peak_bytes(deck->tasks, sites)}, groups, runtime);
+  const Plan plan = plan_in_order(deck->tasks);
+  check_fit({.fields = peak_bytes_in_order(plan, deck->tasks, sites)}, groups, runtime);
   const bool is_leader = lattice.communicator.is_leader();
   world.agree([&] {
     if (is_leader) deck->output.open(output);
@@ -190,7 +196,7 @@ void run_deck(const DeckLaunch& launch, const comm::Communicator& world) {
   }
 
   deck->exchange.connect(groups, pairing);
-  work(*deck, lattice, groups.own().name);
+  work(*deck, plan, lattice, groups.own().name);
   if (is_leader) deck->output.finish();
   deck->exchange.finish();
 }

@@ -19,6 +19,7 @@ TaskRegistry built_in_tasks() {
   registry.add(flow_kind());
   registry.add(store_kind());
   registry.add(send_kind());
+  registry.mark_as_built_in();
   return registry;
 }
 

@@ -7,6 +7,7 @@ modqcd_layer(run
     node_resources.cpp
     progress.cpp
     run_job.cpp
+    step_runner.cpp
     stop_request.cpp
     timeline.cpp
     worker.cpp

@@ -23,7 +23,8 @@ struct RunSummary {
   double seconds = 0;
   /// Of the solver groups' time between their first solve and their last.
   double solving_fraction = 0;
-  /// The time of the HMC groups: in trajectories, and from their first order to their last.
+  /// The time of the groups that ran chains: in those steps, and from their first order to their
+  /// last.
   double evolving_seconds = 0;
   double chain_seconds = 0;
 };

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <optional>
 #include <utility>
@@ -96,6 +97,25 @@ void warn_once(const comm::Communicator& world, const std::string& own_warning) 
   }
 }
 
+/// Slurm sets the limit on the job, some levels above the process's own control group.
+double control_group_limit(double otherwise) {
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const bool is_unified = line.starts_with("0::");
+    if (!is_unified && line.find(":memory:") == std::string::npos) continue;
+    const std::filesystem::path root = is_unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
+    std::filesystem::path folder = root;
+    for (const auto& level : std::filesystem::path(line.substr(line.find('/')))) {
+      if (level != "/") folder /= level;
+      double limit = 0;
+      if (std::ifstream(folder / (is_unified ? "memory.max" : "memory.limit_in_bytes")) >> limit) {
+        otherwise = std::min(otherwise, limit);
+      }
+    }
+  }
+  return otherwise;
+}
+
 /// Why this rank's share of the job does not fit; empty if it does. Collective over the node.
 std::string shortage(const MemoryNeed& need, const comm::Groups& groups, const Runtime& runtime,
                      const comm::Communicator& node) {
@@ -156,6 +176,11 @@ RuntimeSettings share_of_node(const comm::Communicator& world, bool solves) {
   return settings;
 }
 
+double host_memory() {
+  return control_group_limit(static_cast<double>(sysconf(_SC_PHYS_PAGES)) *
+                             static_cast<double>(sysconf(_SC_PAGESIZE)));
+}
+
 std::string describe_place() {
   return fmt::format("{}, cores {}", host_name(), to_text(own_cores()));
 }
@@ -173,8 +198,9 @@ SchedulerLimits limits_that_fit(const Job& job, const Layout& layout, const Runt
   const comm::Communicator& world = layout.groups.world();
   const comm::Communicator node = comm::ranks_on_this_node(world);
   const MemoryModel model(job);
-  const int usual_meetings = SchedulerLimits::for_groups(layout.roles).meetings;
-  for (SchedulerLimits limits = SchedulerLimits::for_groups(layout.roles);; --limits.meetings) {
+  const int usual_meetings = SchedulerLimits::for_groups(job.plan, layout.roles).meetings;
+  for (SchedulerLimits limits = SchedulerLimits::for_groups(job.plan, layout.roles);;
+       --limits.meetings) {
     const MemoryNeed need = model.need(layout.roles, layout.groups.own_index(),
                                        layout.lattice.local_box().sites(), limits);
     const std::string problem = shortage(need, layout.groups, runtime, node);

@@ -17,6 +17,9 @@ namespace modqcd {
 /// before Kokkos starts.
 RuntimeSettings share_of_node(const comm::Communicator& world, bool solves = true);
 
+/// This machine's memory, or the limit of this process's control group if that is less.
+double host_memory();
+
 /// "node17, cores 0-11".
 std::string describe_place();
 

@@ -47,8 +47,10 @@ void Progress::order_ended(const Order& order, const Report& report) {
   if (!account.first_order_start)
     account.first_order_start = account.last_order_end - report.seconds;
   if (order.action == Order::Action::run) {
-    const Role role = job_.plan.steps[order.item.number].role;
+    const Plan::Unit& unit = job_.plan.units[job_.plan.steps[order.item.number].unit];
+    const Role role = unit.role;
     account.working[role] += report.seconds;
+    if (unit.runs_in_sequence) account.in_sequence += report.seconds;
     timeline_.add(order.group, role == Role::io ? "read" : name_of(role), report.seconds,
                   step_name(job_, order.item));
     step_ended(order, report);
@@ -106,10 +108,9 @@ RunSummary Progress::summary(bool was_stopped) const {
     span += account.last_solve_end - account.first_solve_start.value_or(0);
   }
   RunSummary summary{ExitStatus::done, stopwatch_.seconds(), span > 0 ? in_solves / span : 0};
-  for (std::size_t group = 0; group < accounts_.size(); ++group) {
-    if (!layout_.roles[group][Role::hmc]) continue;
-    const Account& account = accounts_[group];
-    summary.evolving_seconds += account.working[Role::hmc];
+  for (const Account& account : accounts_) {
+    if (account.in_sequence == 0) continue;
+    summary.evolving_seconds += account.in_sequence;
     summary.chain_seconds += account.last_order_end - account.first_order_start.value_or(0);
   }
   if (!skips_.empty()) summary.status = ExitStatus::failed;
@@ -119,19 +120,23 @@ RunSummary Progress::summary(bool was_stopped) const {
 
 void Progress::print_closing(const RunSummary& summary) const {
   const double elapsed = stopwatch_.seconds();
-  print(fmt::format("\n{:<12}{}{:>10}{:>10}{:>10}{:>10}{:>10}{:>10}{:>10}", "seconds",
-                    job_.generation ? fmt::format("{:>10}", "hmc") : "", "solve", "contract", "io",
-                    "send", "receive", "waiting", "busy"));
+  std::vector<Role> roles = roles_in(job_);
+  std::ranges::reverse(roles);
+  std::string heading;
+  for (const Role role : roles) heading += fmt::format("{:>10}", name_of(role));
+  print(fmt::format("\n{:<12}{}{:>10}{:>10}{:>10}{:>10}", "seconds", heading, "send", "receive",
+                    "waiting", "busy"));
   for (int group = 0; group < layout_.groups.count(); ++group) {
     const Account& account = accounts_[group];
     double busy = account.sending + account.receiving;
-    for (const Role role : all_roles) busy += account.working[role];
-    print(fmt::format("{:<12}{}{:10.2f}{:10.2f}{:10.2f}{:10.2f}{:10.2f}{:10.2f}{:9.0f}%",
-                      layout_.groups[group].name,
-                      job_.generation ? fmt::format("{:10.2f}", account.working[Role::hmc]) : "",
-                      account.working[Role::solve], account.working[Role::contract],
-                      account.working[Role::io], account.sending, account.receiving,
-                      std::max(0.0, elapsed - busy), 100 * busy / elapsed));
+    std::string working;
+    for (const Role role : roles) {
+      busy += account.working[role];
+      working += fmt::format("{:10.2f}", account.working[role]);
+    }
+    print(fmt::format("{:<12}{}{:10.2f}{:10.2f}{:10.2f}{:9.0f}%", layout_.groups[group].name,
+                      working, account.sending, account.receiving, std::max(0.0, elapsed - busy),
+                      100 * busy / elapsed));
   }
   print(fmt::format("\n{} of {} configurations are finished after {:.2f} s; results are in {}",
                     finished_, job_.ensemble.configurations.size(), elapsed,

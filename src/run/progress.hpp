@@ -38,6 +38,7 @@ class Progress {
     double sending = 0;
     double receiving = 0;
     double in_solves = 0;
+    double in_sequence = 0;
     std::optional<double> first_solve_start;
     double last_solve_end = 0;
     std::optional<double> first_order_start;

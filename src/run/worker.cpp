@@ -2,18 +2,20 @@
 
 #include <fmt/core.h>
 
-#include <new>
 #include <utility>
 
 #include "base/stopwatch.hpp"
-#include "fields/back_end/runtime.hpp"
 #include "run/stop_request.hpp"
-#include "tasks/task_context.hpp"
 
 namespace modqcd {
 
 Worker::Worker(const Job& job, const Layout& layout, Mailboxes& mail, comm::Streams& streams)
-    : job_(job), layout_(layout), mail_(mail), streams_(streams) {}
+    : job_(job),
+      layout_(layout),
+      mail_(mail),
+      streams_(streams),
+      runner_(job.tasks, job.plan, job.ensemble.configurations, layout.lattice,
+              [this] { return is_interrupted(); }) {}
 
 RunSummary Worker::work() {
   while (true) {
@@ -49,7 +51,7 @@ bool Worker::is_interrupted() {
 }
 
 Report Worker::carry_out(const Order& order) {
-  for (const Item object : order.to_free) objects_.erase(object);
+  for (const Item object : order.to_free) runner_.free(object);
   if (order.action == Order::Action::run) return run(order.item);
   if (order.action == Order::Action::send) {
     send(order.item, order.peer);
@@ -60,52 +62,24 @@ Report Worker::carry_out(const Order& order) {
 }
 
 Report Worker::run(Item step) {
-  const Plan::Step& planned = job_.plan.steps[step.number];
-  const TaskGraph::Entry& task = job_.tasks[planned.task];
-  TaskContext::Given given{task.name, layout_.lattice,
-                           job_.ensemble.configurations[step.configuration]};
-  given.should_stop = [this] { return is_interrupted(); };
-  given.kept = &kept_[planned.task];
-  for (const int input : planned.inputs) {
-    const auto object = objects_.find({step.configuration, input});
-    given.inputs.push_back(object != objects_.end() ? &object->second : nullptr);
-  }
-  for (const int output : planned.outputs) {
-    given.wanted_outputs.push_back(!job_.plan.objects[output].consumers.empty());
-  }
-
-  TaskContext::Left left;
-  TaskContext context(given, left);
   try {
-    task.task->run(planned.index, context);
-    wait_for_kernels();
+    StepOutcome outcome = runner_.run(step);
+    return {.results = std::move(outcome.results), .progress = std::move(outcome.progress)};
   } catch (const StoppedEarly&) {
     return {.was_interrupted = true};
   } catch (const Error& error) {
     const bool is_collective = dynamic_cast<const SolveError*>(&error) != nullptr ||
                                dynamic_cast<const InputError*>(&error) != nullptr;
-    if (!is_collective || !task.declaration.may_be_skipped) throw;
+    const TaskDeclaration& task = job_.tasks[job_.plan.steps[step.number].task].declaration;
+    if (!is_collective || !task.may_be_skipped) throw;
     return {.skipped_because = error.what()};
-  } catch (const std::bad_alloc&) {
-    throw;
-  } catch (const std::exception& error) {
-    throw Error(fmt::format("{} failed: {}", step_name(job_, step), error.what()));
   }
-
-  for (std::size_t output = 0; output < planned.outputs.size(); ++output) {
-    if (!given.wanted_outputs[output]) continue;
-    if (!left.outputs[output].has_value()) {
-      throw Error(fmt::format("task '{}' did not set its output {}", task.name, output));
-    }
-    objects_[{step.configuration, planned.outputs[output]}] = std::move(left.outputs[output]);
-  }
-  return {.results = std::move(left.results), .progress = std::move(left.progress)};
 }
 
 void Worker::send(Item object, comm::GroupIndex to) {
   const ObjectType& type = type_of(object);
   streams_.send({to}, {name_of(object), type.record}, layout_.lattice.decomposition,
-                comm::share(type.pack(objects_.at(object))));
+                comm::share(type.pack(runner_.object(object))));
 }
 
 void Worker::receive(Item object, comm::GroupIndex from) {
@@ -115,8 +89,9 @@ void Worker::receive(Item object, comm::GroupIndex from) {
     throw Error(fmt::format("{} did not send {}", layout_.groups[from].name, name));
   }
   const ObjectType& type = type_of(object);
-  objects_[object] = type.unpack(
-      layout_.lattice, streams_.receive(*offer, type.record, layout_.lattice.decomposition));
+  const Lattice& lattice = layout_.lattice;
+  runner_.hold(object,
+               type.unpack(lattice, streams_.receive(*offer, type.record, lattice.decomposition)));
 }
 
 const ObjectType& Worker::type_of(Item object) const {

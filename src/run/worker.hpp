@@ -1,18 +1,17 @@
 #pragma once
 
-#include <any>
-#include <map>
 #include <optional>
 #include <string>
 
 #include "comm/streams/streams.hpp"
 #include "run/layout.hpp"
 #include "run/messages.hpp"
+#include "run/step_runner.hpp"
 #include "schedule/job.hpp"
 
 namespace modqcd {
 
-/// One rank of a group at work: it holds the group's objects and carries out one order at a time.
+/// One rank of a group at work: it carries out one order at a time.
 class Worker {
  public:
   Worker(const Job& job, const Layout& layout, Mailboxes& mail, comm::Streams& streams);
@@ -36,8 +35,7 @@ class Worker {
   const Layout& layout_;
   Mailboxes& mail_;
   comm::Streams& streams_;
-  std::map<Item, std::any> objects_;
-  std::map<int, std::any> kept_;                      ///< by task
+  StepRunner runner_;
   std::optional<comm::ControlMessage> interruption_;  ///< came while a step was running
 };
 

@@ -1,13 +1,10 @@
 #include "schedule/job.hpp"
 
-#include <fmt/core.h>
-
 namespace modqcd {
 
 std::string step_name(const Job& job, Item step) {
-  const Plan::Step& planned = job.plan.steps[step.number];
-  return fmt::format("{}[{}] on {}", job.tasks[planned.task].name, planned.index,
-                     job.ensemble.configurations[step.configuration].name);
+  return step_name(job.tasks, job.plan.steps[step.number],
+                   job.ensemble.configurations[step.configuration]);
 }
 
 std::vector<Role> roles_in(const Job& job) {

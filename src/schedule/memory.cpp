@@ -1,50 +1,35 @@
 #include "schedule/memory.hpp"
 
-#include <fmt/core.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <fstream>
 #include <set>
 #include <utility>
 
 namespace modqcd {
 namespace {
 
+double declared_bytes_per_site(const Plan& plan, const TaskGraph& tasks, int object) {
+  const Plan::Object& planned = plan.objects[object];
+  if (planned.output == results_output) return 0;
+  const TaskDeclaration& maker = tasks[plan.steps[planned.producer].task].declaration;
+  return static_cast<double>(maker.outputs[planned.output].record.bytes());
+}
+
+/// A job's task need not make an output that no step reads.
 double bytes_per_site(const Job& job, int object) {
-  const Plan::Object& planned = job.plan.objects[object];
-  const TaskDeclaration& maker = job.tasks[job.plan.steps[planned.producer].task].declaration;
-  return planned.consumers.empty()
-             ? 0
-             : static_cast<double>(maker.outputs[planned.output].record.bytes());
+  if (job.plan.objects[object].consumers.empty()) return 0;
+  return declared_bytes_per_site(job.plan, job.tasks, object);
+}
+
+double working_bytes(const TaskDeclaration& task, SiteIndex sites) {
+  return task.working_bytes ? static_cast<double>(task.working_bytes(sites)) : 0;
 }
 
 /// The chains take turns, so each has its share of the configurations that are open.
-double open_in_chain(const std::vector<Roles>& groups, const SchedulerLimits& limits) {
+double open_in_chain(Role role, const std::vector<Roles>& groups, const SchedulerLimits& limits) {
   const auto chains =
-      std::ranges::count_if(groups, [](const Roles& roles) { return roles[Role::hmc]; });
+      std::ranges::count_if(groups, [&](const Roles& roles) { return roles[role]; });
   return std::ceil((limits.configurations_ahead + 1.0) / static_cast<double>(chains));
-}
-
-/// Slurm sets the limit on the job, some levels above the process's own control group.
-double control_group_limit(double otherwise) {
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool is_unified = line.starts_with("0::");
-    if (!is_unified && line.find(":memory:") == std::string::npos) continue;
-    const std::filesystem::path root = is_unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
-    std::filesystem::path folder = root;
-    for (const auto& level : std::filesystem::path(line.substr(line.find('/')))) {
-      if (level != "/") folder /= level;
-      double limit = 0;
-      if (std::ifstream(folder / (is_unified ? "memory.max" : "memory.limit_in_bytes")) >> limit) {
-        otherwise = std::min(otherwise, limit);
-      }
-    }
-  }
-  return otherwise;
 }
 
 }  // namespace
@@ -75,15 +60,7 @@ void MemoryModel::add(const Plan::Unit& unit, std::set<int>& shared_so_far) {
   }
   footprint.largest_unit = std::max(footprint.largest_unit, unshared);
   if (unshared > 0) ++footprint.units;
-}
-
-double MemoryModel::working_bytes(Role role, SiteIndex sites) const {
-  std::size_t most = 0;
-  for (const int task : footprints_[role].tasks) {
-    const auto& working = job_.tasks[task].declaration.working_bytes;
-    if (working) most = std::max(most, working(sites));
-  }
-  return static_cast<double>(most);
+  if (!unit.runs_in_sequence) footprint.is_all_in_sequence = false;
 }
 
 MemoryNeed MemoryModel::need(const std::vector<Roles>& groups, int group, SiteIndex local_sites,
@@ -105,13 +82,16 @@ MemoryNeed MemoryModel::need(const std::vector<Roles>& groups, int group, SiteIn
     unshared = is_alone ? std::max(unshared, in_units) : unshared + in_units;
     // Shared objects that need no solve are made as soon as their configuration has been read.
     const bool works_ahead = role == Role::io || (is_alone && role == Role::contract);
-    const double open = works_ahead         ? limits.configurations_ahead + 1
-                        : role == Role::hmc ? open_in_chain(groups, limits)
-                                            : at_once;
+    double open = works_ahead ? limits.configurations_ahead + 1 : at_once;
+    if (job_.plan.sequence_roles[role]) {
+      open = std::max(open_in_chain(role, groups, limits), own.is_all_in_sequence ? 0 : open);
+    }
     shared = std::max(shared, std::min(open, configurations) * own.shared);
     if (!is_alone)
       staged += (role == Role::contract ? 1 : limits.sends_in_flight) * own.largest_object;
-    working = std::max(working, working_bytes(role, local_sites));
+    for (const int task : own.tasks) {
+      working = std::max(working, working_bytes(job_.tasks[task].declaration, local_sites));
+    }
   }
   const auto sites = static_cast<double>(local_sites);
   return {(unshared + shared) * sites + working, staged * sites};
@@ -133,9 +113,20 @@ StreamedBytes streamed_bytes(const Job& job) {
   return bytes;
 }
 
-double host_memory() {
-  return control_group_limit(static_cast<double>(sysconf(_SC_PHYS_PAGES)) *
-                             static_cast<double>(sysconf(_SC_PAGESIZE)));
+double peak_bytes_in_order(const Plan& plan, const TaskGraph& tasks, SiteIndex local_sites) {
+  const auto bytes = [&](int object) {
+    return declared_bytes_per_site(plan, tasks, object) * static_cast<double>(local_sites);
+  };
+  const std::vector<std::vector<int>> freed = last_uses(plan);
+  double held = 0;
+  double peak = 0;
+  for (std::size_t number = 0; number < plan.steps.size(); ++number) {
+    const Plan::Step& step = plan.steps[number];
+    for (const int output : step.outputs) held += bytes(output);
+    peak = std::max(peak, held + working_bytes(tasks[step.task].declaration, local_sites));
+    for (const int object : freed[number]) held -= bytes(object);
+  }
+  return peak;
 }
 
 }  // namespace modqcd

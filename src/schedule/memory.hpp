@@ -1,7 +1,6 @@
 #pragma once
 
 #include <set>
-#include <string>
 #include <vector>
 
 #include "schedule/job.hpp"
@@ -34,10 +33,10 @@ class MemoryModel {
     double largest_object = 0;
     double units = 0;  ///< on one configuration, with unshared objects
     std::set<int> tasks;
+    bool is_all_in_sequence = true;
   };
 
   void add(const Plan::Unit& unit, std::set<int>& shared_so_far);
-  [[nodiscard]] double working_bytes(Role role, SiteIndex sites) const;
 
   const Job& job_;
   PerRole<Footprint> footprints_;
@@ -51,7 +50,7 @@ struct StreamedBytes {
 
 StreamedBytes streamed_bytes(const Job& job);
 
-/// This machine's memory, or the limit of this process's control group if that is less.
-double host_memory();
+/// The most that a rank with so many sites holds at once, for a plan of plan_in_order().
+double peak_bytes_in_order(const Plan& plan, const TaskGraph& tasks, SiteIndex local_sites);
 
 }  // namespace modqcd

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "tasks/ensemble.hpp"
 #include "tasks/task_graph.hpp"
 
 namespace modqcd {
@@ -40,6 +41,19 @@ class StepSets {
   std::vector<int> parent_;
 };
 
+/// Appends a step whose inputs are known, and gives it its outputs. Returns its number.
+int append_step(Plan::Step step, const TaskDeclaration& declaration, Plan& plan) {
+  const int number = count(plan.steps);
+  for (const int input : step.inputs) plan.objects[input].consumers.push_back(number);
+  const bool is_shared = declaration.shares_outputs && declaration.role;
+  for (int output = 0; output < count(declaration.outputs); ++output) {
+    step.outputs.push_back(count(plan.objects));
+    plan.objects.push_back({number, output, is_shared});
+  }
+  plan.steps.push_back(std::move(step));
+  return number;
+}
+
 /// Walks from the measurements to all that they need, adding steps and objects to a plan.
 class Expansion {
  public:
@@ -60,14 +74,7 @@ class Expansion {
     }
     unfinished_.erase(key);
 
-    const int number = count(plan_.steps);
-    for (const int input : step.inputs) plan_.objects[input].consumers.push_back(number);
-    const bool is_shared = entry.declaration.shares_outputs && entry.declaration.role;
-    for (int output = 0; output < count(entry.declaration.outputs); ++output) {
-      step.outputs.push_back(count(plan_.objects));
-      plan_.objects.push_back({number, output, is_shared});
-    }
-    plan_.steps.push_back(std::move(step));
+    const int number = append_step(std::move(step), entry.declaration, plan_);
     if (entry.declaration.role) steps_[key] = number;
     return number;
   }
@@ -132,8 +139,9 @@ bool shares_outputs(const Plan& plan, int step) {
   return !outputs.empty() && plan.objects[outputs.front()].is_shared;
 }
 
-/// Numbers the bundles, those that make shared objects first, and fills them with units.
-void form_bundles(Plan& plan) {
+/// Numbers the bundles, and fills them with units. Those that run in sequence come first, so that
+/// nothing on an earlier configuration holds them back, and then those that make shared objects.
+void form_bundles(Plan& plan, const TaskGraph& graph) {
   StepSets bundles = find_bundles(plan);
   StepSets units = find_units(plan, bundles);
   std::vector<std::optional<int>> bundle_numbers(plan.steps.size());
@@ -145,6 +153,14 @@ void form_bundles(Plan& plan) {
     }
     return *number;
   };
+  const auto runs_in_sequence = [&](int step) {
+    return graph[plan.steps[step].task].declaration.runs_in_sequence;
+  };
+  for (int step = 0; step < count(plan.steps); ++step) {
+    if (!runs_in_sequence(step)) continue;
+    bundle_of(step);
+    plan.sequence_roles[plan.steps[step].role] = true;
+  }
   for (int step = 0; step < count(plan.steps); ++step) {
     if (shares_outputs(plan, step)) bundle_of(step);
   }
@@ -152,7 +168,7 @@ void form_bundles(Plan& plan) {
     Plan::Step& step = plan.steps[number];
     if (units.first(number) == number) {
       step.unit = count(plan.units);
-      plan.units.push_back({step.role, bundle_of(number)});
+      plan.units.push_back({step.role, bundle_of(number), {}, runs_in_sequence(number)});
       Plan::Bundle& bundle = plan.bundles[plan.units.back().bundle];
       (step.role == Role::solve ? bundle.solves : bundle.meetings).push_back(step.unit);
     } else {
@@ -169,6 +185,8 @@ void find_preconditions(Plan& plan) {
     Plan::Bundle& bundle = plan.bundles[plan.bundle_of(number)];
     bool reads_only_shared = true;
     for (const int input : step.inputs) {
+      const Plan::Unit& maker = plan.units[plan.steps[plan.objects[input].producer].unit];
+      if (maker.runs_in_sequence && bundle.solves.empty()) bundle.is_handover = true;
       if (!plan.objects[input].is_shared) {
         reads_only_shared = false;
       } else if (std::find(bundle.shared_inputs.begin(), bundle.shared_inputs.end(), input) ==
@@ -177,6 +195,20 @@ void find_preconditions(Plan& plan) {
       }
     }
     if (step.role != Role::solve && reads_only_shared) bundle.meets_before_solving = true;
+  }
+}
+
+void check_sequences(const Plan& plan, const TaskGraph& graph) {
+  for (const Plan::Step& step : plan.steps) {
+    const TaskDeclaration& task = graph[step.task].declaration;
+    if (!task.runs_in_sequence) continue;
+    if (task.role.value_or(Role::solve) == Role::solve || !step.inputs.empty() ||
+        !(task.shares_outputs || task.outputs.empty())) {
+      throw InputError(
+          fmt::format("task '{}' runs in sequence, so it must read no objects, share its outputs, "
+                      "and have a role other than solve",
+                      graph[step.task].name));
+    }
   }
 }
 
@@ -203,6 +235,11 @@ void check_objects(const Plan& plan, const TaskGraph& graph) {
 
 }  // namespace
 
+std::string step_name(const TaskGraph& graph, const Plan::Step& step,
+                      const Configuration& configuration) {
+  return fmt::format("{}[{}] on {}", graph[step.task].name, step.index, configuration.name);
+}
+
 Plan make_plan(const TaskGraph& graph) {
   Plan plan;
   Expansion expansion(graph, plan);
@@ -216,10 +253,42 @@ Plan make_plan(const TaskGraph& graph) {
       expansion.add_step(task, index, *declaration.role);
     }
   }
-  form_bundles(plan);
+  check_sequences(plan, graph);
+  form_bundles(plan, graph);
   find_preconditions(plan);
   check_objects(plan, graph);
   return plan;
+}
+
+Plan plan_in_order(const TaskGraph& graph) {
+  Plan plan;
+  const auto object_named = [&](const ObjectName& name) {
+    const int maker = graph.find(name.task).value();
+    Plan::Step& step = plan.steps.at(maker);
+    if (name.output != results_output) return step.outputs.at(name.output);
+    if (!step.results) {
+      step.results = count(plan.objects);
+      plan.objects.push_back({maker, results_output});
+    }
+    return *step.results;
+  };
+  for (int task = 0; task < graph.size(); ++task) {
+    Plan::Step step{task};
+    for (const ObjectName& input : graph[task].task->inputs(0)) {
+      step.inputs.push_back(object_named(input));
+    }
+    append_step(std::move(step), graph[task].declaration, plan);
+  }
+  return plan;
+}
+
+std::vector<std::vector<int>> last_uses(const Plan& plan) {
+  std::vector<std::vector<int>> objects(plan.steps.size());
+  for (int number = 0; number < count(plan.objects); ++number) {
+    const Plan::Object& object = plan.objects[number];
+    objects[object.consumers.empty() ? object.producer : object.consumers.back()].push_back(number);
+  }
+  return objects;
 }
 
 }  // namespace modqcd

@@ -1,13 +1,16 @@
 #pragma once
 
 #include <compare>
+#include <optional>
+#include <string>
 #include <vector>
 
-#include "tasks/role.hpp"
+#include "tasks/task.hpp"
 
 namespace modqcd {
 
 class TaskGraph;
+struct Configuration;
 
 /// The work on one configuration, as numbered steps and objects. It is the same for every
 /// configuration and every layout of groups.
@@ -19,6 +22,7 @@ struct Plan {
     std::vector<int> inputs{};
     std::vector<int> outputs{};
     int unit = 0;
+    std::optional<int> results{};  ///< the object for its StepResults, if a later step reads them
   };
 
   struct Object {
@@ -34,6 +38,7 @@ struct Plan {
     Role role = Role::solve;
     int bundle = 0;
     std::vector<int> steps{};
+    bool runs_in_sequence = false;  ///< as its task declares
   };
 
   /// The units that unshared objects tie together: typically, everything on one source position.
@@ -42,12 +47,14 @@ struct Plan {
     std::vector<int> meetings{};  ///< one unit for each other role; placed all at once
     std::vector<int> shared_inputs{};
     bool meets_before_solving = false;  ///< some step of a meeting waits for no solve
+    bool is_handover = false;  ///< it has no solves, and reads what a step in sequence has made
   };
 
   std::vector<Step> steps;  ///< each after those whose outputs it reads
   std::vector<Object> objects;
   std::vector<Unit> units;
   std::vector<Bundle> bundles;  ///< each after those whose outputs it reads
+  Roles sequence_roles;         ///< those of the units that run in sequence
 
   [[nodiscard]] int bundle_of(int step) const { return units[steps[step].unit].bundle; }
 };
@@ -60,8 +67,25 @@ struct Item {
   auto operator<=>(const Item&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
+/// "pion[3] on lat.1000".
+std::string step_name(const TaskGraph& graph, const Plan::Step& step,
+                      const Configuration& configuration);
+
 /// Plans the steps that the measurements need, each once. Throws an InputError if they cannot be
 /// run: an input that nothing makes, a cycle, or an object that would have to travel and cannot.
 Plan make_plan(const TaskGraph& graph);
+
+/// Plans step 0 of every task, for one group that runs them in the graph's order, as a deck does.
+/// That needs no scheduler, so the plan has no units and no bundles.
+Plan plan_in_order(const TaskGraph& graph);
+
+/// In such a plan, what a task has recorded can be an input of a later one, as StepResults.
+inline constexpr int results_output = -1;
+inline ObjectName results_of(const std::string& task) {
+  return {task, 0, results_output};
+}
+
+/// For each step of such a plan, the objects that no later step reads.
+std::vector<std::vector<int>> last_uses(const Plan& plan);
 
 }  // namespace modqcd

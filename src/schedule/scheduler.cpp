@@ -21,16 +21,18 @@ T take_front(std::deque<T>& queue) {
 
 }  // namespace
 
-SchedulerLimits SchedulerLimits::for_groups(const std::vector<Roles>& groups) {
+SchedulerLimits SchedulerLimits::for_groups(const Plan& plan, const std::vector<Roles>& groups) {
   // Each solver group may keep one meeting waiting for a partner; one more is being contracted.
   const int solvers = groups_with(Role::solve, groups);
   const int hosts = std::max(1, groups_with(Role::contract, groups));
   SchedulerLimits limits;
   limits.meetings = std::max(limits.meetings, (solvers + hosts - 1) / hosts + 1);
   limits.configurations_ahead = groups_with(Role::io, groups);
-  // An HMC group makes one configuration while its last is being stored.
+  // A group that runs a chain makes one configuration while its last is being stored.
   for (const Roles& roles : groups) {
-    if (roles[Role::hmc] && !roles[Role::io]) limits.configurations_ahead += 2;
+    const bool runs_chain = std::ranges::any_of(
+        all_roles, [&](Role role) { return roles[role] && plan.sequence_roles[role]; });
+    if (runs_chain && !roles[Role::io]) limits.configurations_ahead += 2;
   }
   return limits;
 }
@@ -44,7 +46,9 @@ Scheduler::Scheduler(const Plan& plan, const std::vector<Roles>& groups, int con
       selection_(std::move(selection)),
       backlogs_(groups.size()) {
   for (const Roles& roles : groups) {
-    if (roles[Role::hmc]) hmc_groups_.push_back(static_cast<int>(groups_.size()));
+    for (const Role role : all_roles) {
+      if (roles[role]) groups_by_role_[role].push_back(static_cast<int>(groups_.size()));
+    }
     groups_.push_back({roles});
   }
   for (std::size_t bundle = 0; bundle < plan.bundles.size(); ++bundle) {
@@ -176,15 +180,13 @@ void Scheduler::admit_meetings() {
 
 /// All meetings of a bundle get their room together, or none does.
 bool Scheduler::try_to_admit(Item bundle) {
-  const bool is_handover = std::ranges::any_of(
-      plan_.bundles[bundle.number].shared_inputs,
-      [&](int input) { return plan_.steps[plan_.objects[input].producer].role == Role::hmc; });
+  const bool is_handover = plan_.bundles[bundle.number].is_handover;
   std::vector<std::pair<int, int>> hosts;
   for (const int unit : plan_.bundles[bundle.number].meetings) {
     if (flow(bundle).group_of(unit) || flow(bundle).is_over(unit)) continue;
     const Role role = plan_.units[unit].role;
-    const auto host =
-        role == Role::hmc ? chain_host(bundle.configuration) : choose_host(role, is_handover);
+    const auto host = plan_.units[unit].runs_in_sequence ? chain_host(role, bundle.configuration)
+                                                         : choose_host(role, is_handover);
     if (!host) return false;
     hosts.emplace_back(unit, *host);
   }
@@ -196,19 +198,18 @@ bool Scheduler::try_to_admit(Item bundle) {
 }
 
 /// The least loaded group with room. Where there is a choice, none is given work to queue behind
-/// other queued work, since a faster group may come free first. But a chain's links cannot wait
-/// for that: once their group has begun its next step, they could not leave until that has ended.
+/// other queued work, since a faster group may come free first. But a handover cannot wait
+/// for that: once the chain's group has begun its next step, the field could not leave until that
+/// has ended.
 std::optional<int> Scheduler::choose_host(Role role, bool is_handover) const {
   const int room =
       is_handover ? std::max(limits_.meetings, limits_.configurations_ahead + 1) : limits_.meetings;
-  const bool has_choice = std::count_if(groups_.begin(), groups_.end(),
-                                        [&](const Group& group) { return group.roles[role]; }) > 1;
+  const bool has_choice = groups_by_role_[role].size() > 1;
   const auto load = [&](int group) {
     return std::tuple(groups_[group].order.has_value(), groups_[group].meetings[role].size());
   };
   std::optional<int> best;
-  for (int group = 0; group < static_cast<int>(groups_.size()); ++group) {
-    if (!groups_[group].roles[role]) continue;
+  for (const int group : groups_by_role_[role]) {
     if (std::ssize(groups_[group].meetings[role]) >= room) continue;
     const Backlog& backlog = backlogs_[group];
     const bool has_queue = !backlog.to_run.empty() || !backlog.to_receive.empty();
@@ -218,11 +219,12 @@ std::optional<int> Scheduler::choose_host(Role role, bool is_handover) const {
   return best;
 }
 
-/// The group that holds the links of the configuration's chain, if it has room.
-std::optional<int> Scheduler::chain_host(int configuration) const {
-  if (hmc_groups_.empty()) return {};
-  const int group = hmc_groups_[configuration % chains_ % hmc_groups_.size()];
-  if (std::ssize(groups_[group].meetings[Role::hmc]) >= limits_.meetings) return {};
+/// The group that holds the state of the configuration's chain, if it has room.
+std::optional<int> Scheduler::chain_host(Role role, int configuration) const {
+  const std::vector<int>& hosts = groups_by_role_[role];
+  if (hosts.empty()) return {};
+  const int group = hosts[configuration % chains_ % hosts.size()];
+  if (std::ssize(groups_[group].meetings[role]) >= limits_.meetings) return {};
   return group;
 }
 

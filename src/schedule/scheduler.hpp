@@ -34,7 +34,7 @@ struct SchedulerLimits {
   int configurations_ahead = 1;
 
   /// The least with which no solver group has to wait for another.
-  static SchedulerLimits for_groups(const std::vector<Roles>& groups);
+  static SchedulerLimits for_groups(const Plan& plan, const std::vector<Roles>& groups);
 };
 
 /// For a configuration, which of the plan's steps are to be run. One whose input is made by none of
@@ -54,7 +54,7 @@ struct EndedConfiguration {
 class Scheduler {
  public:
   /// Every role must have a group. The plan must outlive the scheduler. Configuration n is of
-  /// Markov chain n mod `chains`, and the HMC steps of a chain run in order in one group.
+  /// chain n mod `chains`, along which the units that run in sequence do so.
   Scheduler(const Plan& plan, const std::vector<Roles>& groups, int configurations,
             const SchedulerLimits& limits, StepSelection selection, int chains = 1);
   Scheduler(const Scheduler&) = delete;
@@ -106,7 +106,7 @@ class Scheduler {
   void admit_meetings();
   bool try_to_admit(Item bundle);
   [[nodiscard]] std::optional<int> choose_host(Role role, bool is_handover) const;
-  [[nodiscard]] std::optional<int> chain_host(int configuration) const;
+  [[nodiscard]] std::optional<int> chain_host(Role role, int configuration) const;
   bool advance_frontier();
   bool pull_solve(int group);
   [[nodiscard]] std::optional<Order> order_from_backlog(int group);
@@ -117,7 +117,7 @@ class Scheduler {
   SchedulerLimits limits_;
   StepSelection selection_;
   std::vector<Group> groups_;
-  std::vector<int> hmc_groups_;
+  PerRole<std::vector<int>> groups_by_role_;
   std::vector<Backlog> backlogs_;
   std::vector<int> bundles_with_solves_;
   std::vector<int> bundles_without_solves_;

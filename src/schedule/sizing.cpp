@@ -11,7 +11,6 @@
 namespace modqcd {
 namespace {
 
-constexpr int columns_per_propagator = 12;
 constexpr int most_ranks = 4096;
 
 /// One for each doubling: the least number of ranks, from there on, that some grid fits.
@@ -37,9 +36,9 @@ GroupSize size_group(const Job& job, const MemoryModel& model, int ranks) {
   for (const Role role : roles) groups.emplace_back()[role] = all[role] = true;
   for (int group = 0; group < std::ssize(groups); ++group) {
     size.by_role[roles[group]] =
-        model.need(groups, group, sites, SchedulerLimits::for_groups(groups));
+        model.need(groups, group, sites, SchedulerLimits::for_groups(job.plan, groups));
   }
-  size.alone = model.need({all}, 0, sites, SchedulerLimits::for_groups({all}));
+  size.alone = model.need({all}, 0, sites, SchedulerLimits::for_groups(job.plan, {all}));
   return size;
 }
 
@@ -49,7 +48,6 @@ Sizing size_job(const Job& job, std::optional<int> ranks) {
   const auto configurations = std::ssize(job.ensemble.configurations);
   Sizing sizing{count_steps(job)};
   for (auto& entry : sizing.counts) entry.second *= configurations;
-  sizing.solves = columns_per_propagator * sizing.counts["propagators"];
   const StreamedBytes each = streamed_bytes(job);
   sizing.streamed = {each.shared * static_cast<double>(configurations),
                      each.unshared * static_cast<double>(configurations)};
@@ -60,13 +58,16 @@ Sizing size_job(const Job& job, std::optional<int> ranks) {
   return sizing;
 }
 
-std::optional<std::string> check_fit(const Sizing& sizing, std::optional<double> bytes_per_rank) {
-  const double available = bytes_per_rank.value_or(host_memory());
-  const std::string whose = fmt::format("{} {}", bytes_per_rank ? "the given" : "this machine's",
-                                        format_bytes(available));
+std::optional<std::string> check_fit(const Sizing& sizing, double available,
+                                     std::string_view origin) {
+  const std::string whose = fmt::format("{} {}", origin, format_bytes(available));
   const auto need = [](const GroupSize& size) {
-    return std::max({size.by_role[Role::solve].fields, size.by_role[Role::io].fields,
-                     size.by_role[Role::hmc].fields});
+    double most = 0;
+    for (const Role role : all_roles) {
+      // A group that contracts may have any size, and the memory of another partition.
+      if (role != Role::contract) most = std::max(most, size.by_role[role].fields);
+    }
+    return most;
   };
   const auto& sizes = sizing.group_sizes;
   const auto fitting = std::find_if(sizes.begin(), sizes.end(),

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "schedule/memory.hpp"
@@ -20,7 +21,6 @@ struct GroupSize {
 
 struct Sizing {
   std::map<std::string, std::int64_t> counts;  ///< such as propagators, in the whole job
-  std::int64_t solves = 0;                     ///< right-hand sides
   StreamedBytes streamed{};                    ///< in the whole job
   std::vector<GroupSize> group_sizes{};        ///< by rising size
 };
@@ -29,8 +29,9 @@ struct Sizing {
 /// InputError if no process grid fits.
 Sizing size_job(const Job& job, std::optional<int> ranks);
 
-/// Throws an InputError if the job fits none of the sizes, given the memory of one solver rank: by
-/// default that of this machine. If it fits only the larger ones, says so.
-std::optional<std::string> check_fit(const Sizing& sizing, std::optional<double> bytes_per_rank);
+/// Throws an InputError if the job fits none of the sizes, given the memory of one solver rank.
+/// If it fits only the larger ones, says so. `origin` is "the given" or "this machine's", say.
+std::optional<std::string> check_fit(const Sizing& sizing, double available,
+                                     std::string_view origin = "the given");
 
 }  // namespace modqcd

@@ -7,22 +7,27 @@
 namespace modqcd {
 
 void TaskRegistry::add(TaskKind kind) {
-  for (const TaskKind& other : kinds_) {
-    if (other.section == kind.section && other.type == kind.type) {
-      throw Error("two kinds of task are registered as '" + kind.type + "'");
-    }
+  for (Entry& entry : entries_) {
+    if (entry.kind.section != kind.section || entry.kind.type != kind.type) continue;
+    if (!entry.is_built_in) throw Error("two kinds of task are registered as '" + kind.type + "'");
+    entry = {std::move(kind)};
+    return;
   }
-  kinds_.push_back(std::move(kind));
+  entries_.push_back({std::move(kind)});
+}
+
+void TaskRegistry::mark_as_built_in() {
+  for (Entry& entry : entries_) entry.is_built_in = true;
 }
 
 void TaskRegistry::add_task(const std::string& name, TaskKind::Section section,
                             const Parameter& table, TaskSetup& setup) const {
   std::vector<const TaskKind*> candidates;
   Names types;
-  for (const TaskKind& kind : kinds_) {
-    if (kind.section != section) continue;
-    candidates.push_back(&kind);
-    types.push_back(kind.type);
+  for (const Entry& entry : entries_) {
+    if (entry.kind.section != section) continue;
+    candidates.push_back(&entry.kind);
+    types.push_back(entry.kind.type);
   }
   const TaskKind& kind = *candidates[table.at("type").choice(types)];
   Names keys = kind.keys;

@@ -51,14 +51,24 @@ std::unique_ptr<Task> make_task(const Parameter& table, TaskSetup& setup) {
 
 class TaskRegistry {
  public:
+  /// Takes the place of a built-in kind of the same section and type, so that a later release may
+  /// add any name. Throws an Error if there is such a kind that is not built in.
   void add(TaskKind kind);
+
+  /// Declares the kinds added so far to be built in.
+  void mark_as_built_in();
 
   /// Checks a table against the kind that it names, and adds its task to the job.
   void add_task(const std::string& name, TaskKind::Section section, const Parameter& table,
                 TaskSetup& setup) const;
 
  private:
-  std::vector<TaskKind> kinds_;
+  struct Entry {
+    TaskKind kind;
+    bool is_built_in = false;
+  };
+
+  std::vector<Entry> entries_;
 };
 
 }  // namespace modqcd

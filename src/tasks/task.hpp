@@ -59,6 +59,10 @@ struct TaskDeclaration {
   /// Whether a measurement only takes fields elsewhere. Its own table may then differ between the
   /// configurations of one directory.
   bool only_moves_fields = false;
+  /// Whether a step goes on from where the same step on its chain's previous configuration ended,
+  /// with the state in TaskContext::kept. A chain's steps then run in order, in one group. Such a
+  /// task reads no objects, shares its outputs, and has a role other than `solve`.
+  bool runs_in_sequence = false;
 };
 
 /// One named piece of a job, done in independent steps on each configuration. Every rank of every

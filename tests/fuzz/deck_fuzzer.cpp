@@ -7,9 +7,9 @@
 
 #include "base/errors.hpp"
 #include "chroma/deck.hpp"
-#include "chroma/in_order.hpp"
 #include "fuzz/fuzz_support.hpp"
 #include "fuzz/text_mutator.hpp"
+#include "schedule/memory.hpp"
 
 namespace modqcd::fuzz {
 namespace {
@@ -37,7 +37,8 @@ void try_launch(std::istream& texts) {
     if (has_path(chroma::Element::parse(text, "deck.xml"))) return;
     const chroma::Deck deck(text, "deck.xml");
     check_order(deck.tasks);
-    require(chroma::peak_bytes(deck.tasks, 256) > 0, "the links take memory");
+    require(peak_bytes_in_order(plan_in_order(deck.tasks), deck.tasks, 256) > 0,
+            "the links take memory");
     decks.push_back({static_cast<int>(decks.size()), deck.root});
   }
   for (const chroma::Queues& queues : pair_up(decks).queues) {

@@ -14,10 +14,14 @@ namespace {
 
 constexpr int chain_step = 0;
 
-Plan generating_plan(int sources) {
+Plan generating_plan(int sources, Role role = Role::hmc) {
   Sketch sketch(sources);
   sketch.graph = {};
-  sketch.add("chain", {.role = Role::hmc, .outputs = {Sketch::field()}, .shares_outputs = true},
+  sketch.add("chain",
+             {.role = role,
+              .outputs = {Sketch::field()},
+              .shares_outputs = true,
+              .runs_in_sequence = true},
              no_inputs);
   sketch.add("links",
              {.role = Role::io,
@@ -32,10 +36,11 @@ Plan generating_plan(int sources) {
 }
 
 TEST(Chains, EachRunsInOrderInOneGroupWhateverIsStored) {
-  for (unsigned seed = 0; seed < 500; ++seed) {
+  for (unsigned seed = 0; seed < 1500; ++seed) {
     std::mt19937 random(seed);
     const auto below = [&](int limit) { return static_cast<int>(random() % limit); };
-    const Plan plan = generating_plan(below(3));
+    const Plan plan =
+        generating_plan(below(3), std::array{Role::hmc, Role::contract, Role::io}[seed % 3]);
     std::vector<Roles> groups(1 + below(5));
     for (Roles& roles : groups) roles[all_roles[below(all_roles.size())]] = true;
     for (const Role role : all_roles) groups[below(static_cast<int>(groups.size()))][role] = true;

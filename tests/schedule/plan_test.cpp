@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
+#include "schedule/memory.hpp"
 #include "schedule/sketch.hpp"
 
 namespace modqcd::test {
@@ -90,6 +91,28 @@ TEST(Plan, RefusesASharedObjectThatWaitsForItsReaders) {
              Sketch::each({"light"}));
   sketch.add_measurement("pion", Role::contract, {"light", "modes"});
   expect_refusal(sketch, "made from work that waits for it");
+}
+
+TEST(Plan, RefusesASequenceThatWouldWaitForOtherWork) {
+  Sketch sketch(1);
+  sketch.add("mean", {.role = Role::io, .is_measurement = true, .runs_in_sequence = true},
+             Sketch::each({"links"}));
+  expect_refusal(sketch, "'mean' runs in sequence");
+}
+
+TEST(PlanInOrder, HoldsEachObjectUntilItsLastUse) {
+  const ObjectType field{"field", {comm::FieldKind::user, comm::Element::byte, 100}};
+  Sketch sketch(1);
+  sketch.graph = {};
+  sketch.add("a", {.outputs = {field}}, no_inputs);
+  sketch.add("b", {.outputs = {field, field}}, Sketch::each({"a"}));
+  sketch.add("c", {.working_bytes = [](SiteIndex sites) { return 250 * sites; }}, [](int) {
+    return std::vector{ObjectName{"b"}, results_of("a")};
+  });
+  const Plan plan = plan_in_order(sketch.graph);
+  EXPECT_THAT(last_uses(plan), ElementsAre(ElementsAre(), ElementsAre(0, 2), ElementsAre(1, 3)));
+  EXPECT_EQ(plan.steps[0].results, 3);
+  EXPECT_EQ(peak_bytes_in_order(plan, sketch.graph, 2), 2 * (100 + 250));
 }
 
 }  // namespace

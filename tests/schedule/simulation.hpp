@@ -12,7 +12,7 @@ struct Simulation {
   const Plan& plan;
   std::vector<Roles> groups;
   int configurations = 1;
-  SchedulerLimits limits = SchedulerLimits::for_groups(groups);
+  SchedulerLimits limits = SchedulerLimits::for_groups(plan, groups);
   std::function<double(const Order&)> duration = [](const Order&) { return 1.0; };
   std::function<bool(Item step)> fails = [](Item) { return false; };
   StepSelection selection = [steps = plan.steps.size()](int) { return std::vector(steps, true); };

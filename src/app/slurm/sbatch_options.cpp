@@ -6,7 +6,6 @@
 #include <span>
 
 #include "app/command.hpp"
-#include "app/duration.hpp"
 #include "base/log.hpp"
 #include "comm/mpi_library.hpp"
 #include "io/pending_file.hpp"
@@ -102,7 +101,7 @@ void SbatchOptions::write_script(const Job& job, const std::string& job_file,
   const Submission submission = submission_for(job, job_file);
   for (const Component& component : submission.components) {
     if (bytes_per_rank && does_heavy_work(component.roles)) {
-      check_fit(size_job(job, component.group_ranks()), bytes_per_rank);
+      check_fit(size_job(job, component.group_ranks()), *bytes_per_rank);
     }
   }
   const std::string script = sbatch_script(submission);

@@ -4,11 +4,11 @@
 #include <numeric>
 #include <utility>
 
-#include "chroma/in_order.hpp"
 #include "chroma/measurements/fermion_action.hpp"
 #include "chroma/measurements/kinds.hpp"
 #include "fields/columns.hpp"
 #include "kernels/contractions/meson.hpp"
+#include "schedule/plan.hpp"
 #include "solvers/propagator_solver.hpp"
 
 namespace modqcd::chroma {

@@ -89,7 +89,8 @@ class HmcTask : public Task {
             .shares_outputs = true,
             .working_bytes =
                 field_bytes(hmc::MarkovChain::site_components + GaugeField::site_components),
-            .counted_as = "handovers"};
+            .counted_as = "handovers",
+            .runs_in_sequence = true};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override { return {}; }

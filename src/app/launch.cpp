@@ -1,4 +1,4 @@
-#include "app/ranks.hpp"
+#include "app/launch.hpp"
 
 #include <cstdlib>
 

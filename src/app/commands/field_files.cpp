@@ -1,4 +1,4 @@
-#include "app/field_files.hpp"
+#include "app/commands/field_files.hpp"
 
 #include <fmt/core.h>
 

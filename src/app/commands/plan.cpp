@@ -8,6 +8,7 @@
 #include "app/json_output.hpp"
 #include "app/slurm/sbatch_options.hpp"
 #include "base/log.hpp"
+#include "run/node_resources.hpp"
 #include "schedule/sizing.hpp"
 
 namespace modqcd::app {
@@ -21,11 +22,16 @@ struct PlanArguments {
   SbatchOptions sbatch;
 };
 
+std::int64_t count_solves(const Sizing& sizing) {
+  constexpr int columns_per_propagator = 12;
+  return columns_per_propagator * sizing.counts.at("propagators");
+}
+
 void print_as_json(const Job& job, const Sizing& sizing) {
   Json object{{"lattice", job.ensemble.lattice},
               {"configurations", job.ensemble.configurations.size()}};
   for (const auto& [what, count] : sizing.counts) object[what] = count;
-  object["solves"] = sizing.solves;
+  object["solves"] = count_solves(sizing);
   object["bytes_streamed"] = sizing.streamed.shared + sizing.streamed.unshared;
   for (const GroupSize& size : sizing.group_sizes) {
     Json memory{{"alone", size.alone.total()}};
@@ -50,7 +56,7 @@ void print_as_text(const Job& job, const Sizing& sizing) {
   log::info(fmt::format("lattice: {}\nconfigurations: {}", to_string(job.ensemble.lattice),
                         job.ensemble.configurations.size()));
   for (const auto& [what, count] : sizing.counts) log::info(fmt::format("{}: {}", what, count));
-  log::info(fmt::format("solves: {}, one for each spin-colour column", sizing.solves));
+  log::info(fmt::format("solves: {}, one for each spin-colour column", count_solves(sizing)));
   log::info(
       fmt::format("streamed: {} of propagators and the like, and {} of links and other shared "
                   "fields with one group in each role",
@@ -74,10 +80,12 @@ void print_as_text(const Job& job, const Sizing& sizing) {
 ExitStatus plan(const PlanArguments& arguments, const TaskRegistry& tasks) {
   constexpr double bytes_per_gib = 1 << 30;
   const Job job = arguments.job.read(tasks);
-  const Sizing sizing = size_job(job, arguments.group_size);
+  Sizing sizing = size_job(job, arguments.group_size);
+  sizing.counts.try_emplace("propagators", 0);
   const std::optional<double> memory =
       arguments.memory_gib ? std::optional(*arguments.memory_gib * bytes_per_gib) : std::nullopt;
-  const std::optional<std::string> advice = check_fit(sizing, memory);
+  const std::optional<std::string> advice =
+      memory ? check_fit(sizing, *memory) : check_fit(sizing, host_memory(), "this machine's");
   arguments.sbatch.write_script(job, arguments.job.file, memory);
   (arguments.as_json ? print_as_json : print_as_text)(job, sizing);
   for (const std::string& note : job.notes) log::note(note);

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "app/command.hpp"
-#include "app/field_files.hpp"
+#include "app/commands/field_files.hpp"
 #include "app/json_output.hpp"
-#include "app/ranks.hpp"
+#include "app/launch.hpp"
 
 namespace modqcd::app {
 namespace {

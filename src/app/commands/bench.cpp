@@ -2,8 +2,8 @@
 #include <memory>
 #include <vector>
 
-#include "app/bench_command.hpp"
-#include "app/ranks.hpp"
+#include "app/commands/bench.hpp"
+#include "app/launch.hpp"
 #include "base/log.hpp"
 #include "bench/solver_benchmarks.hpp"
 #include "fields/five_dim/five_dim_field.hpp"

@@ -4,9 +4,8 @@
 #include <vector>
 
 #include "app/command.hpp"
-#include "app/duration.hpp"
 #include "app/job_arguments.hpp"
-#include "app/ranks.hpp"
+#include "app/launch.hpp"
 #include "measurements/outside/outside_groups.hpp"
 #include "run/run_job.hpp"
 #include "run/stop_request.hpp"

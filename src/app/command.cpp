@@ -1,9 +1,24 @@
-#include "app/duration.hpp"
+#include "app/command.hpp"
 
 #include <CLI/Error.hpp>
+#include <charconv>
 #include <regex>
 
 namespace modqcd::app {
+
+CLI::Validator integer_from(int lowest) {
+  const auto check = [lowest](std::string& text) {
+    int value = 0;
+    const char* end = text.data() + text.size();
+    const auto parsed = std::from_chars(text.data(), end, value);
+    if (parsed.ec != std::errc{} || parsed.ptr != end || value < lowest) {
+      return "expected an integer of at least " + std::to_string(lowest) + ", not '" + text + "'";
+    }
+    text = std::to_string(value);  // CLI11 would read 010 as octal
+    return std::string();
+  };
+  return {check, ""};
+}
 
 double parse_duration(const std::string& option, const std::string& text) {
   std::smatch parts;

@@ -1,6 +1,6 @@
 #include <memory>
 
-#include "app/bench_command.hpp"
+#include "app/commands/bench.hpp"
 #include "bench/stream_benchmark.hpp"
 
 namespace modqcd::app {

@@ -1,6 +1,6 @@
 #include <memory>
 
-#include "app/bench_command.hpp"
+#include "app/commands/bench.hpp"
 #include "app/job_arguments.hpp"
 #include "bench/hmc_benchmarks.hpp"
 

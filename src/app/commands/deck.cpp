@@ -6,7 +6,7 @@
 
 #include "app/command.hpp"
 #include "app/job_arguments.hpp"
-#include "app/ranks.hpp"
+#include "app/launch.hpp"
 #include "chroma/run_deck.hpp"
 
 namespace modqcd::app {
