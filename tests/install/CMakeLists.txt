@@ -1,3 +1,8 @@
+# The build fails if a name that users' tasks can reach is lost.
+add_library(task_names STATIC names/base_names.cpp names/physics_names.cpp names/task_names.cpp)
+target_link_libraries(task_names PRIVATE modqcd_base)
+modqcd_kokkos_sources(task_names names/kernel_names.cpp)
+
 # Installs the project, and builds the examples against that as a user would.
 set(prefix "${CMAKE_CURRENT_BINARY_DIR}/prefix")
 modqcd_test(install.prefix COMMAND sh -c "rm -rf \"$0\" && \"$1\" --install \"$2\" --prefix \"$0\""
