@@ -143,6 +143,10 @@ int modqcd_receive(modqcd_session* session, const modqcd_offer* offer, modqcd_ty
                    const modqcd_layout* layout, void* records, size_t bytes);
 int modqcd_decline(modqcd_session* session, const modqcd_offer* offer);
 
+int modqcd_promise_acknowledgements(modqcd_session* session);
+/* Keep the offer until then, and free it afterwards. */
+int modqcd_acknowledge(modqcd_session* session, const modqcd_offer* offer);
+
 /* modqcd_wait must follow, and releases `pending` whatever it returns. */
 int modqcd_start_receive(modqcd_session* session, const modqcd_offer* offer, modqcd_type type,
                          const modqcd_layout* layout, void* records, size_t bytes,

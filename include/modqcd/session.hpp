@@ -140,6 +140,13 @@ class Session {
                                              const Layout& layout, Buffer records);
   void decline(const Offer& offer);
 
+  /// Makes a job send again, when it is resumed, every field that this group has not acknowledged.
+  /// Call it before receiving or declining any.
+  void promise_acknowledgements();
+  /// Says that the result of this field is stored, or that the field is not needed: an offer that
+  /// is still pending is declined. Fields may be acknowledged in any order, until finish().
+  void acknowledge(const Offer& offer);
+
   /// Ends this group's streams, declines with a warning what it has not received, and waits until
   /// all groups have finished.
   void finish();

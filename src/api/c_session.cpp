@@ -198,6 +198,14 @@ int modqcd_decline(modqcd_session* session, const modqcd_offer* offer) {
   return status_of([&] { session_in(session).decline(offer_in(offer)); });
 }
 
+int modqcd_promise_acknowledgements(modqcd_session* session) {
+  return status_of([&] { session_in(session).promise_acknowledgements(); });
+}
+
+int modqcd_acknowledge(modqcd_session* session, const modqcd_offer* offer) {
+  return status_of([&] { session_in(session).acknowledge(offer_in(offer)); });
+}
+
 int modqcd_start_receive(modqcd_session* session, const modqcd_offer* offer, modqcd_type type,
                          const modqcd_layout* layout, void* records, size_t bytes,
                          modqcd_pending** pending) {

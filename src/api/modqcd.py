@@ -281,3 +281,12 @@ class Session:
     def decline(self, offer: Offer) -> None:
         _check(_library.modqcd_decline(self._handle, offer._handle))
         offer._is_taken = True
+
+    def promise_acknowledgements(self) -> None:
+        """A resumed job then sends again each field that this group has not acknowledged."""
+        _check(_library.modqcd_promise_acknowledgements(self._handle))
+
+    def acknowledge(self, offer: Offer) -> None:
+        """Says that the field's result is stored. Declines the offer if it is still pending."""
+        _check(_library.modqcd_acknowledge(self._handle, offer._handle))
+        offer._is_taken = True

@@ -334,6 +334,14 @@ void Session::decline(const Offer& offer) {
   guarded([&] { state_->open_streams().decline(state_->internal_offer(offer)); });
 }
 
+void Session::promise_acknowledgements() {
+  guarded([this] { state_->open_streams().promise_acknowledgements(); });
+}
+
+void Session::acknowledge(const Offer& offer) {
+  guarded([&] { state_->open_streams().acknowledge(state_->internal_offer(offer)); });
+}
+
 void Session::finish() {
   guarded([this] { state_->finish(); });
 }

@@ -100,7 +100,7 @@ WorkLeft ResultStore::survey(int configuration) {
   const fs::path result = directory_.result(at(configuration).name);
   const bool is_current = io::is_there(result) && look_at(result) == plan_fingerprint_;
 
-  WorkLeft left{steps_needed(is_stored)};
+  WorkLeft left{steps_needed(configuration, is_stored)};
   left.is_published =
       is_current && std::find(left.steps.begin(), left.steps.end(), true) == left.steps.end();
   for (std::size_t step = 0; generated != nullptr && step < left.steps.size(); ++step) {
@@ -266,13 +266,23 @@ StoredSteps ResultStore::in_file_order(int configuration, FinishedSteps steps) {
   return stored;
 }
 
-/// The measurements that are not stored, and all that they read.
-std::vector<bool> ResultStore::steps_needed(const std::vector<bool>& is_stored) const {
+/// The measurements that are not stored or must be repeated, and all that they read.
+std::vector<bool> ResultStore::steps_needed(int configuration,
+                                            const std::vector<bool>& is_stored) const {
   const Plan& plan = job_.plan;
   std::vector<bool> needed(plan.steps.size());
+  const auto add_measurements = [&](bool is_unfinished) {
+    for (std::size_t step = 0; step < plan.steps.size(); ++step) {
+      const TaskGraph::Entry& entry = job_.tasks[plan.steps[step].task];
+      if (needed[step] || !entry.declaration.is_measurement) continue;
+      needed[step] =
+          !is_stored[step] || !entry.declaration.is_resumable ||
+          entry.task->must_repeat(at(configuration), plan.steps[step].index, is_unfinished);
+    }
+  };
+  add_measurements(false);
+  if (std::find(needed.begin(), needed.end(), true) != needed.end()) add_measurements(true);
   for (std::size_t step = plan.steps.size(); step-- > 0;) {
-    const TaskDeclaration& task = job_.tasks[plan.steps[step].task].declaration;
-    if (task.is_measurement && !(is_stored[step] && task.is_resumable)) needed[step] = true;
     if (!needed[step]) continue;
     for (const int input : plan.steps[step].inputs) needed[plan.objects[input].producer] = true;
   }

@@ -56,7 +56,8 @@ class ResultStore {
   void check(const StoredSteps& stored, int configuration, const std::filesystem::path& path);
   void take_planned(StoredSteps& stored, FinishedSteps& steps) const;
   [[nodiscard]] StoredSteps in_file_order(int configuration, FinishedSteps steps);
-  [[nodiscard]] std::vector<bool> steps_needed(const std::vector<bool>& is_stored) const;
+  [[nodiscard]] std::vector<bool> steps_needed(int configuration,
+                                               const std::vector<bool>& is_stored) const;
 
   const Job& job_;
   io::ResultDirectory directory_;

@@ -18,6 +18,7 @@ modqcd_layer(comm
     mpi_library.cpp
     records/distribution.cpp
     records/field_description.cpp
+    streams/acknowledgements.cpp
     streams/courier.cpp
     streams/offer_board.cpp
     streams/packets.cpp

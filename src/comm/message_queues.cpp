@@ -41,6 +41,12 @@ void SendQueue::post(std::string message, int rank, int tag, MPI_Comm communicat
   MPI_Isend(posted.bytes.data(), size, MPI_BYTE, rank, tag, communicator, &posted.request);
 }
 
+void SendQueue::post_synchronous(std::string message, int rank, int tag, MPI_Comm communicator) {
+  const int size = mpi_count(message.size());
+  Pending& posted = pending_.emplace_back(Pending{std::move(message), rank});
+  MPI_Issend(posted.bytes.data(), size, MPI_BYTE, rank, tag, communicator, &posted.request);
+}
+
 std::optional<std::string> SendQueue::reclaim() {
   if (pending_.empty() || !is_complete(pending_.front())) return std::nullopt;
   std::string buffer = std::move(pending_.front().bytes);

@@ -17,6 +17,8 @@ class SendQueue {
   ~SendQueue();
 
   void post(std::string message, int rank, int tag, MPI_Comm communicator);
+  /// The same, but the message counts as gone only when its receiver has begun to take it.
+  void post_synchronous(std::string message, int rank, int tag, MPI_Comm communicator);
 
   /// The oldest message's buffer, for reuse, if that message has gone.
   std::optional<std::string> reclaim();

@@ -32,6 +32,10 @@ class ResultDirectory {
   [[nodiscard]] std::filesystem::path lock() const { return work() / "lock"; }
   /// A line for each failure that the latest run skipped.
   [[nodiscard]] std::filesystem::path skip_list() const { return work() / "skipped.txt"; }
+  /// The folder of a file for each field that an outside group has yet to acknowledge.
+  [[nodiscard]] std::filesystem::path unacknowledged(const std::string& configuration) const {
+    return work() / "unacknowledged" / configuration;
+  }
 
  private:
   [[nodiscard]] std::filesystem::path work() const { return root_ / ".modqcd"; }

@@ -20,6 +20,7 @@ modqcd_layer(measurements
     outside/outside_groups.cpp
     outside/outside_propagator.cpp
     outside/send.cpp
+    outside/unacknowledged.cpp
     quarks/deflation.cpp
     quarks/low_mode_files.cpp
     quarks/low_modes.cpp

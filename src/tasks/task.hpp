@@ -16,8 +16,8 @@
 
 namespace modqcd {
 
-struct Lattice;
 struct Configuration;
+struct Lattice;
 class TaskContext;
 
 /// What tasks can hand to each other. A type without `pack` cannot leave the group that made it.
@@ -109,6 +109,13 @@ class Task {
   /// May add datasets that follow from all steps, just before a result file is written. It must
   /// leave the others as they are. One rank calls it.
   virtual void complete(const std::string& /*name*/, Datasets& /*file*/) const {}
+
+  /// Whether a measurement's step must run again although its results are stored.
+  /// `is_unfinished` says whether other steps are left on that configuration.
+  [[nodiscard]] virtual bool must_repeat(const Configuration& /*configuration*/, int /*index*/,
+                                         bool /*is_unfinished*/) const {
+    return false;
+  }
 };
 
 }  // namespace modqcd

@@ -17,6 +17,9 @@ modqcd_test(api_leaves_by_exception TIMEOUT 60 COMMAND
   "group 1 has left its session through an exception" abort
   "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:careless_host> throws)
 
+add_executable(acknowledging_host acknowledging_host.cpp)
+target_link_libraries(acknowledging_host PRIVATE modqcd_library)
+
 add_executable(api_long_tests host_main.cpp long_test.cpp)
 target_link_libraries(api_long_tests PRIVATE modqcd_library GTest::gmock GTest::gtest)
 modqcd_test(api_soak COMMAND $<TARGET_FILE:api_long_tests> --gtest_filter=Soak.* RANKS 9 FULL)

@@ -147,6 +147,31 @@ TEST(Session, AReceiveFailsAtOnceWhenItsSendersHaveFinished) {
             "group 1 expects \"phi\" from group 0, which will send nothing more");
 }
 
+TEST(Session, AcknowledgingNeedsAPromiseAndDeclinesWhatIsPending) {
+  const int colour = std::min(rank_in(), 2);
+  Session session(MPI_COMM_WORLD, colour);
+  const Layout layout = session.split(lattice);
+  if (colour == 0) {
+    session.send({1, 2}, {"a", complex}, layout, labelled_field(layout, 2, 0));
+    session.flush();
+  } else if (colour == 1) {
+    const Offer offer = session.wait_for_offer().value();
+    EXPECT_THAT(error_of([&] { session.acknowledge(offer); }),
+                HasSubstr("call promise_acknowledgements"));
+    session.decline(offer);
+    EXPECT_THAT(error_of([&] { session.promise_acknowledgements(); }),
+                HasSubstr("before it receives or declines"));
+  } else {
+    session.promise_acknowledgements();
+    const Offer offer = session.wait_for_offer().value();
+    session.acknowledge(offer);
+    session.acknowledge(offer);
+    EXPECT_FALSE(session.probe().has_value());
+    session.finish();
+    EXPECT_THAT(error_of([&] { session.acknowledge(offer); }), HasSubstr("has finished"));
+  }
+}
+
 TEST(Session, RefusesBadArgumentsOnAllRanks) {
   Session session(MPI_COMM_WORLD, 0);
   const Layout good = session.split(lattice);

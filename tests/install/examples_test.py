@@ -101,6 +101,22 @@ class Examples(OutsideTest):
                               (1, job("send.toml", "measure.out.precision=32")))
         self.assert_same_pions(outcome, 1e-5)
 
+    @needs_python
+    def test_python_keeps_its_results_over_a_failure(self):
+        def run():
+            return self.launch((1, job("keep.toml")), (2, [sys.executable, EXAMPLES / "keep.py"]))
+
+        # A folder in the place of its second result makes the script fail.
+        blocked = self.directory / "kept/unit/light/point/1.partial"
+        blocked.mkdir(parents=True)
+        self.assertNotEqual(run().status, 0)
+        self.assertEqual([path.name for path in blocked.parent.glob("*.txt")], ["0.txt"])
+        blocked.rmdir()
+        self.assert_done(run())
+        for index, time in enumerate([0, 5]):
+            kept = np.loadtxt(blocked.with_name(f"{index}.txt"))
+            self.assert_close(np.roll(kept, -time), self.stored_pions()[index], 1e-11)
+
     def test_an_outside_producer_gives_the_values_of_a_case(self):
         case = json.loads((CASE / "expected.json").read_text())
         outcome = self.launch(

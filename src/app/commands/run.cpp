@@ -27,9 +27,7 @@ ExitStatus run(const RunArguments& arguments, const TaskRegistry& tasks,
   job.outside->connect(layout.groups, arguments.launch.group_size, job.streams);
   const Runtime runtime(
       share_of_node(world, does_heavy_work(layout.roles[layout.groups.own_index()])));
-  const ExitStatus status = run_job(job, layout, runtime).status;
-  job.outside->finish();
-  return status;
+  return job.outside->finish(run_job(job, layout, runtime).status);
 }
 
 }  // namespace

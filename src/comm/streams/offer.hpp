@@ -20,6 +20,7 @@ struct Offer {
   FieldDescription field;      ///< its type is that on the wire
   Distribution distribution;   ///< over the sender's ranks
   TransferMode mode = TransferMode::parallel;
+  bool takes_acknowledgement = false;  ///< whether its sender listens for one
 };
 
 }  // namespace modqcd::comm

@@ -12,8 +12,11 @@
 namespace modqcd::comm {
 namespace {
 
-/// All messages between leaders share it, so that none overtakes another.
-constexpr int announcement_tag = 0;
+auto is_same_as(const Offer& offer) {
+  return [&offer](const Offer& other) {
+    return other.from == offer.from && other.sequence == offer.sequence;
+  };
+}
 
 }  // namespace
 
@@ -105,10 +108,12 @@ void OfferBoard::read(const ReceiveQueue::Message& announcement) {
   }
 }
 
+bool OfferBoard::is_pending(const Offer& offer) const {
+  return std::ranges::any_of(pending_, is_same_as(offer));
+}
+
 void OfferBoard::take(const Offer& offer) {
-  const auto found = std::ranges::find_if(pending_, [&](const Offer& candidate) {
-    return candidate.from == offer.from && candidate.sequence == offer.sequence;
-  });
+  const auto found = std::ranges::find_if(pending_, is_same_as(offer));
   if (found == pending_.end()) {
     throw Error(fmt::format("\"{}\" from {} has been received or declined already",
                             offer.field.name, groups_[offer.from].name));

@@ -34,6 +34,7 @@ class OfferBoard {
 
   /// Oldest first.
   [[nodiscard]] const std::list<Offer>& pending() const { return pending_; }
+  [[nodiscard]] bool is_pending(const Offer& offer) const;
   /// Throws an Error if the offer is not pending.
   void take(const Offer& offer);
 

@@ -25,8 +25,8 @@ namespace {
 /// boxes, and unpacks what comes.
 class Reception : public Transfer {
  public:
-  /// `link` leads to the sending group, and `own_group` is this rank's.
-  Reception(const Offer& offer, std::string sender_name, Communicator link, GroupIndex own_group,
+  /// `link` leads to the sending group, and `answer` is the envelope of this rank's requests.
+  Reception(const Offer& offer, std::string sender_name, Communicator link, const Envelope& answer,
             const Box& own_box, LocalRecords<std::byte> records);
 
   /// Errors name the sender and the field.
@@ -46,7 +46,7 @@ class Reception : public Transfer {
 };
 
 Reception::Reception(const Offer& offer, std::string sender_name, Communicator link,
-                     GroupIndex own_group, const Box& own_box, LocalRecords<std::byte> records)
+                     const Envelope& answer, const Box& own_box, LocalRecords<std::byte> records)
     : field_name_(offer.field.name),
       sender_name_(std::move(sender_name)),
       link_(std::move(link)),
@@ -55,8 +55,9 @@ Reception::Reception(const Offer& offer, std::string sender_name, Communicator l
   const Distribution& senders = offer.distribution;
   // No request would tell a leader without sites that its offer has been taken.
   if (link_.is_leader() && senders.sites_in(senders.boxes.front()) == 0) {
-    requests_.post(MessageWriter({MessageType::decline, own_group, 0, offer.sequence}).finish(), 0,
-                   request_tag(offer.sequence), native(link_));
+    Envelope decline = answer;
+    decline.type = MessageType::decline;
+    requests_.post(MessageWriter(decline).finish(), 0, request_tag(offer.sequence), native(link_));
   }
   for (int rank = 0; rank < senders.ranks(); ++rank) {
     const Box overlap = intersection(own_box, senders.boxes[rank]);
@@ -67,7 +68,7 @@ Reception::Reception(const Offer& offer, std::string sender_name, Communicator l
     readers_.try_emplace(rank, header, senders.runs(overlap));
     ++awaited_ranks_;
 
-    MessageWriter request({MessageType::request, own_group, link_.rank(), offer.sequence});
+    MessageWriter request(answer);
     request.put(overlap);
     requests_.post(std::move(request).finish(), rank, request_tag(offer.sequence), native(link_));
   }
@@ -154,9 +155,7 @@ std::vector<Offer> Receiver::drain() {
 void Receiver::decline(const Offer& offer) {
   take(offer);
   if (!context_.board) return;
-  const std::string message =
-      MessageWriter({MessageType::decline, context_.groups.own_index(), 0, offer.sequence})
-          .finish();
+  const std::string message = MessageWriter(answer_to(offer, MessageType::decline)).finish();
   Requests requests;
   for (int rank = 0; rank < offer.distribution.ranks(); ++rank) {
     if (rank > 0 && offer.distribution.sites_in(offer.distribution.boxes[rank]) == 0) continue;
@@ -164,6 +163,34 @@ void Receiver::decline(const Offer& offer) {
                   native(context_.links[offer.from]));
   }
   requests.wait();
+}
+
+void Receiver::acknowledge(const Offer& offer) {
+  if (!acknowledges_) {
+    throw InputError(fmt::format(
+        "{} cannot acknowledge \"{}\": call promise_acknowledgements before taking any field",
+        context_.groups.own().name, offer.field.name));
+  }
+  // This also holds the leader back until every rank has said that it is done with the field.
+  if (context_.ranks.any(context_.board && context_.board->is_pending(offer))) decline(offer);
+  context_.ranks.agree([&] {
+    if (!context_.acknowledgements || !offer.takes_acknowledgement) return;
+    context_.acknowledgements->post(offer);
+    WatchedWait wait(context_, [&] {
+      return WaitNote{.description =
+                          fmt::format("{} to note that \"{}\" is acknowledged",
+                                      context_.groups[offer.from].name, offer.field.name)};
+    });
+    while (!context_.acknowledgements->flush()) wait.keep_waiting();
+  });
+}
+
+void Receiver::promise_acknowledgements() {
+  if (has_taken_offers_ && !acknowledges_) {
+    throw InputError(context_.groups.own().name +
+                     " must promise acknowledgements before it receives or declines any field");
+  }
+  acknowledges_ = true;
 }
 
 SiteRecords Receiver::allocate(const Offer& offer, const RecordType& type,
@@ -208,7 +235,7 @@ std::unique_ptr<PendingReceive::State> Receiver::start(const Offer& offer, const
   ++unsettled_;
   pending->reception = std::make_shared<SharedTransfer>(std::make_unique<Reception>(
       offer, context_.groups[offer.from].name, context_.links[offer.from],
-      context_.groups.own_index(), arrival.boxes[ranks.rank()],
+      answer_to(offer, MessageType::request), arrival.boxes[ranks.rank()],
       LocalRecords(type, arrival, ranks.rank(), records)));
   return pending;
 }
@@ -238,6 +265,11 @@ void Receiver::complete(PendingReceive::State& pending) {
   pending.reception.reset();
   --unsettled_;
   if (pending.conclude) std::exchange(pending.conclude, {})();
+}
+
+Envelope Receiver::answer_to(const Offer& offer, MessageType type) const {
+  return {type, context_.groups.own_index(), context_.ranks.rank(), offer.sequence,
+          acknowledges_ && offer.takes_acknowledgement};
 }
 
 std::string Receiver::cannot_receive(const Offer& offer) const {
@@ -301,6 +333,7 @@ void Receiver::take(const Offer& offer) {
   context_.ranks.agree([&] {
     if (context_.board) context_.board->take(offer);
   });
+  has_taken_offers_ = true;
 }
 
 }  // namespace modqcd::comm

@@ -8,6 +8,7 @@
 
 #include "base/host_buffer.hpp"
 #include "comm/streams/stream_context.hpp"
+#include "comm/streams/wire.hpp"
 
 namespace modqcd::comm {
 
@@ -34,6 +35,8 @@ class Receiver {
   std::optional<Offer> probe(const OfferFilter& filter);
   std::optional<Offer> wait_for_offer(const OfferFilter& filter);
   void decline(const Offer& offer);
+  void promise_acknowledgements();
+  void acknowledge(const Offer& offer);
 
   SiteRecords allocate(const Offer& offer, const RecordType& type,
                        const Distribution& distribution);
@@ -51,6 +54,7 @@ class Receiver {
   std::vector<Offer> drain();
 
  private:
+  [[nodiscard]] Envelope answer_to(const Offer& offer, MessageType type) const;
   [[nodiscard]] std::string cannot_receive(const Offer& offer) const;
   [[nodiscard]] std::vector<GroupIndex> open_sources(const OfferFilter& filter) const;
   [[nodiscard]] const Offer* oldest_match(const OfferFilter& filter) const;
@@ -61,6 +65,8 @@ class Receiver {
 
   StreamContext& context_;
   int unsettled_ = 0;
+  bool has_taken_offers_ = false;
+  bool acknowledges_ = false;
 };
 
 }  // namespace modqcd::comm

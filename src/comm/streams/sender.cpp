@@ -39,6 +39,7 @@ class Delivery : public Transfer {
     GroupIndex index;
     std::string name;
     Communicator link;
+    Acknowledgements* acknowledgements;  ///< on the leader
   };
 
   Delivery(std::shared_ptr<const StagedField> field, Destination to, const PacketHeader& header,
@@ -68,6 +69,7 @@ class Delivery : public Transfer {
   Box box_;
   SiteIndex unrequested_sites_;
   bool is_taken_ = false;
+  bool will_be_acknowledged_ = false;
   ReceiveQueue requests_;
   std::list<Reply> replies_;
 };
@@ -97,6 +99,10 @@ bool Delivery::advance() {
   }
   for (Reply& reply : replies_) progress = advance(reply) || progress;
   replies_.remove_if([](Reply& reply) { return reply.writer.done() && reply.in_flight.flush(); });
+  // For a group that has promised no acknowledgement, the delivery takes its place.
+  if (done() && !will_be_acknowledged_ && to_.acknowledgements != nullptr) {
+    to_.acknowledgements->settle({to_.index, header_.envelope.sequence});
+  }
   return progress;
 }
 
@@ -122,6 +128,7 @@ void Delivery::take_request(const ReceiveQueue::Message& request) {
   unrequested_sites_ -= distribution.sites_in(wanted);
   if (unrequested_sites_ < 0) throw Error("its group asks for some sites twice");
   is_taken_ = true;
+  will_be_acknowledged_ = message.envelope().with_acknowledgement;
   if (declined) return;
   replies_.emplace_back(request.rank,
                         PacketWriter(header_, distribution.runs(wanted), packet_bytes_));
@@ -147,7 +154,12 @@ void Sender::send(const std::vector<GroupIndex>& to, const FieldDescription& fie
                   const SendOptions& options) {
   const Groups& groups = context_.groups;
   const Communicator& ranks = context_.ranks;
-  Offer offer{groups.own_index(), 0, field, distribution, options.mode};
+  Offer offer{groups.own_index(),
+              0,
+              field,
+              distribution,
+              options.mode,
+              static_cast<bool>(options.on_acknowledged)};
   offer.field.type.element = options.wire_element.value_or(field.type.element);
   ranks.agree([&] {
     explain_errors(fmt::format("{} cannot send \"{}\"", groups.own().name, field.name), [&] {
@@ -177,15 +189,26 @@ void Sender::send(const std::vector<GroupIndex>& to, const FieldDescription& fie
                   std::move(records.owner)});
 
   ++fields_sent_;
-  for (const GroupIndex group : std::set(to.begin(), to.end())) {
+  const std::set<GroupIndex> destinations(to.begin(), to.end());
+  if (offer.takes_acknowledgement && context_.acknowledgements) {
+    std::vector<Acknowledgements::Receipt> receipts;
+    receipts.reserve(destinations.size());
+    for (const GroupIndex group : destinations)
+      receipts.push_back({group, streams_[group].offered});
+    context_.acknowledgements->expect(field.name, receipts, options.on_acknowledged,
+                                      context_.courier);
+  }
+  for (const GroupIndex group : destinations) {
     offer.sequence = streams_[group].offered++;
     if (context_.board) context_.board->post_offer(group, offer);
     const PacketHeader header{{MessageType::packet, offer.from, ranks.rank(), offer.sequence},
                               offer.field.type,
                               distribution.subset};
     const auto delivery = std::make_shared<SharedTransfer>(std::make_unique<Delivery>(
-        staged, Delivery::Destination{group, groups[group].name, context_.links[group]}, header,
-        context_.options.packet_bytes));
+        staged,
+        Delivery::Destination{group, groups[group].name, context_.links[group],
+                              context_.acknowledgements.get()},
+        header, context_.options.packet_bytes));
     in_flight_.push_back({fields_sent_, group, offer.sequence, delivery});
     context_.courier.add(delivery);
   }
@@ -225,6 +248,7 @@ void Sender::wait_for_slots(int fields_left) {
 }
 
 int Sender::fields_in_flight() {
+  if (context_.acknowledgements) context_.acknowledgements->check();
   std::set<std::uint64_t> fields;
   for (auto sent = in_flight_.begin(); sent != in_flight_.end();) {
     if (sent->delivery->is_over()) {

@@ -11,7 +11,10 @@ namespace modqcd::comm {
 StreamContext::StreamContext(Groups all_groups, const StreamOptions& stream_options)
     : groups(std::move(all_groups)), ranks(groups.communicator()), options(stream_options) {
   options.validate();
-  if (auto leaders = groups.join_leaders()) board = std::make_unique<OfferBoard>(groups, *leaders);
+  if (auto leaders = groups.join_leaders()) {
+    board = std::make_unique<OfferBoard>(groups, *leaders);
+    acknowledgements = std::make_unique<Acknowledgements>(groups, *leaders);
+  }
   links = groups.join_groups();
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "comm/groups.hpp"
+#include "comm/streams/acknowledgements.hpp"
 #include "comm/streams/courier.hpp"
 #include "comm/streams/offer_board.hpp"
 #include "comm/streams/streams.hpp"
@@ -27,8 +28,9 @@ struct StreamContext {
   Groups groups;
   Communicator ranks;
   StreamOptions options;
-  std::unique_ptr<OfferBoard> board;  ///< on the leader
-  std::vector<Communicator> links;    ///< by group
+  std::unique_ptr<OfferBoard> board;                   ///< on the leader
+  std::unique_ptr<Acknowledgements> acknowledgements;  ///< on the leader
+  std::vector<Communicator> links;                     ///< by group
   /// Throws if a delivery has failed in the background.
   std::function<void()> check_deliveries;
   std::function<void()> interruption;

@@ -19,7 +19,11 @@ void part_from_all(StreamContext& context) {
   WatchedWait wait(context, [&] {
     return WaitNote{.description = context.groups.names(board.still_there(), "and") + " to finish"};
   });
-  while (!board.try_to_close()) wait.keep_waiting();
+  while (!board.try_to_close()) {
+    context.acknowledgements->check();
+    wait.keep_waiting();
+  }
+  context.acknowledgements->close();
 }
 
 }  // namespace
@@ -136,6 +140,19 @@ PendingReceive Streams::start_receive(const Offer& offer, const RecordType& type
 
 void Streams::decline(const Offer& offer) {
   state_->receiver.decline(offer);
+}
+
+void Streams::promise_acknowledgements() {
+  state_->receiver.promise_acknowledgements();
+}
+
+void Streams::acknowledge(const Offer& offer) {
+  state_->receiver.acknowledge(offer);
+}
+
+std::vector<std::string> Streams::unacknowledged() const {
+  const auto& list = state_->context.acknowledgements;
+  return list ? list->missing() : std::vector<std::string>{};
 }
 
 void Streams::set_interruption(std::function<void()> check) {

@@ -20,6 +20,9 @@ struct SendOptions {
   TransferMode mode = TransferMode::parallel;
   /// float32 halves the traffic of a float64 field. By default that of the records.
   std::optional<Element> wire_element{};
+  /// The leader calls it, on any thread, once each group has acknowledged the field or, if it has
+  /// not promised to, has received or declined it. It must neither throw nor use the streams.
+  std::function<void()> on_acknowledged{};
 };
 
 /// Which offers a receiver will take.
@@ -105,6 +108,16 @@ class Streams {
                                              std::span<std::byte> records);
   /// Lets the sender go on without the field being moved.
   void decline(const Offer& offer);
+
+  /// From here on, senders regard a field as safe only when this group has acknowledged it. Throws
+  /// an InputError if the group has already received or declined one.
+  void promise_acknowledgements();
+  /// Tells the sender, if it has asked, that this group is done with a field. Declines the field if
+  /// it is still pending.
+  void acknowledge(const Offer& offer);
+  /// On the leader, the fields whose `on_acknowledged` is still due, such as: "lat.10" to group 9.
+  /// Not collective.
+  [[nodiscard]] std::vector<std::string> unacknowledged() const;
 
   /// While it waits for an offer or a slot, the leader calls `check` a few times a second. What
   /// that throws, all ranks throw.

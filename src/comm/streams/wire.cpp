@@ -20,6 +20,7 @@ namespace modqcd::comm {
 namespace {
 
 constexpr std::uint32_t mark = 0x4443514d;  // "MQCD"
+constexpr std::uint32_t acknowledgement_ability = 1;
 constexpr std::size_t checksum_offset = 8;
 constexpr std::size_t checked_offset = 16;
 
@@ -52,7 +53,7 @@ MessageWriter::MessageWriter(const Envelope& envelope, std::string buffer)
   put(envelope.type);
   put(envelope.group);
   put(envelope.rank);
-  put(std::uint32_t{0});  // abilities beyond version 1
+  put(envelope.with_acknowledgement ? acknowledgement_ability : std::uint32_t{0});
   put(envelope.sequence);
 }
 
@@ -93,11 +94,12 @@ MessageReader::MessageReader(std::string_view message) : unread_(message) {
   envelope_.type = get<MessageType>();
   envelope_.group = get<GroupIndex>();
   envelope_.rank = get<int>();
-  get<std::uint32_t>();  // abilities that this release does not know
+  envelope_.with_acknowledgement = (get<std::uint32_t>() & acknowledgement_ability) != 0;
   envelope_.sequence = get<std::uint64_t>();
 }
 
-void MessageReader::expect(const Envelope& expected) const {
+void MessageReader::expect(Envelope expected) const {
+  expected.with_acknowledgement = envelope_.with_acknowledgement;
   if (envelope_ == expected) return;
   throw Error(fmt::format("expected a message of {}, but got one of {}", describe(expected),
                           describe(envelope_)));
@@ -130,7 +132,8 @@ void MessageReader::expect_end() const {
 }
 
 std::string encode_offer(const Offer& offer) {
-  MessageWriter message({MessageType::offer, offer.from, 0, offer.sequence});
+  MessageWriter message(
+      {MessageType::offer, offer.from, 0, offer.sequence, offer.takes_acknowledgement});
   message.put_type(offer.field.type, offer.distribution.subset);
   message.put(offer.distribution.lattice);
   message.put(offer.mode);
@@ -146,6 +149,7 @@ Offer decode_offer(MessageReader& message, int sending_ranks) {
   Offer offer;
   offer.from = message.envelope().group;
   offer.sequence = message.envelope().sequence;
+  offer.takes_acknowledgement = message.envelope().with_acknowledgement;
   std::tie(offer.field.type, offer.distribution.subset) = message.get_type();
   offer.distribution.lattice = message.get<Coordinate>();
   offer.mode = get_enum(message, TransferMode::serial, "transfer mode");

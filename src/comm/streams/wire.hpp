@@ -26,7 +26,8 @@ enum class MessageType : std::uint32_t {
   decline,
   packet,
   wait_note,
-  goodbye
+  goodbye,
+  acknowledgement
 };
 
 /// Starts every message.
@@ -35,9 +36,15 @@ struct Envelope {
   GroupIndex group = 0;  ///< of this message's sender
   int rank = 0;          ///< in that group
   std::uint64_t sequence = 0;
+  /// An offer's sender takes an acknowledgement; the sender of a request or a decline owes one.
+  bool with_acknowledgement = false;
 
   bool operator==(const Envelope&) const = default;
 };
+
+/// Between leaders. All announcements share one, so that none overtakes another.
+inline constexpr int announcement_tag = 0;
+inline constexpr int acknowledgement_tag = 1;
 
 /// Each field in flight between two groups has its own pair of MPI tags. Every MPI has this many.
 inline constexpr std::uint64_t tag_pairs = 16384;
@@ -78,7 +85,8 @@ class MessageReader {
   explicit MessageReader(std::string_view message);
 
   [[nodiscard]] const Envelope& envelope() const { return envelope_; }
-  void expect(const Envelope& expected) const;
+  /// Whatever either says of acknowledgements.
+  void expect(Envelope expected) const;
 
   template <class T>
   T get() {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/errors.hpp"
 #include "base/log.hpp"
 #include "comm/launch/own_program.hpp"
@@ -25,7 +27,7 @@ void OutsideGroups::connect(const comm::Groups& own, std::optional<int> group_si
   }
   groups_.emplace(roll_call->everyone, own.own().colour, group_size);
   check_launch(*roll_call);
-  own_place_ = own.own_index();
+  own_groups_ = own;
   has_deadline_ = options.deadline_seconds.has_value();
   streams_.emplace(*groups_, options);
 }
@@ -48,8 +50,8 @@ void OutsideGroups::check_launch(const comm::RollCall& roll_call) const {
   }
 }
 
-void OutsideGroups::finish() {
-  if (!streams_) return;
+ExitStatus OutsideGroups::finish(ExitStatus status) {
+  if (!streams_) return status;
   if (has_deadline_) {  // finishing has none, but the last fields' delivery should
     streams_->set_interruption({});
     for (int group = 0; group < groups_->count(); ++group) streams_->end_stream(group);
@@ -60,7 +62,25 @@ void OutsideGroups::finish() {
     log::warning(fmt::format("{} had no use for \"{}\" from {}", groups_->own().name,
                              unasked.front().field.name, (*groups_)[unasked.front().from].name));
   }
+  if (report_unacknowledged(status) && status == ExitStatus::done) status = ExitStatus::failed;
   streams_.reset();
+  return status;
+}
+
+/// Says whether there are any, in the whole program.
+bool OutsideGroups::report_unacknowledged(ExitStatus status) const {
+  const std::vector<std::string> own = streams_->unacknowledged();
+  const std::uint64_t count = own_groups_->world().wrapping_sum(own.size());
+  if (count == 0) return false;
+  const std::vector<std::string> firsts =
+      own_groups_->gather_from_leaders(own.empty() ? "" : own.front());
+  if (own_groups_->world().is_leader()) {
+    (status == ExitStatus::done ? log::error : log::note)(fmt::format(
+        "no acknowledgement came for {}{}; run the job again to send {} again",
+        std::ranges::max(firsts), count > 1 ? fmt::format(" and {} more", count - 1) : "",
+        count > 1 ? "them" : "it"));
+  }
+  return true;
 }
 
 std::vector<comm::GroupIndex> OutsideGroups::parts(int colour) const {
@@ -70,18 +90,19 @@ std::vector<comm::GroupIndex> OutsideGroups::parts(int colour) const {
 
 comm::GroupIndex OutsideGroups::partner(int colour) const {
   const std::vector<comm::GroupIndex> all = parts(colour);
-  return all[own_place_ % all.size()];
+  return all[own_groups_->own_index() % all.size()];
 }
 
 void OutsideGroups::send(const std::vector<comm::GroupIndex>& to,
                          const comm::FieldDescription& field, const Field& values,
-                         const TaskContext& context) {
+                         const TaskContext& context, const comm::SendOptions& options) {
   comm::Streams& streams = streams_for(context);
   streams.wait_for_slot();
   const bool is_single = field.type.element == comm::Element::float32;
   streams.send(
       to, field, context.lattice().decomposition,
-      comm::share(to_records(values, is_single ? RecordPrecision::single : RecordPrecision::full)));
+      comm::share(to_records(values, is_single ? RecordPrecision::single : RecordPrecision::full)),
+      options);
 }
 
 SiteRecords OutsideGroups::receive(comm::GroupIndex from, const std::string& name,

@@ -24,8 +24,9 @@ class OutsideGroups {
   /// launch does not suit the job. `own` are the program's groups.
   void connect(const comm::Groups& own, std::optional<int> group_size,
                const comm::StreamOptions& options);
-  /// Waits until the outside groups have finished too.
-  void finish();
+  /// Waits until the outside groups have finished too. Returns the job's `status`, or `failed` if
+  /// it was done and they have left fields unacknowledged. Collective over the program's ranks.
+  [[nodiscard]] ExitStatus finish(ExitStatus status);
 
   /// The groups of a colour: several if a group size has cut it.
   [[nodiscard]] std::vector<comm::GroupIndex> parts(int colour) const;
@@ -34,19 +35,20 @@ class OutsideGroups {
 
   /// Each of these two waits if it must, and then throws StoppedEarly if the job is stopped.
   void send(const std::vector<comm::GroupIndex>& to, const comm::FieldDescription& field,
-            const Field& values, const TaskContext& context);
+            const Field& values, const TaskContext& context, const comm::SendOptions& options = {});
   SiteRecords receive(comm::GroupIndex from, const std::string& name, const comm::RecordType& type,
                       const TaskContext& context);
 
  private:
   void check_launch(const comm::RollCall& roll_call) const;
+  [[nodiscard]] bool report_unacknowledged(ExitStatus status) const;
   comm::Streams& streams_for(const TaskContext& context);
 
-  std::map<int, std::string> mentions_;  ///< where the job names each colour
-  std::optional<comm::Groups> groups_;
+  std::map<int, std::string> mentions_;     ///< where the job names each colour
+  std::optional<comm::Groups> own_groups_;  ///< of the program
+  std::optional<comm::Groups> groups_;      ///< of the whole launch
   std::optional<comm::Streams> streams_;
   bool has_deadline_ = false;
-  int own_place_ = 0;  ///< among the program's groups
 };
 
 /// The metadata of a job's fields is TOML: one line for each key.

@@ -1,9 +1,12 @@
+#include <fmt/core.h>
+
 #include <memory>
 #include <vector>
 
 #include "measurements/built_in.hpp"
 #include "measurements/gauge/links.hpp"
 #include "measurements/outside/outside_groups.hpp"
+#include "measurements/outside/unacknowledged.hpp"
 #include "measurements/quarks/propagator.hpp"
 
 namespace modqcd {
@@ -11,7 +14,8 @@ namespace {
 
 /// The keys that both kinds of send have.
 struct Addressees {
-  Addressees(const Parameter& table, TaskSetup& setup) : outside(setup.outside) {
+  Addressees(const Parameter& table, TaskSetup& setup)
+      : outside(setup.outside), unacknowledged(setup.directory, table.key()) {
     const Parameter& group = table.at("group");
     if (group.is_list()) {
       for (const Parameter& colour : group.items()) colours.push_back(outside.read_colour(colour));
@@ -28,7 +32,15 @@ struct Addressees {
       metadata = metadata_line("metadata", text->text());
   }
 
+  /// `step` names the field among those of this table on its configuration.
+  void send(const std::vector<comm::GroupIndex>& groups, const comm::FieldDescription& field,
+            const Field& values, const std::string& step, const TaskContext& context) const {
+    outside.send(groups, field, values, context,
+                 {.on_acknowledged = unacknowledged.add(step, field.name, context)});
+  }
+
   OutsideGroups& outside;
+  UnacknowledgedFields unacknowledged;
   std::vector<int> colours;
   comm::Element element = comm::Element::float64;
   std::string metadata;
@@ -54,13 +66,21 @@ class SendLinksTask : public Task {
       for (const comm::GroupIndex part : to_.outside.parts(colour)) groups.push_back(part);
     }
     const std::string& name = context.configuration().name;
-    to_.outside.send(groups,
-                     {name, comm::RecordType::gauge(to_.element),
-                      metadata_line("configuration", name) + to_.metadata},
-                     context.input<GaugeField>(0), context);
+    to_.send(groups,
+             {name, comm::RecordType::gauge(to_.element),
+              metadata_line("configuration", name) + to_.metadata},
+             context.input<GaugeField>(0), step_name, context);
+  }
+
+  /// Whatever else is still to come may be of no use without the links.
+  [[nodiscard]] bool must_repeat(const Configuration& configuration, int /*index*/,
+                                 bool is_unfinished) const override {
+    return is_unfinished || to_.unacknowledged.has(configuration, step_name);
   }
 
  private:
+  static constexpr const char* step_name = "links";
+
   Addressees to_;
 };
 
@@ -98,10 +118,29 @@ class SendPropagatorsTask : public Task {
         context.configuration(), propagators_.quark().name, source_, index, origin);
     field.type = record_type();
     field.metadata += to_.metadata;
-    to_.outside.send(groups, field, context.input<PropagatorField>(0), context);
+    to_.send(groups, field, context.input<PropagatorField>(0),
+             step_name(context.configuration(), index), context);
+  }
+
+  [[nodiscard]] bool must_repeat(const Configuration& configuration, int index,
+                                 bool /*is_unfinished*/) const override {
+    return to_.unacknowledged.has_any(configuration) &&
+           to_.unacknowledged.has(configuration, step_name(configuration, index));
   }
 
  private:
+  /// The origin, and how many earlier steps have the same. Unlike the index, these stay as they are
+  /// when a job's list of positions grows or changes its order.
+  [[nodiscard]] std::string step_name(const Configuration& configuration, int index) const {
+    const SourceTask& source = propagators_.source();
+    const Coordinate origin = source.origin(configuration, index);
+    int earlier = 0;
+    for (int other = 0; other < index; ++other) {
+      if (source.origin(configuration, other) == origin) ++earlier;
+    }
+    return fmt::format("{}.{}", to_string(origin, "_"), earlier);
+  }
+
   [[nodiscard]] comm::RecordType record_type() const {
     return comm::RecordType::propagator(to_.element);
   }
