@@ -7,7 +7,7 @@
 #include "app/instruction_sets.hpp"
 #include "comm/mpi_library.hpp"
 #include "fields/back_end/runtime.hpp"
-#include "fields/five_dim/five_dim_field.hpp"
+#include "fields/five_dim/fermion_block.hpp"
 #include "io/library.hpp"
 
 namespace modqcd::app {

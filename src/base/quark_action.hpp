@@ -19,6 +19,8 @@ struct QuarkAction {
   std::array<double, dimensions> hop_weights{1, 1, 1, 1};
   /// Without the terms that join the slices, the first slice is a Wilson quark of mass -M5.
   bool is_wilson = false;
+  /// Empty, or for a zMöbius quark the imaginary part that b and c share on each slice.
+  std::vector<double> imaginary_parts{};
 
   static QuarkAction moebius(double mass, double m5, int ls, double b, double c) {
     return {mass, m5, std::vector(ls, b), std::vector(ls, c)};
@@ -31,6 +33,12 @@ struct QuarkAction {
   }
 
   [[nodiscard]] int ls() const { return static_cast<int>(b.size()); }
+
+  [[nodiscard]] bool is_complex() const { return !imaginary_parts.empty(); }
+  [[nodiscard]] std::complex<double> b_on(int s) const {
+    return {b[s], is_complex() ? imaginary_parts[s] : 0};
+  }
+  [[nodiscard]] std::complex<double> c_on(int s) const { return {c[s], b_on(s).imag()}; }
 
   /// The slice where P- η enters and P+ q leaves. The other chiralities use slice 0.
   [[nodiscard]] int far_wall() const { return is_wilson ? 0 : ls() - 1; }
@@ -45,7 +53,7 @@ struct QuarkAction {
     for (int s = 1; s < ls(); ++s) {
       if (b[s] != b[0] || c[s] != c[0]) return false;
     }
-    return true;
+    return !is_complex();
   }
 
   bool operator==(const QuarkAction&) const = default;

@@ -21,9 +21,11 @@ struct SolverSettings {
   int max_iterations = 100000;
   /// Of the iterations between reliable updates. Half by default.
   std::optional<SolverPrecision> precision{};
-  /// Right-hand sides solved together, 1 to 12; memory grows in proportion. CPUs round it up to a
-  /// multiple of 4. By default the smallest.
+  /// Right-hand sides solved together, 1 to 12; memory grows in proportion. By default 1.
   std::optional<int> batch{};
+  /// On the residual of each time slice, relative to the solution there. By default a thousand
+  /// times `tolerance`; infinity asks for nothing.
+  std::optional<double> slice_tolerance{};
 
   bool operator==(const SolverSettings&) const = default;
 };
@@ -32,7 +34,8 @@ struct SolverSettings {
 struct SolveRecord {
   double true_residual = 0;
   int iterations = 0;
-  double seconds = 0;  ///< its share of the batch's time
+  double seconds = 0;         ///< its share of the batch's time
+  double slice_residual = 0;  ///< of the worst time slice, as for slice_tolerance
 };
 
 }  // namespace modqcd

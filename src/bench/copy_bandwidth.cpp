@@ -1,7 +1,7 @@
 #include "bench/copy_bandwidth.hpp"
 
 #include "bench/figures.hpp"
-#include "fields/five_dim/five_dim_view.hpp"
+#include "fields/five_dim/fermion_view.hpp"
 #include "fields/parallel.hpp"
 
 namespace modqcd::bench {

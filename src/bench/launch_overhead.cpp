@@ -8,18 +8,19 @@
 
 namespace modqcd::bench {
 
-Figures launch_overhead(dirac::SchurOperator& schur, const FiveDimField& in,
-                        const FiveDimField& out) {
-  dirac::Stencil& stencil = schur.stencil();
-  const comm::Communicator& group = stencil.board().lattice().communicator;
-  if (group.size() > 1 || in.precision() != SolverPrecision::single || stencil.links().rows() != 2)
-    return {};
+Figures launch_overhead(DomainWallOperator& d, const FermionBlock& in, const FermionBlock& out) {
+  dirac::Stencil& stencil = d.stencil();
+  const comm::Communicator& group = d.space().ranks();
+  const dirac::HopLinks& links = stencil.links(in.precision());
+  if (group.size() > 1 || in.precision() != SolverPrecision::single || links.rows() != 2) return {};
 
   using Hop = dirac::HopSource<SingleFormat, 2, false>;
-  using Sweep = dirac::SiteSweep<SingleFormat, Hop>;
-  const dirac::Finish finish{.matrix = &schur.k()};
-  const Hop hop({stencil.board(), stencil.links(), Parity::even, in, out, finish, nullptr});
-  const Sweep sweep(hop, out, finish, {0, stencil.shape().sites, nullptr, true});
+  using Term = dirac::SliceRecurrence<SingleFormat>;
+  using Sweep = dirac::SiteSweep<SingleFormat, Hop, Term>;
+  const dirac::Finish finish{.matrix = &d.k()};
+  const Hop hop({links, in, out, finish, nullptr});
+  const Sweep sweep(hop, Term(finish.matrix), out, finish,
+                    {0, d.space().board().sites(), nullptr, true});
   const auto time = [&](const auto& launch) {
     constexpr int in_a_row = 4;
     return median_seconds(group, 0,
@@ -28,7 +29,7 @@ Figures launch_overhead(dirac::SchurOperator& schur, const FiveDimField& in,
                           }) /
            in_a_row;
   };
-  const auto by_kokkos = [&] { stencil.hop(Parity::even, in, out, finish); };
+  const auto by_kokkos = [&] { stencil.hop(in, out, finish); };
   const auto natively = [&] { vendor::launch_natively<dirac::largest_team>(sweep); };
 
   // In turns, since the GPU's clock sinks as it nears its power limit.
@@ -48,9 +49,9 @@ Figures launch_overhead(dirac::SchurOperator& schur, const FiveDimField& in,
 
 #else
 
-modqcd::bench::Figures modqcd::bench::launch_overhead(dirac::SchurOperator& /*schur*/,
-                                                      const FiveDimField& /*in*/,
-                                                      const FiveDimField& /*out*/) {
+modqcd::bench::Figures modqcd::bench::launch_overhead(DomainWallOperator& /*d*/,
+                                                      const FermionBlock& /*in*/,
+                                                      const FermionBlock& /*out*/) {
   return {};
 }
 

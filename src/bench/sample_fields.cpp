@@ -33,12 +33,6 @@ GaugeField random_links(const Lattice& lattice) {
   return links;
 }
 
-FermionField random_fermion(const Lattice& lattice) {
-  FermionField fermion(lattice);
-  copy_from_records(fermion, random_records(fermion));
-  return fermion;
-}
-
 GaugeField repeated_links(const std::filesystem::path& path, const Lattice& lattice) {
   GaugeField links(lattice);
   const Coordinate period = io::probe_gauge_file(path, lattice.communicator).lattice;

@@ -9,14 +9,28 @@ modqcd_layer(fields
     halo.cpp
     profiles.cpp
   KOKKOS_SOURCES
+    back_end/blas.cpp
     back_end/runtime.cpp
     columns.cpp
     field.cpp
+    five_dim/block_algebra.cpp
+    five_dim/column_algebra.cpp
     five_dim/device_buffer.cpp
     five_dim/face_exchange.cpp
-    five_dim/five_dim_field.cpp
-    five_dim/plain_vector.cpp
+    five_dim/fermion_block.cpp
+    five_dim/fermion_records.cpp
     noise/counted_random.cpp
     site_copy.cpp
   USES base comm
   LIBRARIES Threads::Threads)
+# Vectors wider than the CPU's pass only between inlined functions, so their ABI does not matter.
+set_source_files_properties(five_dim/block_algebra.cpp five_dim/column_algebra.cpp
+  PROPERTIES COMPILE_OPTIONS -Wno-psabi)
+
+# A GPU's BLAS is loaded at run time.
+if(Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
+  target_link_libraries(modqcd_fields PRIVATE ${CMAKE_DL_LIBS})
+else()
+  find_package(BLAS REQUIRED)
+  target_link_libraries(modqcd_fields PRIVATE ${BLAS_LIBRARIES})
+endif()

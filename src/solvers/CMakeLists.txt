@@ -1,8 +1,15 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
 
 modqcd_layer(solvers
-  SOURCES conjugate_gradient.cpp domain_wall_system.cpp propagator_solver.cpp schur_equations.cpp
-          deflation.cpp filter_choice.cpp hermitian_operator.cpp lanczos.cpp normal_operator.cpp
+  SOURCES
+    chebyshev.cpp
+    conjugate_gradient.cpp
+    deflation.cpp
+    even_odd.cpp
+    inverter.cpp
+    lanczos.cpp
+    propagator_solver.cpp
+    slice_refinement.cpp
   USES kernels
   LIBRARIES Eigen3::Eigen fmt::fmt)
 # GCC 12 warns of its own AVX-512 intrinsics wherever Eigen's products use them.

@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "base/errors.hpp"
+#include "base/log.hpp"
+#include "fields/five_dim/column_algebra.hpp"
 
 namespace modqcd {
 namespace {
@@ -34,9 +36,83 @@ constexpr int most_setbacks = 2;
 /// that rounding always shows.
 constexpr int cheap_restart = 10;
 
+/// A column that is all zeros has the scale 0.
+double over(double x, double scale) {
+  return scale > 0 ? x / scale : 0;
+}
+
+/// The vectors of the iterations: the residual r = A†(b - A x) and the search direction p. They are
+/// scaled so that r starts at norm 1, which keeps any source and tolerance within the range of
+/// single precision. Norms are squared, and go in and out without that scale.
+class Search {
+ public:
+  Search(LinearOperator& a, const FermionBlock& x, SolverPrecision precision)
+      : a_(a), x_(x), r_(borrow(precision)), image_(borrow(precision)) {
+    for (int i = 0; i < ConjugateGradient::kept_directions(precision); ++i) {
+      directions_.push_back(borrow(precision));
+    }
+    directions_.front().set_zero();
+  }
+
+  /// Takes r from double precision. No steps may be pending.
+  void set_residual(const FermionBlock& r, const PerColumn& norms) {
+    PerColumn factor{};
+    for (int i = 0; i < max_batch; ++i) {
+      scale_[i] = std::sqrt(norms[i]);
+      factor[i] = over(1, scale_[i]);
+    }
+    add(factor, r, r_, 0);
+  }
+
+  /// p = r + β p, and returns |A p|².
+  PerColumn turn(PerColumn beta) {
+    for (int i = 0; i < max_batch; ++i) beta[i] = over(beta[i] * direction_scale_[i], scale_[i]);
+    direction_scale_ = scale_;
+    const PerColumn norms =
+        a_.apply_to_new({r_, beta, directions_.front(), directions_.back()}, image_);
+    std::rotate(directions_.begin(), directions_.end() - 1, directions_.end());
+    return unscaled(norms);
+  }
+
+  /// x += α p, which may be left pending, and r -= α A†A p. Returns |r|².
+  PerColumn step(const PerColumn& alpha) {
+    PerColumn factor{};
+    for (int i = 0; i < max_batch; ++i) factor[i] = -alpha[i];
+    PerColumn norms{};
+    a_.apply_adjoint(image_, r_, {factor, &r_, &norms});
+    pending_.push_back({alpha, directions_.front()});
+    if (pending_.size() == directions_.size()) update_solution();
+    return unscaled(norms);
+  }
+
+  void update_solution() {
+    if (!pending_.empty()) combine(scale_, pending_, 1, x_);
+    pending_.clear();
+  }
+
+ private:
+  [[nodiscard]] FermionBlock borrow(SolverPrecision precision) const {
+    return a_.workspace()->scratch(x_.space(), x_.columns(), precision);
+  }
+
+  [[nodiscard]] PerColumn unscaled(PerColumn norms) const {
+    for (int i = 0; i < max_batch; ++i) norms[i] *= square(scale_[i]);
+    return norms;
+  }
+
+  LinearOperator& a_;
+  FermionBlock x_;
+  FermionBlock r_;
+  FermionBlock image_;                    ///< A p
+  std::vector<FermionBlock> directions_;  ///< the latest first
+  std::vector<Term> pending_;
+  PerColumn scale_{};
+  PerColumn direction_scale_{};  ///< it lags behind after set_residual
+};
+
 struct Column {
   int number;
-  double target;             ///< for |b - M y|²
+  double target;             ///< for |b - A x|²
   double residual = 0;       ///< the iterated |r|²
   double peak_residual = 0;  ///< its largest value since the last refresh
   double system_residual = std::numeric_limits<double>::infinity();  ///< at the last refresh
@@ -49,17 +125,25 @@ struct Column {
 /// Columns that have converged leave `active_`, and stand still with α = β = 0.
 class Iteration {
  public:
-  Iteration(NormalEquations& system, const CgGoal& goal) : system_(system), goal_(goal) {
-    for (int i = 0; i < goal.columns; ++i) {
-      active_.push_back({i, square(goal.tolerance) * goal.reference[i]});
+  Iteration(LinearOperator& a, const FermionBlock& b, const FermionBlock& x, const Goal& goal,
+            SolverPrecision& precision)
+      : a_(a),
+        b_(b),
+        x_(x),
+        goal_(goal),
+        reference_(goal.reference ? *goal.reference : squared_norms(b)),
+        precision_(precision),
+        search_(std::in_place, a, x, precision) {
+    for (int i = 0; i < b.columns(); ++i) {
+      active_.push_back({i, square(goal.tolerance) * reference_[i]});
     }
   }
 
-  std::array<int, max_batch> run() {
-    refresh({}, {});
+  Iterations run() {
+    refresh({});
     while (!active_.empty()) {
       if (iteration_ == goal_.max_iterations) fail("reached max_iterations");
-      goal_.before_iteration(iteration_);
+      if (goal_.before_iteration) goal_.before_iteration(iteration_);
       step();
     }
     return iterations_taken_;
@@ -69,28 +153,22 @@ class Iteration {
   void step() {
     ++iteration_;
     PerColumn alpha{};
-    const PerColumn curvature = system_.apply_to_direction();
+    const PerColumn curvature = search_->turn(std::exchange(beta_, {}));
     for (const Column& column : active_) {
       alpha[column.number] = column.residual / curvature[column.number];
     }
 
     PerColumn previous{};
-    PerColumn beta{};
-    const PerColumn residual = system_.update_residual(alpha);
+    const PerColumn residual = search_->step(alpha);
     for (Column& column : active_) {
       const int i = column.number;
       if (!std::isfinite(residual[i]) || !std::isfinite(alpha[i])) fail("met NaN");
       previous[i] = column.residual;
-      beta[i] = residual[i] / previous[i];
+      beta_[i] = residual[i] / previous[i];
       column.residual = residual[i];
       column.peak_residual = std::max(column.peak_residual, residual[i]);
     }
-
-    if (refresh_is_due()) {
-      refresh(alpha, previous);
-    } else {
-      system_.update_direction(alpha, beta);
-    }
+    if (refresh_is_due()) refresh(previous);
   }
 
   [[nodiscard]] bool refresh_is_due() const {
@@ -103,50 +181,70 @@ class Iteration {
            std::all_of(active_.begin(), active_.end(), std::mem_fn(&Column::seems_converged));
   }
 
-  /// Ends an iteration with the true residual in place of the iterated one. `previous` is |r|²
-  /// before that iteration.
-  void refresh(const PerColumn& alpha, const PerColumn& previous) {
-    const auto fresh = system_.refresh(alpha);
-    const int iterations_since = iteration_ - std::exchange(last_refresh_, iteration_);
+  /// A reliable update: ends an iteration with the true residual in place of the iterated one.
+  /// `previous` is |r|² before that iteration.
+  void refresh(const PerColumn& previous) {
+    search_->update_solution();
+    PerColumn system{};
+    const FermionBlock r = a_.residual(b_, x_, &system);
+    for (const Column& column : active_) {
+      if (!std::isfinite(system[column.number])) fail("met NaN");
+      iterations_taken_[column.number] = iteration_;
+    }
+    std::erase_if(active_, [&](const Column& c) { return system[c.number] <= c.target; });
+    if (active_.empty()) return;
 
-    PerColumn beta{};
+    PerColumn normal{};
+    a_.apply_adjoint(r, r, {.squared_norms = &normal});
+    const int iterations_since = iteration_ - std::exchange(last_refresh_, iteration_);
+    beta_ = {};
     bool is_set_back = false;
     bool has_halved = true;
     for (Column& column : active_) {
       const int i = column.number;
-      if (!std::isfinite(fresh.system[i] + fresh.normal[i])) fail("met NaN");
-      // In exact arithmetic |b - M y| falls in every iteration.
-      const bool is_sound = iteration_ > 0 && fresh.system[i] < column.system_residual &&
-                            fresh.normal[i] < worst_drift * column.residual;
-      if (is_sound) beta[i] = fresh.normal[i] / previous[i];
-      if (!is_sound && iteration_ > 0 && fresh.system[i] > column.target) {
+      if (!std::isfinite(normal[i])) fail("met NaN");
+      // In exact arithmetic |b - A x| falls in every iteration.
+      if (system[i] < column.system_residual && normal[i] < worst_drift * column.residual) {
+        beta_[i] = normal[i] / previous[i];
+      } else if (iteration_ > 0) {
         is_set_back = true;
-        has_halved = has_halved && fresh.system[i] < square(0.5) * column.system_residual;
+        has_halved = has_halved && system[i] < square(0.5) * column.system_residual;
       }
-      column.residual = column.peak_residual = fresh.normal[i];
-      column.system_residual = fresh.system[i];
-      column.system_per_normal = fresh.system[i] / fresh.normal[i];
-      iterations_taken_[i] = iteration_;
+      column.residual = column.peak_residual = normal[i];
+      column.system_residual = system[i];
+      column.system_per_normal = system[i] / normal[i];
     }
-    std::erase_if(active_, [](const Column& c) { return c.system_residual <= c.target; });
-    if (active_.empty()) return;
 
     const bool is_harmless = has_halved && iterations_since < cheap_restart;
     if (is_set_back && !is_harmless && ++setbacks_ >= most_setbacks) {
-      if (system_.raise_precision()) {
-        setbacks_ = 0;
-        beta = {};
+      if (precision_ != SolverPrecision::full) {
+        raise_precision();
       } else if (!has_halved) {
         fail("stagnated");
       }
     }
-    system_.update_direction({}, beta);
+    search_->set_residual(r, normal);
+  }
+
+  /// This loses the search direction.
+  void raise_precision() {
+    const SolverPrecision lower = precision_;
+    precision_ = lower == SolverPrecision::half ? SolverPrecision::single : SolverPrecision::full;
+    if (a_.space().ranks().is_leader()) {
+      log::note(fmt::format("the solver stalls in {} precision, and goes on in {}", name_of(lower),
+                            name_of(precision_)));
+    }
+    search_.reset();
+    a_.workspace()->trim();  // before the next vectors are allocated
+    search_.emplace(a_, x_, precision_);
+    beta_ = {};
+    setbacks_ = 0;
   }
 
   [[noreturn]] void fail(std::string_view what) const {
     double worst = 0;
     for (const Column& column : active_) {
-      worst = std::max(worst, std::sqrt(column.system_residual / goal_.reference[column.number]));
+      worst = std::max(worst, std::sqrt(column.system_residual / reference_[column.number]));
     }
     const std::string progress =
         std::isfinite(worst) ? fmt::format(", at a residual of {:.2e}", worst) : "";
@@ -154,10 +252,16 @@ class Iteration {
         fmt::format("the solver {} after {} iterations{}", what, iteration_, progress));
   }
 
-  NormalEquations& system_;
-  const CgGoal& goal_;
+  LinearOperator& a_;
+  const FermionBlock& b_;
+  const FermionBlock& x_;
+  const Goal& goal_;
+  PerColumn reference_;
+  SolverPrecision& precision_;
+  std::optional<Search> search_;
+  PerColumn beta_{};  ///< for the next direction
   std::vector<Column> active_;
-  std::array<int, max_batch> iterations_taken_{};
+  Iterations iterations_taken_{};
   int iteration_ = 0;
   int last_refresh_ = 0;
   int setbacks_ = 0;
@@ -165,8 +269,15 @@ class Iteration {
 
 }  // namespace
 
-std::array<int, max_batch> conjugate_gradient(NormalEquations& system, const CgGoal& goal) {
-  return Iteration(system, goal).run();
+Iterations ConjugateGradient::solve(const FermionBlock& b, const FermionBlock& x,
+                                    const Goal& goal) {
+  return Iteration(a_, b, x, goal, precision_).run();
+}
+
+int ConjugateGradient::kept_directions(SolverPrecision precision) {
+  return precision == SolverPrecision::half     ? max_terms
+         : precision == SolverPrecision::single ? 4
+                                                : 1;
 }
 
 }  // namespace modqcd

@@ -1,45 +1,29 @@
 #pragma once
 
-#include <functional>
-
-#include "fields/five_dim/five_dim_field.hpp"
+#include "solvers/inverter.hpp"
 
 namespace modqcd {
 
-/// A batch of systems M y = b with the vectors that CG on M†M y = M†b needs: the residual
-/// r = M†(b - M y) and the search direction p. Between calls of refresh() it may work in a lower
-/// precision. Norms are squared and global.
-class NormalEquations {
+/// Conjugate gradients on the normal equations A†A x = A†b, for any invertible A. The iterations
+/// run in a lower precision, and reliable updates recompute the residual in double precision. If
+/// they stall, it goes on in the next higher precision, and keeps that for its later solves.
+class ConjugateGradient final : public Inverter {
  public:
-  struct Residuals {
-    PerColumn system;  ///< |b - M y|²
-    PerColumn normal;  ///< |r|²
-  };
+  ConjugateGradient(LinearOperator& a, SolverPrecision precision) : a_(a), precision_(precision) {}
 
-  virtual ~NormalEquations() = default;
+  Iterations solve(const FermionBlock& b, const FermionBlock& x, const Goal& goal) override;
 
-  /// |M p|².
-  virtual PerColumn apply_to_direction() = 0;
-  /// r -= α M†M p, and returns |r|².
-  virtual PerColumn update_residual(const PerColumn& alpha) = 0;
-  /// y += α p, then p = r + β p.
-  virtual void update_direction(const PerColumn& alpha, const PerColumn& beta) = 0;
-  /// y += α p, then computes r afresh in double precision: a reliable update.
-  virtual Residuals refresh(const PerColumn& alpha) = 0;
-  /// After refresh(): goes on in the next higher precision, if there is one. This loses p.
-  virtual bool raise_precision() = 0;
+  [[nodiscard]] SolverPrecision precision() const { return precision_; }
+
+  /// The solution takes several steps at once, which saves most passes over it. This many search
+  /// directions make that cost no more than about two passes an iteration.
+  static int kept_directions(SolverPrecision precision);
+  /// The blocks that it borrows in that precision. It borrows one more in double precision.
+  static int blocks_needed(SolverPrecision precision) { return kept_directions(precision) + 2; }
+
+ private:
+  LinearOperator& a_;
+  SolverPrecision precision_;
 };
-
-struct CgGoal {
-  int columns;
-  PerColumn reference;  ///< residuals are relative to this squared norm
-  double tolerance;     ///< on |b - M y|
-  int max_iterations;
-  std::function<void(int iteration)> before_iteration;
-};
-
-/// Iterates until every column has met the tolerance, and returns the iterations that each took.
-/// Throws SolveError. Collective.
-std::array<int, max_batch> conjugate_gradient(NormalEquations& system, const CgGoal& goal);
 
 }  // namespace modqcd

@@ -11,14 +11,15 @@
 #include "base/errors.hpp"
 #include "base/log.hpp"
 #include "base/stopwatch.hpp"
-#include "solvers/filter_choice.hpp"
+#include "fields/five_dim/block_algebra.hpp"
+#include "fields/five_dim/column_algebra.hpp"
 
 namespace modqcd {
 namespace {
 
 using Matrix = Eigen::MatrixXcd;
 
-constexpr int block = HermitianOperator::block;
+constexpr int block = LanczosSettings::block;
 
 /// A longer eigensolve reports at each restart.
 constexpr double seconds_of_silence = 600;
@@ -32,27 +33,27 @@ std::span<const std::complex<double>> entries(const Matrix& matrix) {
 }
 
 /// Takes from w its parts along an orthonormal basis, and returns their sizes.
-Matrix project_out(const comm::Communicator& ranks, Vectors basis, Vectors w) {
-  const Coefficients products = inner_products(ranks, basis, w);
+Matrix project_out(Blocks basis, Blocks w) {
+  const Coefficients products = inner_products(basis, w);
   Matrix parts = Matrix::Map(products.data(), std::ssize(basis), std::ssize(w));
   add_combinations(basis, entries(-parts), w);
   return parts;
 }
 
 /// Replaces w by the Q of w = Q R, and returns R.
-Matrix orthonormalise(const comm::Communicator& ranks, Vectors w) {
+Matrix orthonormalise(Blocks w) {
   Matrix r = Matrix::Zero(block, block);
   for (int j = 0; j < block; ++j) {
-    const Vectors column = w.subspan(j, 1);
-    r.col(j).head(j) = project_out(ranks, w.first(j), column);
-    const double norm = std::sqrt(inner_products(ranks, column, column).front().real());
+    const Blocks column = w.subspan(j, 1);
+    r.col(j).head(j) = project_out(w.first(j), column);
+    const double norm = std::sqrt(inner_products(column, column).front().real());
     if (!std::isfinite(norm + 1 / norm)) {
       throw SolveError(
           "the eigensolver met NaN, as it does if the Chebyshev degree is far too high or the "
           "interval ends below the highest eigenvalue");
     }
     r(j, j) = norm;
-    recombine(column, Coefficients{1 / norm});
+    scale(for_all_columns(1 / norm), column.front());
   }
   return r;
 }
@@ -67,30 +68,27 @@ struct RitzPairs {
 /// them, and E picks the last block of V.
 class BlockLanczos {
  public:
-  BlockLanczos(HermitianOperator& a, const Chebyshev& filter, int capacity)
-      : a_(a),
-        ranks_(a.lattice().communicator),
-        filter_(filter),
-        t_(Matrix::Zero(capacity, capacity)) {
-    for (int i = 0; i < block; ++i) vectors_.push_back(noise_vector(a, i));
-    for (int i = 0; i < capacity; ++i) vectors_.emplace_back(a.vector_size());
-    orthonormalise(ranks_, Vectors(vectors_).first(block));
+  BlockLanczos(LinearOperator& a, const Chebyshev& filter, int capacity)
+      : ranks_(a.space().ranks()), filter_(a, filter), t_(Matrix::Zero(capacity, capacity)) {
+    for (int i = 0; i < block; ++i) vectors_.push_back(starting_vector(a.space(), i));
+    for (int i = 0; i < capacity; ++i) vectors_.emplace_back(a.space(), 1, SolverPrecision::single);
+    orthonormalise(Blocks(vectors_).first(block));
   }
 
   [[nodiscard]] int size() const { return size_; }
 
   /// Gram-Schmidt runs twice, since its first pass cancels most of the new block.
   void extend() {
-    const Vectors last = Vectors(vectors_).subspan(size_, block);
+    const Blocks last = Blocks(vectors_).subspan(size_, block);
     size_ += block;
-    const Vectors basis = Vectors(vectors_).first(size_);
-    const Vectors w = Vectors(vectors_).subspan(size_, block);
-    a_.filter(filter_, last, w);
+    const Blocks basis = Blocks(vectors_).first(size_);
+    const Blocks w = Blocks(vectors_).subspan(size_, block);
+    for (int i = 0; i < block; ++i) filter_.apply(last[i], w[i]);
 
-    Matrix column = project_out(ranks_, basis, w);
-    const Matrix first_r = orthonormalise(ranks_, w);
-    column += project_out(ranks_, basis, w).lazyProduct(first_r);
-    r_ = orthonormalise(ranks_, w).lazyProduct(first_r);
+    Matrix column = project_out(basis, w);
+    const Matrix first_r = orthonormalise(w);
+    column += project_out(basis, w).lazyProduct(first_r);
+    r_ = orthonormalise(w).lazyProduct(first_r);
     t_.block(size_ - block, 0, block, size_) = column.adjoint();
   }
 
@@ -121,7 +119,7 @@ class BlockLanczos {
 
   /// Shrinks the basis to the first Ritz vectors. The next step finds their coupling to W.
   void restart(const RitzPairs& ritz, int kept) {
-    recombine(Vectors(vectors_).first(size_),
+    recombine(Blocks(vectors_).first(size_),
               entries(ritz.vectors).first(std::size_t{1} * size_ * kept));
     std::rotate(vectors_.begin() + kept, vectors_.begin() + size_, vectors_.end());
     t_.setZero();
@@ -129,16 +127,15 @@ class BlockLanczos {
     size_ = kept;
   }
 
-  std::vector<PlainVector> take_basis() && {
+  std::vector<FermionBlock> take_basis() && {
     vectors_.erase(vectors_.begin() + size_, vectors_.end());
     return std::move(vectors_);
   }
 
  private:
-  HermitianOperator& a_;
   comm::Communicator ranks_;
-  Chebyshev filter_;
-  std::vector<PlainVector> vectors_;
+  ChebyshevFilter filter_;
+  std::vector<FermionBlock> vectors_;
   int size_ = 0;
   Matrix t_;
   Matrix r_;
@@ -155,9 +152,9 @@ class BlockLanczos {
                       : "a larger basis converges faster"));
 }
 
-std::vector<PlainVector> iterate(HermitianOperator& a, const LanczosSettings& settings,
-                                 const std::function<void()>& between_steps,
-                                 LanczosOutcome& outcome) {
+std::vector<FermionBlock> iterate(LinearOperator& a, const LanczosSettings& settings,
+                                  const std::function<void()>& between_steps,
+                                  LanczosOutcome& outcome) {
   const int capacity = settings.basis_size();
   const int kept = whole_blocks(settings.count + (capacity - settings.count) / 4);
   BlockLanczos lanczos(a, outcome.filter, capacity);
@@ -177,7 +174,7 @@ std::vector<PlainVector> iterate(HermitianOperator& a, const LanczosSettings& se
     if (outcome.restarts == settings.max_restarts) {
       fail_to_converge(outcome, ritz, converged, settings.count);
     }
-    if (watch.seconds() > seconds_of_silence && a.lattice().communicator.is_leader()) {
+    if (watch.seconds() > seconds_of_silence && a.space().ranks().is_leader()) {
       log::note(fmt::format("the eigensolver has {} of {} modes after {:.0f} s", converged,
                             settings.count, watch.seconds()));
     }
@@ -196,10 +193,10 @@ int LanczosSettings::vectors_needed() const {
   return basis_size() + block + 1;
 }
 
-LanczosOutcome lowest_eigenpairs(HermitianOperator& a, const LanczosSettings& settings,
+LanczosOutcome lowest_eigenpairs(LinearOperator& a, const LanczosSettings& settings,
                                  const std::function<bool()>& should_stop) {
   const auto between_steps = [&] {
-    if (should_stop && a.lattice().communicator.any(should_stop())) {
+    if (should_stop && a.space().ranks().any(should_stop())) {
       throw StoppedEarly("stopped during an eigensolve");
     }
   };
@@ -217,23 +214,20 @@ LanczosOutcome lowest_eigenpairs(HermitianOperator& a, const LanczosSettings& se
   return outcome;
 }
 
-Eigenpairs measure_eigenpairs(HermitianOperator& a, std::vector<PlainVector> vectors) {
-  const comm::Communicator& ranks = a.lattice().communicator;
-  const auto norm_of = [&](Vectors v) { return inner_products(ranks, v, v).front().real(); };
-  const std::vector<PlainVector> images = make_vectors(block, a.vector_size());
+Eigenpairs measure_eigenpairs(LinearOperator& a, std::vector<FermionBlock> vectors) {
+  a.workspace()->trim();  // what the filter borrowed
+  const std::array exact{a.workspace()->scratch(a.space(), 1, SolverPrecision::full),
+                         a.workspace()->scratch(a.space(), 1, SolverPrecision::full)};
+  const auto& [v, image] = exact;
   std::vector<double> values;
   std::vector<double> residuals;
-  for (std::size_t first = 0; first < vectors.size(); first += block) {
-    const std::size_t count = std::min<std::size_t>(block, vectors.size() - first);
-    const auto expectations =
-        a.apply(Vectors(vectors).subspan(first, count), Vectors(images).first(count));
-    for (std::size_t i = 0; i < count; ++i) {
-      const Vectors v = Vectors(vectors).subspan(first + i, 1);
-      const Vectors image = Vectors(images).subspan(i, 1);
-      values.push_back(expectations[i] / norm_of(v));
-      add_combinations(v, Coefficients{-values.back()}, image);
-      residuals.push_back(std::sqrt(norm_of(image)));
-    }
+  for (const FermionBlock& vector : vectors) {
+    copy(vector, v);
+    a.apply(v, image);
+    const Coefficients products = inner_products(exact, {&v, 1});
+    values.push_back(products[1].real() / products[0].real());
+    add(for_all_columns(-values.back()), v, image);
+    residuals.push_back(std::sqrt(squared_norms(image).front()));
   }
 
   std::vector<std::size_t> order(vectors.size());

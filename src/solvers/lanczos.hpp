@@ -5,11 +5,16 @@
 #include <optional>
 #include <vector>
 
-#include "solvers/hermitian_operator.hpp"
+#include "solvers/chebyshev.hpp"
 
 namespace modqcd {
 
 struct LanczosSettings {
+  /// The vectors that Lanczos adds at a time.
+  static constexpr int block = 4;
+  /// What it and a normal operator borrow at most, counted in vectors: four in double precision.
+  static constexpr int workspace_vectors = 8;
+
   int count = 1;
   /// On the residual of the filtered operator, relative to its eigenvalue. That is about the angle
   /// by which a vector is off.
@@ -18,16 +23,16 @@ struct LanczosSettings {
   int max_restarts = 100;
   std::optional<Chebyshev> filter{};  ///< by default found from the spectrum
 
-  static int smallest_basis(int count) { return count + 4 * HermitianOperator::block; }
+  static int smallest_basis(int count) { return count + 4 * block; }
   /// In whole blocks.
   [[nodiscard]] int basis_size() const;
   /// The most that the eigensolver holds at once.
   [[nodiscard]] int vectors_needed() const;
 };
 
-/// Orthonormal eigenvectors, by rising eigenvalue.
+/// Orthonormal eigenvectors, by rising eigenvalue. Each is one column in single precision.
 struct Eigenpairs {
-  std::vector<PlainVector> vectors;
+  std::vector<FermionBlock> vectors;
   std::vector<double> values{};
   std::vector<double> residuals{};  ///< |A v - λ v|
 };
@@ -39,13 +44,13 @@ struct LanczosOutcome {
   std::int64_t applications = 0;  ///< of the operator to one vector
 };
 
-/// The lowest eigenpairs, by block Lanczos on a Chebyshev polynomial of the operator, with full
-/// reorthogonalisation and thick restarts. Throws SolveError, or StoppedEarly if `should_stop` says
-/// so on any rank. Collective.
-LanczosOutcome lowest_eigenpairs(HermitianOperator& a, const LanczosSettings& settings,
+/// The lowest eigenpairs of a positive operator, by block Lanczos on a Chebyshev polynomial of it,
+/// with full reorthogonalisation and thick restarts. Throws SolveError, or StoppedEarly if
+/// `should_stop` says so on any rank. Collective.
+LanczosOutcome lowest_eigenpairs(LinearOperator& a, const LanczosSettings& settings,
                                  const std::function<bool()>& should_stop = {});
 
 /// The Rayleigh quotients and residuals of these vectors, in double precision. Collective.
-Eigenpairs measure_eigenpairs(HermitianOperator& a, std::vector<PlainVector> vectors);
+Eigenpairs measure_eigenpairs(LinearOperator& a, std::vector<FermionBlock> vectors);
 
 }  // namespace modqcd

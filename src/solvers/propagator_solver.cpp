@@ -9,22 +9,18 @@
 #include "base/errors.hpp"
 #include "base/stopwatch.hpp"
 #include "fields/back_end/runtime.hpp"
-#include "fields/field_records.hpp"
-#include "kernels/contractions/momentum_projection.hpp"
-#include "kernels/dirac/axial_current.hpp"
-#include "kernels/dirac/plain_order.hpp"
+#include "fields/five_dim/column_algebra.hpp"
+#include "fields/five_dim/fermion_records.hpp"
+#include "solvers/conjugate_gradient.hpp"
 #include "solvers/deflation.hpp"
-#include "solvers/domain_wall_system.hpp"
+#include "solvers/even_odd.hpp"
+#include "solvers/slice_refinement.hpp"
 
 namespace modqcd {
 namespace {
 
-int bundles(const SolverSettings& settings) {
-  return dirac::bundles_for(settings.batch.value_or(1));
-}
-
 int batch_size(const SolverSettings& settings) {
-  return bundles(settings) * lane_layout(SolverPrecision::full).columns;
+  return settings.batch.value_or(1);
 }
 
 void check_arguments(const GaugeField& links, const QuarkAction& action,
@@ -36,16 +32,29 @@ void check_arguments(const GaugeField& links, const QuarkAction& action,
           fmt::format("an even ls from 2 to {}", max_ls));
   require(action.c.size() == action.b.size(), "as many values of c as of b");
   require(settings.tolerance > 0, "a positive tolerance");
+  require(slice_tolerance(settings) > 0, "a positive slice_tolerance");
   require(settings.max_iterations > 0, "a positive max_iterations");
-  require(settings.batch.value_or(1) >= 1 && settings.batch.value_or(1) <= max_batch,
+  require(batch_size(settings) >= 1 && batch_size(settings) <= max_batch,
           fmt::format("a batch from 1 to {}", max_batch));
   require(links.halo_depth() > 0, "links with a halo");
 }
 
-void accumulate(std::vector<double>& sums, const std::vector<double>& terms) {
-  sums.resize(terms.size());
-  for (std::size_t t = 0; t < terms.size(); ++t) sums[t] += terms[t];
-}
+/// The inverters of one request, each inside the next.
+struct Inverters {
+  Inverters(EvenOddOperator& d, const SolverSettings& settings, Blocks modes)
+      : cg(d.reduced(), inner_precision(settings)),
+        guesser(d.reduced(), modes),
+        deflated(guesser, cg),
+        refined(d.reduced(), modes.empty() ? static_cast<Inverter&>(cg) : deflated,
+                slice_tolerance(settings)),
+        even_odd(d, refined) {}
+
+  ConjugateGradient cg;
+  LowModeGuesser guesser;
+  DeflatedInverter deflated;
+  SliceRefinement refined;
+  EvenOddInverter even_odd;
+};
 
 }  // namespace
 
@@ -53,130 +62,105 @@ SolverPrecision inner_precision(const SolverSettings& settings) {
   return settings.precision.value_or(SolverPrecision::half);
 }
 
+// A light quark's slices are this accurate anyway, when the whole meets its tolerance.
+double slice_tolerance(const SolverSettings& settings) {
+  return settings.slice_tolerance.value_or(1000 * settings.tolerance);
+}
+
 class PropagatorSolver::Implementation {
  public:
   Implementation(const GaugeField& links, const QuarkAction& action, const SolverSettings& settings)
-      : links_(links),
-        action_(action),
-        settings_(settings),
-        equations_(links, action, inner_precision(settings), bundles(settings)),
-        slice_(links.lattice(), 1),
-        mirror_slice_(links.lattice(), 1),
+      : settings_(settings),
+        d_(links, action, {batch_size(settings), inner_precision(settings)}),
         quark_(links.lattice()) {
     for (int i = 0; i < batch_size(settings); ++i) sources_.emplace_back(links.lattice());
   }
 
   SolveReport solve(const SolveRequest& request) {
-    equations_.set_precision(inner_precision(settings_));
-    std::optional<dirac::AxialCurrent> current;
-    if (request.wants_ward_sums && action_.has_constant_coefficients()) {
-      current.emplace(links_, action_.boundary[time_direction]);
-    }
+    Inverters inverters(d_, settings_, request.modes);
+    std::optional<WardSummer> ward;
+    if (request.wants_ward_sums) ward.emplace(d_.stencil().gauge_field(), d_.action());
 
     SolveReport report;
-    const int batch = batch_size(settings_);
-    for (int first = 0; first < request.columns; first += batch) {
+    for (int first = 0; first < request.columns; first += batch_size(settings_)) {
       const Stopwatch watch;
-      const int count = std::min(batch, request.columns - first);
+      const int count = std::min(batch_size(settings_), request.columns - first);
+      if (count < batch_size(settings_)) d_.workspace()->trim();  // its blocks are too wide
       for (int i = 0; i < count; ++i) request.make_source(first + i, sources_[i]);
-      DomainWallSystem system(equations_, action_, std::span(sources_).first(count));
-      auto records = solve_batch(system, first, count, request);
-      for (int i = 0; i < count; ++i) {
-        hand_over(system, i, first + i, request);
-        if (request.wants_ward_sums) add_densities(system, i, report.ward);
-        if (current) add_current(system, i, *current);
-      }
+      const Walls walls(d_, std::span(sources_).first(count));
+      const auto [psi, residuals, iterations] = inverters.even_odd.solve_for(
+          walls.right_hand_sides(), start(request, first, count), goal(request));
+
+      for (int i = 0; i < count; ++i) hand_over(walls, psi, i, first + i, request);
+      if (ward) ward->add(walls, psi);
       wait_for_kernels();
-      for (SolveRecord& record : records) record.seconds = watch.seconds() / count;
-      report.columns.insert(report.columns.end(), records.begin(), records.end());
+      for (int i = 0; i < count; ++i) {
+        report.columns.push_back({residuals[i], iterations[i], watch.seconds() / count,
+                                  inverters.refined.worst_slices()[i]});
+      }
     }
-    if (current) report.ward.pa0 = current->slice_sums();
+    if (ward) report.ward = ward->sums();
     return report;
   }
 
-  [[nodiscard]] double bytes_per_iteration() const { return equations_.bytes_per_iteration(); }
+  /// Frees the blocks of the last solve, in which a failure may have left NaN.
+  void forget_blocks() { d_.workspace()->trim(); }
+
+  // Two hops pass over two blocks, one over three and one over four. The new direction takes four
+  // passes, and the solution reads it once more.
+  [[nodiscard]] double bytes_per_iteration() {
+    const SolverPrecision precision = inner_precision(settings_);
+    const auto block_bytes = [&](SolverPrecision p) {
+      return FermionBlock::bytes_needed(lattice().local_box().sites(), d_.space().ls(), p);
+    };
+    return 16.0 * block_bytes(precision) +
+           2.0 * block_bytes(SolverPrecision::full) /
+               ConjugateGradient::kept_directions(precision) +
+           4.0 * d_.stencil().links(precision).entries(Parity::odd).bytes() / batch_size(settings_);
+  }
 
  private:
-  std::vector<SolveRecord> solve_batch(DomainWallSystem& system, int first, int count,
-                                       const SolveRequest& request) {
-    // The even-odd residual is the true one up to rounding, so leave room for that.
-    constexpr double rounding = 2e-15;
-    const double tolerance = settings_.tolerance;
-    const CgGoal goal{count, system.prepare(), std::max(tolerance - rounding, tolerance / 2),
-                      settings_.max_iterations,
-                      [&](int iteration) { poll_stop(request, iteration); }};
-    equations_.reset();
-    if (!request.guesses.empty()) {
-      dirac::copy_to_columns(equations_.exact().stencil().board(), Parity::odd,
-                             Vectors(request.guesses).subspan(first, count), equations_.solution());
-    }
-    const auto iterations = request.modes.empty()
-                                ? conjugate_gradient(equations_, goal)
-                                : deflated_conjugate_gradient(equations_, goal, request.modes);
-    const PerColumn residual = system.reconstruct();
+  [[nodiscard]] const Lattice& lattice() const { return d_.space().lattice(); }
 
-    std::vector<SolveRecord> records;
-    for (int i = 0; i < count; ++i) {
-      const double relative = residual[i] == 0 ? 0 : std::sqrt(residual[i] / goal.reference[i]);
-      if (!std::isfinite(relative)) throw SolveError("the solver met NaN in its true residual");
-      if (relative > tolerance) {
-        throw SolveError(fmt::format(
-            "the solver stagnated after {} iterations: rounding leaves a true residual of {:.2e}",
-            iterations[i], relative));
-      }
-      records.push_back({relative, iterations[i]});
+  FermionBlock start(const SolveRequest& request, int first, int count) {
+    FermionBlock y = d_.workspace()->zeros(d_.reduced().space(), count, SolverPrecision::full);
+    for (int i = 0; i < count && !request.guesses.empty(); ++i) {
+      copy(request.guesses[first + i], y.column(i));
     }
-    return records;
+    return y;
+  }
+
+  [[nodiscard]] Goal goal(const SolveRequest& request) const {
+    return {.tolerance = settings_.tolerance,
+            .max_iterations = settings_.max_iterations,
+            .starts_from_guess = !request.guesses.empty(),
+            .before_iteration = [&](int iteration) { poll_stop(request, iteration); }};
   }
 
   /// Asking costs a collective, so it is done once in about ten million 5D sites. Clocks would not
   /// do, as all ranks must ask in the same iteration.
   void poll_stop(const SolveRequest& request, int iteration) const {
-    const Lattice& lattice = links_.lattice();
-    const SiteIndex work = lattice.local_box().sites() * action_.ls() * batch_size(settings_);
+    const SiteIndex work = lattice().local_box().sites() * d_.space().ls() * batch_size(settings_);
     if (!request.should_stop || iteration % std::clamp<SiteIndex>(10'000'000 / work, 1, 32) != 0)
       return;
-    if (lattice.communicator.any(request.should_stop()))
+    if (lattice().communicator.any(request.should_stop()))
       throw StoppedEarly("stopped during a solve");
   }
 
-  /// Leaves q = P- ψ_0 + P+ ψ_{Ls-1} in quark_.
-  void hand_over(const DomainWallSystem& system, int lane, int column,
+  void hand_over(const Walls& walls, const FermionBlock& psi, int in_batch, int column,
                  const SolveRequest& request) {
-    for (int s = 0; request.take_slice && s < action_.ls(); ++s) {
-      system.read_psi({lane, s, s}, quark_);
+    for (int s = 0; request.take_slice && s < d_.space().ls(); ++s) {
+      copy_from_slices({in_batch, s, s}, psi, quark_);
       request.take_slice(column, s, quark_);
     }
-    system.read_psi({lane, action_.far_wall(), 0}, quark_);
-    if (request.take_quark) request.take_quark(column, quark_);
+    if (!request.take_quark) return;
+    walls.read_quark(psi, in_batch, quark_);
+    request.take_quark(column, quark_);
   }
 
-  /// The midpoint field is p = P+ ψ_{Ls/2-1} + P- ψ_{Ls/2}.
-  void add_densities(const DomainWallSystem& system, int lane, WardSums& sums) {
-    accumulate(sums.pp, slice_norms(quark_));
-    system.read_psi({lane, action_.ls() / 2 - 1, action_.ls() / 2}, quark_);
-    accumulate(sums.pj5q, slice_norms(quark_));
-  }
-
-  void add_current(const DomainWallSystem& system, int lane, dirac::AxialCurrent& current) {
-    const double weight = 1 / (action_.b[0] + action_.c[0]);
-    for (int s = 0, r = action_.ls() - 1; s < r; ++s, --r) {
-      system.read_chi({lane, s, s}, slice_);
-      system.read_chi({lane, r, r}, mirror_slice_);
-      slice_.exchange_halo();
-      mirror_slice_.exchange_halo();
-      current.add(-weight, slice_, mirror_slice_);
-      current.add(weight, mirror_slice_, slice_);
-    }
-  }
-
-  GaugeField links_;
-  QuarkAction action_;
   SolverSettings settings_;
-  SchurEquations equations_;
+  DomainWallOperator d_;
   std::vector<FermionField> sources_;
-  FermionField slice_;
-  FermionField mirror_slice_;
   FermionField quark_;
 };
 
@@ -192,7 +176,12 @@ PropagatorSolver& PropagatorSolver::operator=(PropagatorSolver&&) noexcept = def
 PropagatorSolver::~PropagatorSolver() = default;
 
 SolveReport PropagatorSolver::solve(const SolveRequest& request) {
-  return implementation_->solve(request);
+  try {
+    return implementation_->solve(request);
+  } catch (const SolveError&) {
+    implementation_->forget_blocks();
+    throw;
+  }
 }
 
 double PropagatorSolver::bytes_per_iteration() const {
@@ -201,13 +190,36 @@ double PropagatorSolver::bytes_per_iteration() const {
 
 std::size_t PropagatorSolver::bytes_needed(SiteIndex local_sites, int ls,
                                            const SolverSettings& settings) {
-  const FiveDimShape shape{static_cast<int>(local_sites / 2), ls, bundles(settings)};
-  const std::size_t fermions = batch_size(settings) + 3;
   // Half precision must have room to fall back to single.
-  return SchurEquations::bytes_needed(
-             shape, std::max(inner_precision(settings), SolverPrecision::single)) +
+  const SolverPrecision inner = std::max(inner_precision(settings), SolverPrecision::single);
+  // Beside the inverters' own there are b and y, and one for the operator in each precision.
+  const bool refines = std::isfinite(slice_tolerance(settings));
+  const int double_blocks = 4 + (refines ? SliceRefinement::blocks_needed : 0);
+  const int inner_blocks = ConjugateGradient::blocks_needed(inner) + 1;
+  const std::size_t column_bytes =
+      double_blocks * FermionBlock::bytes_needed(local_sites, ls, SolverPrecision::full) +
+      inner_blocks * FermionBlock::bytes_needed(local_sites, ls, inner);
+  const std::size_t fermions = batch_size(settings) + 3;
+  return DomainWallOperator::bytes_needed(local_sites) + batch_size(settings) * column_bytes +
          fermions * local_sites *
              record_bytes(FermionField::site_components, RecordPrecision::full);
+}
+
+std::vector<FermionBlock> starting_guesses(
+    const GaugeField& links, const QuarkAction& action, Blocks modes, int columns,
+    const std::function<void(int column, const FermionField& source)>& make_source) {
+  DomainWallOperator d(links, action);
+  const FermionField source(links.lattice());
+  auto guesses = single_columns(modes.front().space(), columns, modes.front().precision());
+  for (int column = 0; column < columns; ++column) {
+    make_source(column, source);
+    PerColumn unused{};
+    const FermionBlock b = d.reduce_source(Walls(d, {&source, 1}).right_hand_sides(), unused);
+    d.reduced().apply_adjoint(b, b);
+    copy(b, guesses[column]);
+  }
+  apply_low_inverse(modes, guesses);
+  return guesses;
 }
 
 }  // namespace modqcd

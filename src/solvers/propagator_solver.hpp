@@ -8,22 +8,15 @@
 #include "base/quark_action.hpp"
 #include "base/solver_settings.hpp"
 #include "fields/field.hpp"
-#include "fields/five_dim/plain_vector.hpp"
+#include "kernels/dirac/ward_sums.hpp"
 
 namespace modqcd {
-
-/// The slices of a site must fit one team of GPU threads.
-inline constexpr int max_ls = 128;
 
 /// The precision of the iterations: that of the settings, or half.
 SolverPrecision inner_precision(const SolverSettings& settings);
 
-/// Sums over the global time slices t = 0 … T-1, not yet counted from the source.
-struct WardSums {
-  std::vector<double> pp;
-  std::vector<double> pj5q;
-  std::vector<double> pa0;  ///< empty unless b and c are constant
-};
+/// That of the settings, or its default.
+double slice_tolerance(const SolverSettings& settings);
 
 /// What to solve for, and where the answers go. Every rank makes the calls in the same order.
 struct SolveRequest {
@@ -37,10 +30,10 @@ struct SolveRequest {
   bool wants_ward_sums = false;
   /// Optional: asked a few times a second. If any rank says yes, all throw StoppedEarly.
   std::function<bool()> should_stop{};
-  /// Optional: for each column, where the iteration starts. See solvers/deflation.hpp.
-  std::vector<PlainVector> guesses{};
+  /// Optional: for each column, where the iteration starts. See starting_guesses.
+  std::vector<FermionBlock> guesses{};
   /// Optional: the weighted modes that gave them, to deflate again on the way.
-  std::vector<PlainVector> modes{};
+  std::vector<FermionBlock> modes{};
 };
 
 struct SolveReport {
@@ -71,5 +64,11 @@ class PropagatorSolver {
   class Implementation;
   std::unique_ptr<Implementation> implementation_;
 };
+
+/// For each 4D source, the part of the reduced system's solution that lies in the weighted modes of
+/// solvers/deflation.hpp. All columns share two passes over the modes. Collective.
+std::vector<FermionBlock> starting_guesses(
+    const GaugeField& links, const QuarkAction& action, Blocks modes, int columns,
+    const std::function<void(int column, const FermionField& source)>& make_source);
 
 }  // namespace modqcd

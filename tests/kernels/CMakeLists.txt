@@ -3,7 +3,6 @@ add_executable(kernel_tests
   contractions/contraction_test.cpp
   gauge/gauge_observables_test.cpp
   gauge/smearing_test.cpp
-  plain_vector_test.cpp
   reference_test.cpp)
 target_link_libraries(kernel_tests PRIVATE modqcd_kernels modqcd_field_test modqcd_reference)
 foreach(ranks IN ITEMS 1 3 4)

@@ -23,6 +23,7 @@ endfunction()
 
 program_test(small_cases cases_test.SmallCases TIMEOUT 900)
 program_test(large_cases cases_test.LargeCases TIMEOUT 1800 FULL)
+program_test(heavy_cases cases_test.HeavyCases TIMEOUT 900)
 program_test(flow_cases cases_test.FlowCases TIMEOUT 900)
 program_test(flow hmc_test.Flow TIMEOUT 900)
 program_test(chains hmc_test.Chains TIMEOUT 900)

@@ -42,6 +42,28 @@ class SmallCases(CaseTest):
                                         (1, "-modcolor 2")])
 
 
+class HeavyCases(ProgramTest):
+    """Each entry is held to its own size, however far the correlator has fallen."""
+
+    def check(self, case: str, groups: Launch) -> None:
+        folder = ROOT / "tests/cases" / case
+        arguments = ["run", "job.toml", "--set", f"output.directory={self.results}"]
+        self.assert_done(launch(arguments, groups, folder, limit=600))
+        expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+        found = read_datasets(self.results / "unit.h5")
+        np.testing.assert_allclose(found["pion/correlator"],
+                                   expected["datasets"]["/pion/correlator"]["re"],
+                                   rtol=expected["tolerance"])
+        self.assertLessEqual(found["solves/true_residual"].max(), 1e-8)
+        self.assertLessEqual(found["solves/slice_residual"].max(), 1e-5)
+
+    def test_on_one_rank(self) -> None:
+        self.check("heavy-4x4x4x64", ALONE)
+
+    def test_on_three_groups(self) -> None:
+        self.check("heavy-2x2x2x128", THREE_GROUPS)
+
+
 class FlowCases(CaseTest):
     def test_on_one_rank(self) -> None:
         self.check("flow-4x4x4x8", ALONE)

@@ -9,7 +9,6 @@
 #include "fields/columns.hpp"
 #include "fields/field_records.hpp"
 #include "io/fields/gauge_file.hpp"
-#include "solvers/normal_operator.hpp"
 #include "solvers/propagator_solver.hpp"
 #include "support/test_fields.hpp"
 
@@ -51,8 +50,9 @@ TEST(Deflation, AtLeastHalvesTheIterationsOfALightQuark) {
   report("reading");
   const int plain = iterations("plain", SolverPrecision::single);
 
-  LanczosOutcome outcome = lowest_eigenpairs(
-      *make_normal_operator(links, action, OperatorForm::even_odd), {.count = mode_count});
+  DomainWallOperator d(links, action);
+  NormalOperator normal(d.reduced());
+  LanczosOutcome outcome = lowest_eigenpairs(normal, {.count = mode_count});
   report("Lanczos, " + std::to_string(outcome.applications) + " applications");
   const auto modes = weighted_modes(std::move(outcome.pairs));
 

@@ -4,7 +4,10 @@
 #include <vector>
 
 #include "base/errors.hpp"
-#include "solvers/domain_wall_system.hpp"
+#include "fields/five_dim/column_algebra.hpp"
+#include "kernels/dirac/walls.hpp"
+#include "solvers/conjugate_gradient.hpp"
+#include "solvers/even_odd.hpp"
 #include "solvers/problem.hpp"
 #include "support/test_fields.hpp"
 
@@ -13,37 +16,35 @@ namespace {
 
 using reference::Fermion;
 
-/// The real equations, except that in the lowest precisions no step reaches the solution. As when
-/// rounding wins, the iterated residual then falls and the true one does not.
-class StallingEquations final : public NormalEquations {
+/// The real operator, except that in the lowest precisions it keeps the search direction to itself,
+/// so that no step reaches the solution. As when rounding wins, the iterated residual then falls
+/// and the true one does not.
+class StallingOperator final : public LinearOperator {
  public:
-  StallingEquations(NormalEquations& equations, int stalling_precisions)
-      : equations_(equations), stalling_precisions_(stalling_precisions) {}
+  StallingOperator(LinearOperator& a, int stalling_precisions)
+      : LinearOperator(a.space()), a_(a), stalling_precisions_(stalling_precisions) {}
 
-  PerColumn apply_to_direction() override { return equations_.apply_to_direction(); }
-  PerColumn update_residual(const PerColumn& alpha) override {
-    return equations_.update_residual(alpha);
+  void apply(const FermionBlock& in, const FermionBlock& out, const Update& update) override {
+    a_.apply(in, out, update);
   }
-  void update_direction(const PerColumn& alpha, const PerColumn& beta) override {
-    equations_.update_direction(step(alpha), beta);
-  }
-  Residuals refresh(const PerColumn& alpha) override { return equations_.refresh(step(alpha)); }
-  bool raise_precision() override {
-    if (!equations_.raise_precision()) return false;
-    ++raises_;
-    return true;
+  void apply_adjoint(const FermionBlock& in, const FermionBlock& out,
+                     const Update& update) override {
+    a_.apply_adjoint(in, out, update);
   }
 
-  [[nodiscard]] int raises() const { return raises_; }
+  PerColumn apply_to_new(const NewDirection& direction, const FermionBlock& out) override {
+    if (static_cast<int>(out.precision()) >= stalling_precisions_) {
+      return a_.apply_to_new(direction, out);
+    }
+    if (!p_ || p_->precision() != out.precision()) p_.emplace(space(), 1, out.precision());
+    direction.next.set_zero();
+    return a_.apply_to_new({direction.r, direction.beta, *p_, *p_}, out);
+  }
 
  private:
-  [[nodiscard]] PerColumn step(const PerColumn& alpha) const {
-    return raises_ < stalling_precisions_ ? PerColumn{} : alpha;
-  }
-
-  NormalEquations& equations_;
+  LinearOperator& a_;
   int stalling_precisions_;
-  int raises_ = 0;
+  std::optional<FermionBlock> p_;
 };
 
 /// Starts in half precision, checks the solution with the reference operator, and returns how
@@ -51,31 +52,20 @@ class StallingEquations final : public NormalEquations {
 int raises_to_solve(int stalling_precisions) {
   constexpr double tolerance = 1e-10;
   const Problem problem{small_lattice(), moebius(4)};
-  const GaugeField links = problem.gauge_field();
-  links.exchange_halo();
   const Fermion source = reference::random_fermion(problem.torus, 1);
   const std::vector sources{scattered<FermionField>(problem.lattice, source)};
 
-  SchurEquations equations(links, problem.action, SolverPrecision::half, dirac::bundles_for(1));
-  DomainWallSystem system(equations, problem.action, sources);
-  const CgGoal goal{.columns = 1,
-                    .reference = system.prepare(),
-                    .tolerance = tolerance,
-                    .max_iterations = 2000,
-                    .before_iteration = [](int) {}};
-  equations.reset();
-  StallingEquations stalling(equations, stalling_precisions);
-  conjugate_gradient(stalling, goal);
-  system.reconstruct();
+  DomainWallOperator d(problem.gauge_field(), problem.action);
+  StallingOperator stalling(d.reduced(), stalling_precisions);
+  ConjugateGradient cg(stalling, SolverPrecision::half);
+  const auto solution = EvenOddInverter(d, cg).solve_for(
+      Walls(d, sources).right_hand_sides(), {stalling.space(), 1, SolverPrecision::full},
+      {.tolerance = tolerance, .max_iterations = 2000});
 
-  reference::Fermion5D psi;
-  const FermionField slice(problem.lattice);
-  for (int s = 0; s < problem.action.ls(); ++s) {
-    system.read_psi({0, s, s}, slice);
-    psi.push_back(gathered<Fermion>(slice));
-  }
-  EXPECT_LE(problem.reference_operator().true_residual(psi, source), tolerance);
-  return stalling.raises();
+  EXPECT_LE(
+      problem.reference_operator().true_residual(gathered_columns(solution.psi).at(0), source),
+      tolerance);
+  return static_cast<int>(cg.precision());
 }
 
 TEST(Fallback, KeepsHalfPrecisionWhileItConverges) {

@@ -4,24 +4,39 @@
 #include <cmath>
 #include <vector>
 
-#include "solvers/dirac_check.hpp"
+#include "kernels/dirac/domain_wall_operator.hpp"
 #include "solvers/problem.hpp"
 #include "support/test_fields.hpp"
 
 namespace modqcd::test {
 namespace {
 
-using dirac::Operator;
 using reference::Fermion5D;
 
-constexpr std::array all_operators{Operator::dirac, Operator::schur, Operator::schur_adjoint,
-                                   Operator::normal};
+/// D, D†, and on the odd sites M, M† and M†M.
+enum class Operator { dirac, dirac_adjoint, schur, schur_adjoint, normal };
+
+constexpr std::array all_operators{Operator::dirac, Operator::dirac_adjoint, Operator::schur,
+                                   Operator::schur_adjoint, Operator::normal};
 
 Fermion5D apply_reference(Operator which, const Problem& problem, const Fermion5D& psi) {
   const reference::MoebiusOperator d = problem.reference_operator();
   if (which == Operator::dirac) return d.apply(psi);
+  if (which == Operator::dirac_adjoint) return d.apply_adjoint(psi);
   if (which == Operator::schur) return d.apply_schur(psi);
   return d.apply_schur_adjoint(which == Operator::normal ? d.apply_schur(psi) : psi);
+}
+
+/// In place. The reduced operator is defined as γ5 M.
+void apply_to(Operator which, DomainWallOperator& d, const FermionBlock& v) {
+  if (which == Operator::dirac) d.apply(v, v);
+  if (which == Operator::dirac_adjoint) d.apply_adjoint(v, v);
+  if (which == Operator::schur) d.reduced().apply(v, v);
+  if (which == Operator::schur || which == Operator::schur_adjoint) {
+    dirac::local(v, v, {.gamma5 = true});
+  }
+  if (which == Operator::schur_adjoint) d.reduced().apply_adjoint(v, v);
+  if (which == Operator::normal) NormalOperator(d.reduced()).apply(v, v);
 }
 
 Fermion5D random_input(const Problem& problem, unsigned seed) {
@@ -38,21 +53,11 @@ class OperatorIn : public testing::TestWithParam<SolverPrecision> {
 
   static std::vector<Fermion5D> apply_all(Operator which, const Problem& problem,
                                           const std::vector<Fermion5D>& inputs) {
-    std::vector<dirac::Slices> fields(inputs.size());
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      for (const reference::Fermion& slice : inputs[i]) {
-        fields[i].push_back(scattered<FermionField>(problem.lattice, slice));
-      }
-    }
-    std::vector<Fermion5D> outputs;
-    for (const dirac::Slices& slices :
-         dirac::apply_for_check(which, GetParam(), problem.gauge_field(), problem.action, fields)) {
-      outputs.emplace_back();
-      for (const FermionField& slice : slices) {
-        outputs.back().push_back(gathered<reference::Fermion>(slice));
-      }
-    }
-    return outputs;
+    DomainWallOperator d(problem.gauge_field(), problem.action);
+    const FermionBlock v = scattered_columns(
+        which <= Operator::dirac_adjoint ? d.space() : d.reduced().space(), GetParam(), inputs);
+    apply_to(which, d, v);
+    return gathered_columns(v);
   }
 
   static Fermion5D apply(Operator which, const Problem& problem, const Fermion5D& input) {
@@ -131,6 +136,21 @@ TEST_P(OperatorIn, IsGaugeCovariant) {
                                      reference::rotated(rotation, apply(which, problem, psi))),
         tolerance())
         << "operator " << static_cast<int>(which);
+  }
+}
+
+TEST_P(OperatorIn, TakesNewLinks) {
+  Problem problem{small_lattice(), moebius(4)};
+  DomainWallOperator d(problem.gauge_field(), problem.action);
+  const Fermion5D psi = random_input(problem, 6);
+  for (const unsigned seed : {7, 8}) {
+    problem.links = reference::random_links(problem.torus, seed, 0.5);
+    d.set_links(problem.gauge_field());
+    const FermionBlock v = scattered_columns(d.space(), GetParam(), {psi});
+    d.apply(v, v);
+    EXPECT_LT(reference::relative_distance(gathered_columns(v).at(0),
+                                           problem.reference_operator().apply(psi)),
+              tolerance());
   }
 }
 

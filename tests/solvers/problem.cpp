@@ -2,6 +2,8 @@
 
 #include <stdexcept>
 
+#include "fields/five_dim/column_algebra.hpp"
+#include "fields/five_dim/fermion_records.hpp"
 #include "support/test_fields.hpp"
 
 namespace modqcd::test {
@@ -46,7 +48,9 @@ QuarkAction irregular(int ls) {
 }
 
 GaugeField Problem::gauge_field() const {
-  return scattered<GaugeField>(lattice, links);
+  auto field = scattered<GaugeField>(lattice, links);
+  field.exchange_halo();
+  return field;
 }
 
 reference::MoebiusOperator Problem::reference_operator() const {
@@ -56,6 +60,34 @@ reference::MoebiusOperator Problem::reference_operator() const {
 std::string Problem::description() const {
   return describe(lattice) + ", Ls " + std::to_string(action.ls()) + ", b_0 " +
          std::to_string(action.b[0]);
+}
+
+FermionBlock scattered_columns(const FermionSpace& space, SolverPrecision precision,
+                               const std::vector<reference::Fermion5D>& columns) {
+  const FermionBlock exact(space, static_cast<int>(columns.size()), SolverPrecision::full);
+  for (int column = 0; column < exact.columns(); ++column) {
+    for (int s = 0; s < space.ls(); ++s) {
+      add_to_slices({column, s, s}, scattered<FermionField>(space.lattice(), columns[column][s]),
+                    exact);
+    }
+  }
+  FermionBlock rounded(space, exact.columns(), precision);
+  copy(exact, rounded);
+  return rounded;
+}
+
+std::vector<reference::Fermion5D> gathered_columns(const FermionBlock& block) {
+  const FermionBlock exact(block.space(), block.columns(), SolverPrecision::full);
+  copy(block, exact);
+  const FermionField slice(block.space().lattice());
+  std::vector<reference::Fermion5D> columns(block.columns());
+  for (int column = 0; column < block.columns(); ++column) {
+    for (int s = 0; s < block.space().ls(); ++s) {
+      copy_from_slices({column, s, s}, exact, slice);
+      columns[column].push_back(gathered<reference::Fermion>(slice));
+    }
+  }
+  return columns;
 }
 
 reference::Links rounded_to_single(reference::Links links) {

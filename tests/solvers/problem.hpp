@@ -5,6 +5,7 @@
 
 #include "base/quark_action.hpp"
 #include "fields/field.hpp"
+#include "fields/five_dim/fermion_block.hpp"
 #include "support/reference_operator.hpp"
 
 namespace modqcd::test {
@@ -29,10 +30,17 @@ struct Problem {
   reference::Torus torus{lattice.extents()};
   reference::Links links = reference::random_links(torus, 1, 0.2);
 
+  /// With its halo filled.
   [[nodiscard]] GaugeField gauge_field() const;
   [[nodiscard]] reference::MoebiusOperator reference_operator() const;
   [[nodiscard]] std::string description() const;
 };
+
+/// A block with these columns, on the sites that its space has.
+FermionBlock scattered_columns(const FermionSpace& space, SolverPrecision precision,
+                               const std::vector<reference::Fermion5D>& columns);
+/// With zeros on the sites that the block lacks. Collective.
+std::vector<reference::Fermion5D> gathered_columns(const FermionBlock& block);
 
 /// Links as a 32-bit file gives them: unitary to 1e-7 only.
 reference::Links rounded_to_single(reference::Links links);

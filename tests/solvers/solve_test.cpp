@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "base/errors.hpp"
+#include "solvers/conjugate_gradient.hpp"
+#include "solvers/even_odd.hpp"
 #include "solvers/problem.hpp"
 #include "solvers/propagator_solver.hpp"
 #include "support/test_fields.hpp"
@@ -150,6 +152,53 @@ TEST(Solve, GivesZeroForAZeroSource) {
   EXPECT_LE(problem.reference_operator().true_residual(solution.slices[1], sources[1]), 1e-8);
 }
 
+TEST(Solve, TakesAnySourceOnAllSlices) {
+  const Problem problem{small_lattice(), irregular(4)};
+  DomainWallOperator d(problem.gauge_field(), problem.action);
+  const Fermion5D eta = reference::random_fermion_5d(problem.torus, 4, 1);
+  const FermionBlock source = scattered_columns(d.space(), SolverPrecision::full, {eta});
+  ConjugateGradient reduced(d.reduced(), SolverPrecision::half);
+  EvenOddInverter even_odd(d, reduced);
+  ConjugateGradient whole(d, SolverPrecision::single);
+  for (Inverter* inverter : std::vector<Inverter*>{&even_odd, &whole}) {
+    const FermionBlock psi(d.space(), 1, SolverPrecision::full);
+    EXPECT_GT(inverter->solve(source, psi, {.tolerance = 1e-9}).front(), 0);
+    const Fermion5D image = problem.reference_operator().apply(gathered_columns(psi).at(0));
+    EXPECT_LE(reference::relative_distance(image, eta), 1e-9);
+    EXPECT_EQ(inverter->solve(source, psi, {.tolerance = 2e-9}).front(), 0) << "it starts from ψ";
+  }
+}
+
+double squared_norm_at(int t, const Problem& problem, const Fermion5D& psi) {
+  const int area = problem.torus.volume() / problem.torus.extents[time_direction];
+  double norm = 0;
+  for (const Fermion& slice : psi) {
+    for (int site = t * area; site < (t + 1) * area; ++site) norm += slice[site].squaredNorm();
+  }
+  return norm;
+}
+
+// The tail lies far below the rounding of the source's slice.
+TEST(Solve, IsAccurateOnEveryTimeSliceOfAHeavyQuark) {
+  const Lattice lattice = all_splits({2, 2, 2, 96}).front();
+  const Problem problem{
+      {lattice.communicator, {lattice.extents(), {1, 1, 1, lattice.communicator.size()}}},
+      QuarkAction::moebius(0.9, 1.0, 4, 1, 0)};
+  const Sources sources{reference::point_source(problem.torus, {1, 0, 1, 5}, 2, 1),
+                        reference::random_fermion(problem.torus, 1)};
+  PropagatorSolver solver(problem.gauge_field(), problem.action, {.batch = 2});
+  const Solution solution = solve(solver, problem, sources);
+  expect_confirmed(problem, sources, solution, 1e-8);
+
+  const Fermion5D& psi = solution.slices[0];
+  EXPECT_LT(squared_norm_at(53, problem, psi), 1e-30);
+  const Fermion5D image = problem.reference_operator().apply(psi);
+  for (int t = 7; t < 96; ++t) {  // where the source is zero
+    EXPECT_LT(squared_norm_at(t, problem, image), 1e-8 * squared_norm_at(t, problem, psi)) << t;
+  }
+  for (const SolveRecord& column : solution.report.columns) EXPECT_LE(column.slice_residual, 1e-5);
+}
+
 TEST(Solve, SatisfiesBothWardIdentities) {
   for (const QuarkAction& action : {shamir(4), twisted(moebius(6))}) {
     const Problem problem{small_lattice(), action};
@@ -192,6 +241,13 @@ TEST(SolveFailure, ForAToleranceBelowRoundingComesLongBeforeTheLimit) {
   PropagatorSolver solver(problem.gauge_field(), problem.action, {.tolerance = 1e-20});
   EXPECT_THAT([&] { solve(solver, problem, random_sources(problem, 1)); },
               ThrowsMessage<SolveError>(HasSubstr("stagnat")));
+}
+
+TEST(SolveFailure, ForASliceToleranceBelowRounding) {
+  const Problem problem{small_lattice(), moebius(4)};
+  PropagatorSolver solver(problem.gauge_field(), problem.action, {.slice_tolerance = 1e-20});
+  EXPECT_THAT([&] { solve(solver, problem, random_sources(problem, 1)); },
+              ThrowsMessage<SolveError>(HasSubstr("worst time slice")));
 }
 
 TEST(SolveFailure, ForNaNInTheLinks) {

@@ -6,7 +6,7 @@
 #include "app/launch.hpp"
 #include "base/log.hpp"
 #include "bench/solver_benchmarks.hpp"
-#include "fields/five_dim/five_dim_field.hpp"
+#include "fields/five_dim/fermion_block.hpp"
 #include "solvers/propagator_solver.hpp"
 
 namespace modqcd::app {
@@ -33,8 +33,7 @@ void add_solver_options(CLI::App& parser, Benchmark& benchmark, Batch& batch) {
       ->transform(integer_from(2))
       ->check(CLI::Range(2, max_ls))
       ->check(is_even);
-  parser
-      .add_option("--batch", batch, "Right-hand sides at once; CPUs round it up to a multiple of 4")
+  parser.add_option("--batch", batch, "Right-hand sides at once")
       ->transform(integer_from(1))
       ->check(CLI::Range(1, max_batch));
   add_extents(parser, "--geom", benchmark.grid, "The process grid; also -geom");

@@ -18,6 +18,13 @@ DeviceBuffer::DeviceBuffer(const char* label, std::size_t bytes) : bytes_(bytes)
   data_.reset(memory.data(), [memory](void* /*data*/) {});  // the view lives as long as this does
 }
 
+DeviceBuffer DeviceBuffer::part(std::size_t offset, std::size_t bytes) const {
+  DeviceBuffer result;
+  result.data_ = {data_, data<std::byte>() + offset};
+  result.bytes_ = bytes;
+  return result;
+}
+
 void DeviceBuffer::set_zero() const {
   fill_with_zeros(data<std::uint32_t>(), bytes_ / sizeof(std::uint32_t));
 }

@@ -26,6 +26,11 @@ class DeviceBuffer {
   }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
+  /// A stretch of the same memory.
+  [[nodiscard]] DeviceBuffer part(std::size_t offset, std::size_t bytes) const;
+  /// Whether a copy or a part of it is alive elsewhere.
+  [[nodiscard]] bool is_shared() const { return data_.use_count() > 1; }
+
   void set_zero() const;
   void copy_from_host(const void* source) const;
   void copy_to_host(void* target) const;

@@ -78,7 +78,7 @@ FaceExchange::~FaceExchange() = default;
 void* FaceExchange::outgoing() const {
   return state_->outgoing.data<void>();
 }
-const void* FaceExchange::incoming() const {
+void* FaceExchange::incoming() const {
   return state_->incoming.data<void>();
 }
 

@@ -20,7 +20,7 @@ class FaceExchange {
 
   /// Device memory, by halo site.
   [[nodiscard]] void* outgoing() const;
-  [[nodiscard]] const void* incoming() const;
+  [[nodiscard]] void* incoming() const;
 
   /// Sends what earlier kernels wrote to outgoing(), and fills incoming(). `work(i, n)` launches
   /// piece i of n of the work that hides the wait.

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "fields/algebra/complex.hpp"
-#include "fields/five_dim/five_dim_field.hpp"
+#include "fields/five_dim/fermion_block.hpp"
 #include "fields/five_dim/simd.hpp"
 
 namespace modqcd {
@@ -19,7 +19,8 @@ struct Spinor {
   KOKKOS_FORCEINLINE_FUNCTION const Complex<V>& operator[](int i) const { return component[i]; }
 };
 
-inline constexpr int column_lanes = simd::enabled ? 4 : 1;
+/// The sites of the lattice that share a vector; see Folding.
+inline constexpr int folds = simd::enabled ? 4 : 1;
 
 /// How spinors of one precision are stored, and the vectors that are used to compute with them.
 /// `Lanes` narrows the vectors, for kernels that go between layouts.
@@ -35,9 +36,9 @@ struct Format {
   using Real = std::conditional_t<Precision == SolverPrecision::full, double, float>;
   using Word = std::conditional_t<is_fixed_point, std::uint32_t, Real>;
 
-  static constexpr int parts = std::max<int>(1, simd::register_bytes / sizeof(Real) / column_lanes);
-  static constexpr int stored_lanes = column_lanes * parts;
-  static constexpr LaneLayout layout{column_lanes, parts};
+  static constexpr int parts = std::max<int>(1, simd::register_bytes / sizeof(Real) / folds);
+  static constexpr int stored_lanes = folds * parts;
+  static constexpr LaneLayout layout{folds, parts};
   static constexpr int lanes = Lanes > 0 ? Lanes : stored_lanes;
 
   using Vector = simd::Vector<Real, lanes>;

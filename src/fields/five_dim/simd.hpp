@@ -93,6 +93,32 @@ KOKKOS_FORCEINLINE_FUNCTION V rotate(const V& v) {
       [&](int i) { return lane(v, (i + Shift) % (sizeof(V) / sizeof(lane(v, 0)))); });
 }
 
+/// Lane i of the result is lane i xor Mask of v.
+template <int Mask, class V>
+KOKKOS_FORCEINLINE_FUNCTION V swap_lanes(const V& v) {
+  return generate<V>([&](int i) { return lane(v, i ^ Mask); });
+}
+
+/// Fills a vector with copies of a shorter one in memory. On x86 that is a single load, which the
+/// compilers do not find by themselves.
+template <class V, class Short>
+KOKKOS_FORCEINLINE_FUNCTION V repeat(const Short& v) {
+  if constexpr (sizeof(V) == sizeof(Short)) {
+    return v;
+  } else {
+    V result;
+#if MODQCD_SIMD_BYTES == 64
+    if constexpr (sizeof(Short) == 16) asm("vbroadcastf32x4 %1, %0" : "=v"(result) : "m"(v));
+    if constexpr (sizeof(Short) == 32) asm("vbroadcastf64x4 %1, %0" : "=v"(result) : "m"(v));
+#elif MODQCD_SIMD_BYTES == 32
+    asm("vbroadcastf128 %1, %0" : "=x"(result) : "m"(v));
+#else
+    result = generate<V>([&](int i) { return lane(v, i % (sizeof v / sizeof(lane(v, 0)))); });
+#endif
+    return result;
+  }
+}
+
 template <class To, class From>
 KOKKOS_FORCEINLINE_FUNCTION To convert(const From& v) {
 #if MODQCD_SIMD_BYTES > 0

@@ -1,5 +1,6 @@
 #include "fields/five_dim/site_order.hpp"
 
+#include <bit>
 #include <limits>
 
 namespace modqcd {
@@ -41,7 +42,54 @@ Coordinate column_shape(const Coordinate& extents, SiteIndex area) {
   return best;
 }
 
+constexpr unsigned all_directions = (1U << dimensions) - 1;
+
+bool includes(unsigned directions, int mu) {
+  return (directions >> mu & 1) != 0;
+}
+
+bool keeps_parity(unsigned shift, const Coordinate& box) {
+  int steps = 0;
+  for (int mu = 0; mu < dimensions; ++mu) steps += includes(shift, mu) ? box[mu] / 2 : 0;
+  return steps % 2 == 0;
+}
+
+/// A hop across a fold costs a copy. A fold in a direction that is split doubles its halos too.
+double cost_of_folding(unsigned directions, const Coordinate& box, const Coordinate& grid) {
+  constexpr double halo_cost = 16;
+  double cost = 0;
+  for (int mu = 0; mu < dimensions; ++mu) {
+    if (includes(directions, mu)) cost += (grid[mu] > 1 ? halo_cost : 1) / box[mu];
+  }
+  return cost;
+}
+
 }  // namespace
+
+Folding::Folding(const Decomposition& decomposition, int folds)
+    : box_(decomposition.box(0).extents), extents_(box_) {
+  if (folds == 1) return;
+  double least_cost = std::numeric_limits<double>::infinity();
+  for (unsigned a = all_directions; a > 0; --a) {
+    for (unsigned b = a - 1; b > 0; --b) {
+      // Each shift needs a direction of its own, in which it halves the box.
+      if ((b & ~a) == 0 || !keeps_parity(a, box_) || !keeps_parity(b, box_)) continue;
+      const double cost = cost_of_folding(a | b, box_, decomposition.grid);
+      if (cost >= least_cost) continue;
+      least_cost = cost;
+      shifts_ = {0, a, b, a ^ b};
+    }
+  }
+  extents_[std::countr_zero(shifts_[1] & ~shifts_[2])] /= 2;
+  extents_[std::countr_zero(shifts_[2] & ~shifts_[1])] /= 2;
+}
+
+Coordinate Folding::unfolded(Coordinate x, int lane) const {
+  for (int mu = 0; mu < dimensions; ++mu) {
+    if (includes(shifts_[lane], mu)) x[mu] = (x[mu] + box_[mu] / 2) % box_[mu];
+  }
+  return x;
+}
 
 std::vector<Coordinate> tiled_order(const Coordinate& extents, const Tiling& tiling) {
   const Box whole{{}, extents};

@@ -21,16 +21,17 @@ KOKKOS_FORCEINLINE_FUNCTION Spinor<V, Size> empty_sum() {
 template <class F, int LinkRows, bool ReadsHalo>
 class HopSource {
   using Vector = typename F::Vector;
+  using Stored = typename FermionView<F>::Encoded;
 
  public:
   explicit HopSource(const HopArguments& arguments)
       : in_(arguments.in),
-        links_(arguments.links, arguments.parity),
-        neighbours_(arguments.board.neighbours(arguments.parity)),
-        cold_hops_(arguments.board.cold_hops(arguments.parity)),
+        links_(arguments.links, arguments.out.parity()),
+        neighbours_(arguments.out.space().board().neighbours(arguments.out.parity())),
+        flags_(arguments.out.space().board().hop_flags(arguments.out.parity())),
         halo_(static_cast<const HaloSpinor<F>*>(arguments.halo)),
-        indexer_(arguments.in.shape()),
-        bundles_(arguments.in.shape().bundles) {}
+        indexer_(arguments.in.space()),
+        columns_(arguments.in.columns()) {}
 
   KOKKOS_FORCEINLINE_FUNCTION Spinor<Vector> operator()(const Point& at,
                                                         const FinishSink<F>& sink) const {
@@ -50,10 +51,12 @@ class HopSource {
       constexpr int hop = decltype(n)::value;
       HalfSpinor<Vector> h;
       Vector factor;
-      with_projection<hop>(at, neighbours.site[hop], [&](const auto& entry, const Vector& scale) {
-        simd::unrolled<2 * colours>([&](auto i) { h[i] = entry(i); });
-        factor = scale;
-      });
+      const auto fetch = [&](SpinorIndex index) { return in_.fetch(index); };
+      with_projection<hop>(at, neighbours.site[hop], fetch,
+                           [&](const auto& entry, const Vector& scale) {
+                             simd::unrolled<2 * colours>([&](auto i) { h[i] = entry(i); });
+                             factor = scale;
+                           });
       auto u = links_.template link<hop>(at.site);
       factor *= links_.template factor<hop>(at.site);
       simd::unrolled<2>([&](auto row) {
@@ -71,7 +74,11 @@ class HopSource {
   /// them with opposite signs, as (S₁ - S₀) - (S₂ - S₁).
   KOKKOS_FORCEINLINE_FUNCTION Spinor<Vector> sum_by_differences(const Point& at,
                                                                 const FinishSink<F>& sink) const {
-    const unsigned cold_hops = at.site + 1 < indexer_.sites ? cold_hops_[at.site + 1] : 0;
+    const unsigned cold_hops = at.site + 1 < indexer_.sites ? flags_[at.site + 1].cold : 0;
+    const HopFlags flags = flags_[at.site];
+    Stored swapped[hops];
+    if (flags.swaps != 0) copy_across_folds(at, flags, swapped);
+
     auto upper = empty_sum<Vector, 2 * colours>();
     HalfSpinor<Vector> history[hops];
     simd::unrolled<hops>([&](auto n) MODQCD_INLINE {
@@ -86,7 +93,10 @@ class HopSource {
           add_link_column<j, 1>(upper, u, scale * entry(colour).im, scale * entry(below).im);
         });
       };
-      with_projection<hop>(at, neighbours_[at.site].site[hop], add_hop);
+      const auto fetch = [&](SpinorIndex index) MODQCD_INLINE {
+        return flags.swap(hop) != 0 ? in_.fetch_copy(swapped[hop]) : in_.fetch(index);
+      };
+      with_projection<hop>(at, neighbours_[at.site].site[hop], fetch, add_hop);
       simd::unrolled<2 * colours>([&](auto i) MODQCD_INLINE {
         simd::put_aside(history[hop][i].re, upper[i].re);
         simd::put_aside(history[hop][i].im, upper[i].im);
@@ -108,6 +118,14 @@ class HopSource {
     return sum;
   }
 
+  /// Puts the neighbours that lie across a fold into the lanes of this site.
+  void copy_across_folds(const Point& at, HopFlags flags, Stored* swapped) const {
+    for (int hop = 0; hop < hops; ++hop) {
+      if (flags.swap(hop) == 0) continue;
+      in_.copy_swapped(index_of(neighbours_[at.site].site[hop], at), flags.swap(hop), swapped[hop]);
+    }
+  }
+
   /// Asks a CPU's cache for what will be needed next, a little for each hop and colour, since a
   /// burst would stall the core. `cold_hops` are those of the next site.
   template <int Hop, int Colour>
@@ -121,19 +139,19 @@ class HopSource {
       const auto* const words = halo_spinor(next->site[Hop], at).word + Colour * share;
       simd::unrolled<share>([&](auto k) MODQCD_INLINE { simd::prefetch(words + k); });
     }
-    if (Colour == 1 && at.slice == 0) links_.template prefetch<Hop>(at.site + 2);
+    if (Colour == 1) links_.template prefetch<Hop>(at.site + 1, at.slice, indexer_.slices);
     if (Colour == 2) sink.template prefetch<Hop, hops>(at.index);
   }
 
   /// Calls use(entry, scale), where scale × entry(i) is the spin projection of a neighbour.
-  template <int Hop, class Use>
+  template <int Hop, class Fetch, class Use>
   KOKKOS_FORCEINLINE_FUNCTION void with_projection(const Point& at, int neighbour,
-                                                   const Use& use) const {
+                                                   const Fetch& fetch, const Use& use) const {
     if (ReadsHalo && neighbour < 0) {
       const auto& received = halo_spinor(neighbour, at);
       use([&](auto i) MODQCD_INLINE { return F::unscaled(received, i); }, F::scale(received));
     } else {
-      auto psi = in_.fetch(index_of(neighbour, at));
+      auto psi = fetch(index_of(neighbour, at));
       const auto entry = [&](auto i) MODQCD_INLINE {
         return SpinProjection<Hop, decltype(i)::value / colours>::template project<F>(psi,
                                                                                       i % colours);
@@ -143,22 +161,22 @@ class HopSource {
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION SpinorIndex index_of(int site, const Point& at) const {
-    return indexer_(at.bundle, 0, at.slice) + site * static_cast<SpinorIndex>(indexer_.slices);
+    return indexer_(at.column, 0, at.slice) + site * static_cast<SpinorIndex>(indexer_.slices);
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const HaloSpinor<F>& halo_spinor(
       int neighbour, const Point& at) const {
-    return halo_[(static_cast<std::size_t>(~neighbour) * bundles_ + at.bundle) * indexer_.slices +
+    return halo_[(static_cast<std::size_t>(~neighbour) * columns_ + at.column) * indexer_.slices +
                  at.slice];
   }
 
-  FiveDimView<F> in_;
+  FermionView<F> in_;
   LinkView<typename F::Real, LinkRows> links_;
   const Neighbours* neighbours_;
-  const std::uint8_t* cold_hops_;
+  const HopFlags* flags_;
   const HaloSpinor<F>* halo_;
-  FiveDimIndexer<F> indexer_;
-  int bundles_;
+  FermionIndexer<F> indexer_;
+  int columns_;
 };
 
 template <class F, int LinkRows, bool ReadsHalo>

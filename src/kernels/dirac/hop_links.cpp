@@ -1,6 +1,7 @@
 #include "kernels/dirac/hop_links.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "fields/field_view.hpp"
 #include "kernels/dirac/link_view.hpp"
@@ -48,16 +49,17 @@ struct GatherLinks {
   ComplexDouble boundary[dimensions];
   double weights[dimensions];
   int rows;
-  Complex<Real>* entries;
+  Real* entries;
   std::uint8_t* signs;
 
-  KOKKOS_FUNCTION void operator()(int site) const {
-    Complex<Real>* entry = entries + std::size_t{hops} * rows * colours * site;
+  KOKKOS_FUNCTION void operator()(int seat) const {
+    const std::size_t site_reals = std::size_t{2} * folds * hops * rows * colours;
+    Real* entry = entries + seat / folds * site_reals + seat % folds;
     unsigned negative = 0;
     for (int hop = 0; hop < hops; ++hop) {
       const int mu = direction_of(hop);
       const bool is_backward = step_of(hop) < 0;
-      Coordinate start = positions[site];
+      Coordinate start = positions[seat];
       if (is_backward) --start[mu];
 
       const bool crosses_boundary = (u.box.origin[mu] + start[mu] + 1) % lattice[mu] == 0;
@@ -69,11 +71,13 @@ struct GatherLinks {
           const int k = is_backward ? colours * j + i : colours * i + j;
           ComplexDouble z = u(u.site(start), mu * link_entries + k);
           if (rows == colours) z = -0.5 * weights[mu] * (phase * z);
-          *entry++ = {static_cast<Real>(z.re), static_cast<Real>(is_backward ? -z.im : z.im)};
+          entry[0] = static_cast<Real>(z.re);
+          entry[folds] = static_cast<Real>(is_backward ? -z.im : z.im);
+          entry += std::size_t{2} * folds;
         }
       }
     }
-    signs[site] = negative;
+    signs[seat] = negative;
   }
 };
 
@@ -81,24 +85,31 @@ struct GatherLinks {
 
 HopLinks::HopLinks(const Checkerboard& board, const GaugeField& links, const QuarkAction& action,
                    SolverPrecision precision)
-    : rows_(rows_to_store(links, action, precision)) {
+    : precision_(precision) {
+  load(board, links, action);
+}
+
+void HopLinks::load(const Checkerboard& board, const GaugeField& links, const QuarkAction& action) {
+  const int former_rows = std::exchange(rows_, rows_to_store(links, action, precision_));
   const auto gather = [&]<class Real>(Real) {
     for (const Parity parity : {Parity::even, Parity::odd}) {
       const int p = static_cast<int>(parity);
-      const std::size_t sites = board.sites();
-      entries_[p] = DeviceBuffer("links", sites * hops * rows_ * colours * sizeof(Complex<Real>));
-      signs_[p] = DeviceBuffer("link signs", sites);
+      const std::size_t seats = board.seats();
+      if (rows_ != former_rows) {
+        entries_[p] = DeviceBuffer("links", seats * hops * rows_ * colours * sizeof(Complex<Real>));
+        signs_[p] = DeviceBuffer("link signs", seats);
+      }
       GatherLinks<Real> kernel{
-          view(links), board.positions(parity),           links.lattice().extents(),     {}, {},
-          rows_,       entries_[p].data<Complex<Real>>(), signs_[p].data<std::uint8_t>()};
+          view(links), board.positions(parity),  links.lattice().extents(),     {}, {},
+          rows_,       entries_[p].data<Real>(), signs_[p].data<std::uint8_t>()};
       for (int mu = 0; mu < dimensions; ++mu) {
         kernel.boundary[mu] = {action.boundary[mu].real(), action.boundary[mu].imag()};
         kernel.weights[mu] = action.hop_weights[mu];
       }
-      Kokkos::parallel_for("gather_links", sites, kernel);
+      Kokkos::parallel_for("gather_links", seats, kernel);
     }
   };
-  precision == SolverPrecision::full ? gather(double{}) : gather(float{});
+  precision_ == SolverPrecision::full ? gather(double{}) : gather(float{});
 }
 
 std::size_t HopLinks::bytes_needed(SiteIndex local_sites, SolverPrecision precision) {

@@ -21,10 +21,13 @@ class HopLinks {
   HopLinks(const Checkerboard& board, const GaugeField& links, const QuarkAction& action,
            SolverPrecision precision);
 
+  /// Takes other links, into the same memory if they need as many rows. Collective.
+  void load(const Checkerboard& board, const GaugeField& links, const QuarkAction& action);
+
   static std::size_t bytes_needed(SiteIndex local_sites, SolverPrecision precision);
 
   [[nodiscard]] int rows() const { return rows_; }
-  /// Complex numbers [site][hop][row][column].
+  /// Real numbers [site][hop][row][column][re, im][fold].
   [[nodiscard]] const DeviceBuffer& entries(Parity p) const {
     return entries_[static_cast<int>(p)];
   }
@@ -32,7 +35,8 @@ class HopLinks {
   [[nodiscard]] const DeviceBuffer& signs(Parity p) const { return signs_[static_cast<int>(p)]; }
 
  private:
-  int rows_;
+  SolverPrecision precision_;
+  int rows_ = 0;
   std::array<DeviceBuffer, 2> entries_;
   std::array<DeviceBuffer, 2> signs_;
 };

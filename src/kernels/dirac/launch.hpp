@@ -1,12 +1,13 @@
 #pragma once
 
-#include "fields/five_dim/checkerboard.hpp"
-#include "fields/five_dim/five_dim_field.hpp"
+#include "fields/five_dim/fermion_block.hpp"
 #include "kernels/dirac/hop_links.hpp"
+#include "kernels/dirac/linear_operator.hpp"
 #include "kernels/dirac/slice_matrix.hpp"
 
 /// The solver's kernels, as code without Kokkos sees them. They return before they have finished,
-/// and none is collective. Each precision is compiled in a file of its own.
+/// and none is collective. Their blocks have one parity. Each precision is compiled in a file of
+/// its own.
 namespace modqcd::dirac {
 
 /// What a kernel does with the spinor v that it has just made, without another pass over memory:
@@ -16,10 +17,15 @@ namespace modqcd::dirac {
 /// What is null is left out. `add_to` and `minus` may be `out`.
 struct Finish {
   const SliceMatrix* matrix = nullptr;
-  const FiveDimField* minus = nullptr;
+  const FermionBlock* minus = nullptr;
   bool gamma5 = false;
   PerColumn factor = for_all_columns(1);
-  const FiveDimField* add_to = nullptr;
+  const FermionBlock* add_to = nullptr;
+
+  [[nodiscard]] bool reads(const FermionBlock& block) const {
+    return (minus != nullptr && minus->aliases(block)) ||
+           (add_to != nullptr && add_to->aliases(block));
+  }
 };
 
 /// The sites of one launch.
@@ -32,25 +38,13 @@ struct SweepRange {
   bool runs_backwards = false;
 };
 
-/// v = H in, onto the sites of one parity. `in` must not be `out`.
+/// v = H in, from one parity onto the other.
 struct HopArguments {
-  const Checkerboard& board;
   const HopLinks& links;
-  Parity parity;
-  const FiveDimField& in;
-  const FiveDimField& out;
+  const FermionBlock& in;
+  const FermionBlock& out;
   const Finish& finish;
   const void* halo;  ///< null for a range of interior sites
-};
-
-/// CG's next search direction: next = r + β p and q = K next. `next` may be p.
-struct DirectionUpdate {
-  const PerColumn& beta;
-  const SliceMatrix& k;
-  const FiveDimField& r;
-  const FiveDimField& p;
-  const FiveDimField& next;
-  const FiveDimField& q;
 };
 
 template <SolverPrecision Precision>
@@ -58,15 +52,18 @@ struct Launch {
   /// These two return how many rows of partial norms they fill.
   static int hop(const HopArguments& arguments, const SweepRange& range);
   /// v = in, which may be `out`.
-  static int local(const FiveDimField& in, const FiveDimField& out, const Finish& finish,
+  static int local(const FermionBlock& in, const FermionBlock& out, const Finish& finish,
                    const SweepRange& range);
 
-  /// Writes the spin projections of `in` that other ranks need for a hop onto `parity`.
-  static void pack_halo(const Checkerboard& board, Parity parity, const FiveDimField& in,
-                        void* halo);
-  static std::size_t halo_spinor_bytes();
+  /// Makes a new direction, and v from it.
+  static void redirect(const NewDirection& direction, const FermionBlock& out,
+                       const Finish& finish);
 
-  static void update_direction(const DirectionUpdate& update);
+  /// Writes the spin projections of `in` that other ranks need for a hop.
+  static void pack_halo(const FermionBlock& in, void* outgoing);
+  /// Replaces the lanes of a halo that should not have come from another rank.
+  static void keep_local_lanes(const FermionBlock& in, const void* outgoing, void* incoming);
+  static std::size_t halo_spinor_bytes();
 };
 
 /// Calls `use` with the kernels of a precision that is chosen at run time.

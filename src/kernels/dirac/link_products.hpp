@@ -30,19 +30,19 @@ KOKKOS_FORCEINLINE_FUNCTION auto link_times_row(const Complex<Real>* u, const Co
 
 /// For a CPU: adds column `Column` of u times i^Power (first, second), two real vectors, to the two
 /// rows of `sum`. The twelve sums, these two and one number of u fit the 16 registers of AVX2.
-template <int Column, int Power, class Real, class V>
-KOKKOS_FORCEINLINE_FUNCTION void add_link_column(HalfSpinor<V>& sum, const Complex<Real>* u,
+template <int Column, int Power, class Folded, class V>
+KOKKOS_FORCEINLINE_FUNCTION void add_link_column(HalfSpinor<V>& sum, const Complex<Folded>* u,
                                                  V first, V second) {
   constexpr bool is_imaginary = Power == 1;
-  const auto add = [](V& total, Real factor, const V& x, bool negated) MODQCD_INLINE {
+  const auto add = [](V& total, const V& factor, const V& x, bool negated) MODQCD_INLINE {
     total = simd::settled(negated ? total - factor * x : total + factor * x);
   };
   simd::unrolled<colours>([&](auto i) MODQCD_INLINE {
-    const Complex<Real>& entry = u[colours * i + Column];
-    const Real to_re = is_imaginary ? entry.im : entry.re;
+    const Complex<Folded>& entry = u[colours * i + Column];
+    const V to_re = simd::repeat<V>(is_imaginary ? entry.im : entry.re);
     add(sum[i].re, to_re, first, is_imaginary);
     add(sum[colours + i].re, to_re, second, is_imaginary);
-    const Real to_im = is_imaginary ? entry.re : entry.im;
+    const V to_im = simd::repeat<V>(is_imaginary ? entry.re : entry.im);
     add(sum[i].im, to_im, first, false);
     add(sum[colours + i].im, to_im, second, false);
   });

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fields/algebra/third_row.hpp"
-#include "fields/five_dim/five_dim_view.hpp"
+#include "fields/five_dim/fermion_view.hpp"
 #include "kernels/dirac/hop_links.hpp"
 
 namespace modqcd::dirac {
@@ -10,10 +10,11 @@ namespace modqcd::dirac {
 template <class Real, int Rows>
 class LinkView {
   static constexpr int stored = Rows * colours;
+  using Entry = Complex<simd::Vector<Real, folds>>;
 
  public:
   LinkView(const HopLinks& links, Parity parity)
-      : entries_(links.entries(parity).data<Complex<Real>>()),
+      : entries_(links.entries(parity).data<Entry>()),
         signs_(links.signs(parity).data<std::uint8_t>()) {}
 
   /// Gives the nine entries by operator[]: from registers on a GPU, from memory on a CPU.
@@ -50,18 +51,21 @@ class LinkView {
     }
   }
 
+  /// Asks a CPU's cache for one of several shares of a link.
   template <int Hop>
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch(int site) const {
-    simd::prefetch(of_site(site) + Hop * stored);
-    simd::prefetch(of_site(site) + Hop * stored + stored / 2);
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(int site, int share, int shares) const {
+    constexpr int line = sizeof(Entry) < 64 ? 64 / sizeof(Entry) : 1;
+    for (int entry = share * line; entry < stored; entry += shares * line) {
+      simd::prefetch(of_site(site) + Hop * stored + entry);
+    }
   }
 
  private:
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const Complex<Real>* of_site(int site) const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const Entry* of_site(int site) const {
     return entries_ + std::size_t{hops * stored} * site;
   }
 
-  const Complex<Real>* entries_;
+  const Entry* entries_;
   const std::uint8_t* signs_;
 };
 

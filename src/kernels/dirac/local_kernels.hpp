@@ -10,7 +10,7 @@ inline constexpr int lookahead = 2;
 
 template <class F>
 struct FieldSource {
-  FiveDimView<F> in;
+  FermionView<F> in;
 
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Point& at,
                                               const FinishSink<F>& /*sink*/) const {
@@ -20,18 +20,18 @@ struct FieldSource {
 };
 
 template <SolverPrecision Precision>
-int Launch<Precision>::local(const FiveDimField& in, const FiveDimField& out, const Finish& finish,
+int Launch<Precision>::local(const FermionBlock& in, const FermionBlock& out, const Finish& finish,
                              const SweepRange& range) {
   using F = Format<Precision>;
-  return sweep<F>("local", FieldSource<F>{FiveDimView<F>(in)}, out, finish, range);
+  return sweep<F>("local", FieldSource<F>{FermionView<F>(in)}, out, finish, range);
 }
 
 /// Stores the next direction on its way.
 template <class F>
 struct DirectionSource {
-  FiveDimView<F> r;
-  FiveDimView<F> p;
-  FiveDimView<F> next;
+  FermionView<F> r;
+  FermionView<F> p;
+  FermionView<F> next;
   ColumnFactors<F> beta;
 
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Point& at,
@@ -40,7 +40,7 @@ struct DirectionSource {
     auto direction = r.load(at.index);
     p.prefetch(at.index + lookahead);
     auto previous = p.fetch(at.index);
-    const auto factor = beta.of(at.bundle) * F::scale(previous);
+    const auto factor = beta.of(at.column) * F::scale(previous);
     simd::unrolled<spin_colours>(
         [&](auto i) { direction[i] += factor * F::unscaled(previous, i); });
     next.store(at.index, direction);
@@ -49,13 +49,13 @@ struct DirectionSource {
 };
 
 template <SolverPrecision Precision>
-void Launch<Precision>::update_direction(const DirectionUpdate& update) {
+void Launch<Precision>::redirect(const NewDirection& direction, const FermionBlock& out,
+                                 const Finish& finish) {
   using F = Format<Precision>;
-  const DirectionSource<F> source{FiveDimView<F>(update.r), FiveDimView<F>(update.p),
-                                  FiveDimView<F>(update.next, update.next.outgrows_cache()),
-                                  ColumnFactors<F>(update.beta)};
-  sweep<F>("update_direction", source, update.q, {.matrix = &update.k},
-           {0, update.q.shape().sites});
+  const DirectionSource<F> source{FermionView<F>(direction.r), FermionView<F>(direction.p),
+                                  FermionView<F>(direction.next, direction.next.outgrows_cache()),
+                                  ColumnFactors<F>(direction.beta)};
+  sweep<F>("redirect", source, out, finish, {0, out.space().board().sites()});
 }
 
 }  // namespace modqcd::dirac

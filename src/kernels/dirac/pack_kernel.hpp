@@ -2,7 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 
-#include "fields/five_dim/five_dim_view.hpp"
+#include "fields/five_dim/fermion_view.hpp"
 #include "kernels/dirac/launch.hpp"
 #include "kernels/dirac/spin_projection.hpp"
 
@@ -11,23 +11,33 @@ namespace modqcd::dirac {
 /// Projects one spinor for the halo. All faces go in one launch.
 template <class F>
 struct PackHalo {
-  FiveDimView<F> in;
-  FiveDimIndexer<F> indexer;
-  int bundles;
+  FermionView<F> in;
+  FermionIndexer<F> indexer;
+  int columns;
   int sites;
-  const std::int32_t* sources;
+  const HaloSource* sources;
   HaloSpinor<F>* halo;
   Face faces[hops];  ///< by hop; without sites where a direction is not split
 
   KOKKOS_FUNCTION void operator()(SpinorIndex i) const {
     const SpinorIndex line = i / indexer.slices;
-    const int site = static_cast<int>(line / bundles);
+    const int site = static_cast<int>(line / columns);
     const auto index_of = [&](int n) {
-      return indexer(line % bundles, sources[n], i % indexer.slices);
+      return indexer(line % columns, sources[n].site, i % indexer.slices);
     };
     if (simd::enabled && site + 1 < sites) in.prefetch(index_of(site + 1));
-    auto psi = in.fetch(index_of(site));
+    if constexpr (simd::enabled) {
+      if (sources[site].swap != 0) {
+        typename FermionView<F>::Encoded swapped;
+        in.copy_swapped(index_of(site), sources[site].swap, swapped);
+        return pack(in.fetch_copy(swapped), site, i);
+      }
+    }
+    pack(in.fetch(index_of(site)), site, i);
+  }
 
+  template <class Stored>
+  KOKKOS_FORCEINLINE_FUNCTION void pack(Stored psi, int site, SpinorIndex i) const {
     Spinor<typename F::Vector, spin_colours / 2> h{};
     simd::unrolled<hops>([&](auto hop) MODQCD_INLINE {
       if (site < faces[hop].first || site >= faces[hop].first + faces[hop].sites) return;
@@ -41,19 +51,42 @@ struct PackHalo {
 };
 
 template <SolverPrecision Precision>
-void Launch<Precision>::pack_halo(const Checkerboard& board, Parity parity, const FiveDimField& in,
-                                  void* halo) {
+void Launch<Precision>::pack_halo(const FermionBlock& in, void* outgoing) {
+  const Checkerboard& board = in.space().board();
   using F = Format<Precision>;
-  PackHalo<F> kernel{FiveDimView<F>(in),
-                     FiveDimIndexer<F>(in.shape()),
-                     in.shape().bundles,
+  PackHalo<F> kernel{FermionView<F>(in),
+                     FermionIndexer<F>(in.space()),
+                     in.columns(),
                      board.halo_sites(),
-                     board.halo_sources(parity),
-                     static_cast<HaloSpinor<F>*>(halo),
+                     board.halo_sources(opposite(in.parity())),
+                     static_cast<HaloSpinor<F>*>(outgoing),
                      {}};
   for (const Face& face : board.faces()) kernel.faces[face.hop] = face;
-  const SiteIndex spinors = SiteIndex{board.halo_sites()} * kernel.bundles * kernel.indexer.slices;
+  const SiteIndex spinors = SiteIndex{board.halo_sites()} * kernel.columns * kernel.indexer.slices;
   Kokkos::parallel_for("pack_halo", spinors, kernel);
+}
+
+// What a rank sends is what it would receive if its box were periodic, as those lanes need it.
+template <SolverPrecision Precision>
+void Launch<Precision>::keep_local_lanes(const FermionBlock& in, const void* outgoing,
+                                         void* incoming) {
+  using F = Format<Precision>;
+  using Bits = std::conditional_t<sizeof(typename F::Word) == 8, std::uint64_t, std::uint32_t>;
+  using Lanes = simd::Vector<Bits, F::lanes>;
+  const HaloSource* const sources = in.space().board().halo_sources(opposite(in.parity()));
+  const std::size_t vectors =
+      in.columns() * F::layout.slices(in.space().ls()) * sizeof(HaloSpinor<F>) / sizeof(Lanes);
+  Kokkos::parallel_for(
+      "keep_local_lanes", in.space().board().halo_sites(), KOKKOS_LAMBDA(int site) {
+        const unsigned local = sources[site].local_lanes;
+        const auto kept = simd::generate<Lanes>(
+            [=](int lane) { return (local >> lane % folds & 1) != 0 ? ~Bits{0} : 0; });
+        const Lanes* const own = static_cast<const Lanes*>(outgoing) + site * vectors;
+        Lanes* const halo = static_cast<Lanes*>(incoming) + site * vectors;
+        for (std::size_t k = 0; local != 0 && k < vectors; ++k) {
+          halo[k] = (own[k] & kept) | (halo[k] & ~kept);
+        }
+      });
 }
 
 template <SolverPrecision Precision>

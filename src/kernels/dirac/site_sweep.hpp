@@ -1,22 +1,25 @@
 #pragma once
 
-#include "fields/five_dim/five_dim_view.hpp"
+#include "fields/five_dim/fermion_view.hpp"
 #include "kernels/dirac/launch.hpp"
-#include "kernels/dirac/staged_slices.hpp"
+#include "kernels/dirac/slice_recurrence.hpp"
 #include "kernels/dirac/teams.hpp"
 
 /// The one loop nest of the solver's kernels. A team takes a few 4D sites with all their slices:
 ///
 ///   1. a Source makes a spinor for each slice, by a hop for instance;
-///   2. a matrix on the fifth dimension is applied to them in team scratch;
+///   2. a SiteTerm, the part of an operator that stays on a site, acts on them in team scratch;
 ///   3. a Sink combines each with other fields, stores it and measures its norm.
+///
+/// A SiteTerm has apply(team, sites, staged), and is false if it does nothing; SliceRecurrence is
+/// one.
 ///
 /// On a GPU a thread has one slice. On a CPU a team is one thread that loops over SIMD vectors.
 namespace modqcd::dirac {
 
 /// The spinor that a Source or Sink is asked about.
 struct Point {
-  int bundle;
+  int column;
   int site;
   int slice;
   SpinorIndex index;
@@ -28,12 +31,12 @@ class FinishSink {
   using Vector = typename F::Vector;
 
  public:
-  FinishSink(const FiveDimField& out, const Finish& finish)
-      : out_(out, out.outgrows_cache() && finish.add_to != &out && finish.minus != &out),
+  FinishSink(const FermionBlock& out, const Finish& finish)
+      : out_(out, out.outgrows_cache() && !finish.reads(out)),
         factor_(finish.factor),
         lower_sign_(finish.gamma5 ? -1 : 1) {
-    if (finish.minus != nullptr) minus_ = FiveDimView<F>(*finish.minus);
-    if (finish.add_to != nullptr) add_to_ = FiveDimView<F>(*finish.add_to);
+    if (finish.minus != nullptr) minus_ = FermionView<F>(*finish.minus);
+    if (finish.add_to != nullptr) add_to_ = FermionView<F>(*finish.add_to);
   }
 
   template <int Share, int Shares>
@@ -47,7 +50,7 @@ class FinishSink {
       auto y = minus_.fetch(at.index);
       simd::unrolled<spin_colours>([&](auto i) { v[i] -= F::scale(y) * F::unscaled(y, i); });
     }
-    const Vector upper = factor_.of(at.bundle);
+    const Vector upper = factor_.of(at.column);
     const Vector lower = lower_sign_ * upper;
     simd::unrolled<spin_colours>(
         [&](auto i) { v[i] = (i < spin_colours / 2 ? upper : lower) * v[i]; });
@@ -66,14 +69,14 @@ class FinishSink {
   }
 
  private:
-  FiveDimView<F> out_;
-  FiveDimView<F> minus_;
-  FiveDimView<F> add_to_;
+  FermionView<F> out_;
+  FermionView<F> minus_;
+  FermionView<F> add_to_;
   ColumnFactors<F> factor_;
   typename F::Real lower_sign_;
 };
 
-template <class F, class Source>
+template <class F, class Source, class SiteTerm>
 class SiteSweep {
   using Vector = typename F::Vector;
 
@@ -81,14 +84,14 @@ class SiteSweep {
   /// Caps the registers of a GPU thread, so that enough loads are in flight.
   static constexpr int teams_per_core = F::precision == SolverPrecision::full ? 3 : 4;
 
-  SiteSweep(const Source& source, const FiveDimField& out, const Finish& finish,
-            const SweepRange& range)
+  SiteSweep(const Source& source, const SiteTerm& term, const FermionBlock& out,
+            const Finish& finish, const SweepRange& range)
       : source_(source),
         sink_(out, finish),
-        matrix_(finish.matrix),
-        indexer_(out.shape()),
+        term_(term),
+        indexer_(out.space()),
         range_(range),
-        bundles_(out.shape().bundles),
+        columns_(out.columns()),
         sites_per_team_(simd::enabled ? 1 : team_size() / indexer_.slices),
         blocks_((range.end - range.begin + sites_per_team_ - 1) / sites_per_team_) {}
 
@@ -99,16 +102,16 @@ class SiteSweep {
     return F::precision == SolverPrecision::full && indexer_.slices <= 16 ? largest_team / 2
                                                                           : largest_team;
   }
-  [[nodiscard]] int teams() const { return blocks() * bundles_; }
+  [[nodiscard]] int teams() const { return blocks() * columns_; }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int scratch_bytes() const {
     return is_staged() ? StagedSlices<F>::bytes_needed(sites_per_team_, indexer_.slices) : 0;
   }
 
-  /// Consecutive teams take the bundles of the same sites, so that they share links in cache.
+  /// Consecutive teams take the columns of the same sites, so that they share links in cache.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
-    const int turn = bundles_ == 1 ? team.number() : team.number() / bundles_;
-    const int bundle = team.number() - turn * bundles_;
+    const int turn = columns_ == 1 ? team.number() : team.number() / columns_;
+    const int column = team.number() - turn * columns_;
     const int block = !simd::enabled && range_.runs_backwards ? blocks_ - 1 - turn : turn;
     const int first_site = range_.begin + block * sites_per_team_;
     const int sites_left = range_.end - first_site;
@@ -117,7 +120,7 @@ class SiteSweep {
       team.for_one_each(sites * indexer_.slices, [&](int i) MODQCD_INLINE {
         const int row = simd::enabled ? 0 : by_slices_.quotient(i);
         const int slice = i - row * indexer_.slices;
-        body(row, Point{bundle, first_site + row, slice, indexer_(bundle, first_site, i)});
+        body(row, Point{column, first_site + row, slice, indexer_(column, first_site, i)});
       });
     };
 
@@ -132,7 +135,7 @@ class SiteSweep {
       }
     });
     if (is_staged()) {
-      if (matrix_) staged.multiply(team, sites, by_rows_, matrix_);
+      if (term_) term_.apply(team, {first_site, sites, by_rows_}, staged);
       for_each_point([&](int row, const Point& at)
                          MODQCD_INLINE { norm += sink_(at, staged.load(row, at.slice)); });
     }
@@ -140,27 +143,24 @@ class SiteSweep {
   }
 
  private:
-  /// A CPU has not the registers to go from Source to Sink, with or without a matrix.
+  /// A CPU has not the registers to go from Source to Sink, with or without a SiteTerm.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool is_staged() const {
-    return simd::enabled || static_cast<bool>(matrix_);
+    return simd::enabled || static_cast<bool>(term_);
   }
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void record_norm(const Team& team, const Vector& norm) const {
-    simd::unrolled<column_lanes>([&](auto column) MODQCD_INLINE {
-      typename F::Real sum = 0;
-      simd::unrolled<F::parts>(
-          [&](auto part) { sum += simd::lane(norm, part * column_lanes + column); });
-      team.store_sum(sum, range_.partial_norms[std::size_t{column_lanes} * team.number() + column]);
-    });
+    typename F::Real sum = 0;
+    simd::unrolled<F::lanes>([&](auto lane) MODQCD_INLINE { sum += simd::lane(norm, lane); });
+    team.store_sum(sum, range_.partial_norms[team.number()]);
   }
 
   Source source_;
   FinishSink<F> sink_;
-  SliceMatrixView<F> matrix_;
-  FiveDimIndexer<F> indexer_;
+  SiteTerm term_;
+  FermionIndexer<F> indexer_;
   SweepRange range_;
-  int bundles_;
+  int columns_;
   int sites_per_team_;
   int blocks_;
   SmallDivisor by_slices_{indexer_.slices};
@@ -169,9 +169,10 @@ class SiteSweep {
 
 /// Returns how many rows of partial norms it fills.
 template <class F, class Source>
-int sweep(const char* label, const Source& source, const FiveDimField& out, const Finish& finish,
+int sweep(const char* label, const Source& source, const FermionBlock& out, const Finish& finish,
           const SweepRange& range) {
-  const SiteSweep<F, Source> kernel(source, out, finish, range);
+  const SiteSweep<F, Source, SliceRecurrence<F>> kernel(source, SliceRecurrence<F>(finish.matrix),
+                                                        out, finish, range);
   launch_teams(label, kernel);
   return kernel.blocks();
 }

@@ -29,7 +29,7 @@ Linear a_row(const QuarkAction& action, int s) {
 using RowOf = Linear(const QuarkAction&, int);
 
 SliceFraction fraction(const QuarkAction& action, RowOf numerator, RowOf denominator) {
-  SliceFraction result{{}, action.mass};
+  SliceFraction result{{}, {action.mass, action.mass}};
   for (int s = 0; s < action.ls(); ++s) {
     const Linear top = numerator(action, s);
     const Linear bottom = denominator(action, s);
@@ -51,7 +51,7 @@ std::vector<Step> recurrence(const SliceFraction& fraction, int chirality, int p
   std::vector<Step> steps(padded_length);
   for (int s = 0; s < ls; ++s) {
     const auto [p, q, r, t] = fraction.rows[s];
-    const double shift = s == wall ? -fraction.mass : 1;
+    const double shift = s == wall ? -fraction.wall_masses[chirality] : 1;
     steps[s] = {p / r, shift * (q - p * t / r), -shift * t / r, 1 / r};
     if (fraction.is_adjoint) std::swap(steps[s].from_carry, steps[s].to_carry);
   }
@@ -67,7 +67,7 @@ class VectorTable {
   void append(const ValueOfPart& value) {
     const LaneLayout layout = lane_layout(precision_);
     for (int part = 0; part < layout.parts; ++part) {
-      values_.insert(values_.end(), layout.columns, value(part));
+      values_.insert(values_.end(), layout.folds, value(part));
     }
   }
 
@@ -100,8 +100,13 @@ SliceFraction SliceFraction::a_inverse(const QuarkAction& action) {
   return fraction(action, one, a_row);
 }
 
-SliceMatrix::SliceMatrix(const SliceFraction& fraction, SolverPrecision precision)
-    : ascending_chirality_(fraction.is_adjoint ? 1 : 0) {
+SliceMatrix::SliceMatrix(const SliceFraction& fraction)
+    : ascending_chirality_(fraction.is_adjoint ? 1 : 0),
+      in_single_(tabulate(fraction, SolverPrecision::single)),
+      in_double_(tabulate(fraction, SolverPrecision::full)) {}
+
+SliceMatrix::Tables SliceMatrix::tabulate(const SliceFraction& fraction,
+                                          SolverPrecision precision) const {
   const int parts = lane_layout(precision).parts;
   const int slices = lane_layout(precision).slices(static_cast<int>(fraction.rows.size()));
   VectorTable step_table(precision);
@@ -142,9 +147,7 @@ SliceMatrix::SliceMatrix(const SliceFraction& fraction, SolverPrecision precisio
       });
     }
   }
-  steps_ = step_table.on_device();
-  weights_ = weight_table.on_device();
-  mixing_ = mixing_table.on_device();
+  return {step_table.on_device(), weight_table.on_device(), mixing_table.on_device()};
 }
 
 }  // namespace modqcd::dirac

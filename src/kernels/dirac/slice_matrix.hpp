@@ -1,9 +1,10 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "base/quark_action.hpp"
-#include "fields/five_dim/five_dim_field.hpp"
+#include "fields/five_dim/fermion_block.hpp"
 
 namespace modqcd::dirac {
 
@@ -17,7 +18,9 @@ struct SliceFraction {
     double p = 1, q = 0, r = 1, t = 0;
   };
   std::vector<Row> rows;
-  double mass = 0;
+  /// By chirality: what multiplies the P+ hop from the last slice to the first, and the P- hop
+  /// back.
+  std::array<double, 2> wall_masses{};
   bool is_adjoint = false;
 
   static SliceFraction a(const QuarkAction& action);
@@ -26,7 +29,7 @@ struct SliceFraction {
   /// K = B A⁻¹.
   static SliceFraction k(const QuarkAction& action);
 
-  [[nodiscard]] SliceFraction adjoint() const { return {rows, mass, !is_adjoint}; }
+  [[nodiscard]] SliceFraction adjoint() const { return {rows, wall_masses, !is_adjoint}; }
 };
 
 /// A SliceFraction in device memory, as a recurrence that takes O(Ls) work. In each chirality a
@@ -38,23 +41,28 @@ struct SliceFraction {
 /// those gives the carry that enters each part, and a second pass writes the result.
 class SliceMatrix {
  public:
-  /// An InputError if the matrix is singular.
-  SliceMatrix(const SliceFraction& fraction, SolverPrecision precision);
+  /// SIMD vectors in the arithmetic of one precision.
+  struct Tables {
+    DeviceBuffer steps;    ///< [chirality][slice][direct, from_carry, decay, to_carry]
+    DeviceBuffer weights;  ///< [chirality][slice]
+    DeviceBuffer mixing;   ///< [chirality][n]: what each part takes from that n places above it
+  };
 
-  /// Vectors [chirality][slice][direct, from_carry, decay, to_carry].
-  [[nodiscard]] const DeviceBuffer& steps() const { return steps_; }
-  /// Vectors [chirality][slice].
-  [[nodiscard]] const DeviceBuffer& weights() const { return weights_; }
-  /// Vectors [chirality][n]: how much each part takes from the part n places above it.
-  [[nodiscard]] const DeviceBuffer& mixing() const { return mixing_; }
+  /// An InputError if the matrix is singular.
+  explicit SliceMatrix(const SliceFraction& fraction);
+
+  [[nodiscard]] const Tables& tables(SolverPrecision precision) const {
+    return precision == SolverPrecision::full ? in_double_ : in_single_;
+  }
   /// The chirality whose carry runs towards larger s: 0 for P+, 1 for P-.
   [[nodiscard]] int ascending_chirality() const { return ascending_chirality_; }
 
  private:
-  DeviceBuffer steps_;
-  DeviceBuffer weights_;
-  DeviceBuffer mixing_;
+  [[nodiscard]] Tables tabulate(const SliceFraction& fraction, SolverPrecision precision) const;
+
   int ascending_chirality_;
+  Tables in_single_;
+  Tables in_double_;
 };
 
 }  // namespace modqcd::dirac

@@ -41,7 +41,7 @@ struct SpinProjection {
   }
 };
 
-/// What travels between ranks for one hop: h as [row][colour]. Halos hold [site][bundle][slice].
+/// What travels between ranks for one hop: h as [row][colour]. Halos hold [site][column][slice].
 template <class F>
 using HaloSpinor = typename F::template Encoded<spin_colours / 2>;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <memory>
+#include <map>
 #include <optional>
 
 #include "fields/five_dim/face_exchange.hpp"
@@ -8,49 +8,39 @@
 
 namespace modqcd::dirac {
 
-/// The hop and the local kernel of one precision and batch, with the links and buffers they need.
-/// All calls are collective.
+/// The hop H on one gauge field. It makes the links and buffers for a precision and a number of
+/// columns when it first meets them. All calls are collective.
 class Stencil {
  public:
   /// The halo of `links` must be filled.
-  Stencil(std::shared_ptr<const Checkerboard> board, const GaugeField& links,
-          const QuarkAction& action, SolverPrecision precision, int bundles);
+  Stencil(FermionSpace space, GaugeField links, QuarkAction action);
 
-  [[nodiscard]] const Checkerboard& board() const { return *board_; }
-  [[nodiscard]] SolverPrecision precision() const { return precision_; }
-  [[nodiscard]] const FiveDimShape& shape() const { return shape_; }
-  [[nodiscard]] const HopLinks& links() const { return links_; }
-  [[nodiscard]] FiveDimField make_field() const { return {shape_, precision_}; }
+  /// Must also be called after the links that it has were changed in place.
+  void set_links(const GaugeField& links);
 
-  /// out = finish(H in), on the sites of `parity`. `in` must not be `out`.
-  void hop(Parity parity, const FiveDimField& in, const FiveDimField& out, const Finish& finish) {
-    launch_hop(parity, in, out, finish, nullptr);
-  }
-  /// The same, and returns |out|².
-  PerColumn hop_with_norm(Parity parity, const FiveDimField& in, const FiveDimField& out,
-                          const Finish& finish);
+  [[nodiscard]] const GaugeField& gauge_field() const { return gauge_field_; }
+  [[nodiscard]] const HopLinks& links(SolverPrecision precision);
 
-  /// out = finish(in).
-  void local(const FiveDimField& in, const FiveDimField& out, const Finish& finish) const;
+  /// out = finish(H in), from one parity onto the other. `squared_norms` receives |out|².
+  void hop(const FermionBlock& in, const FermionBlock& out, const Finish& finish,
+           PerColumn* squared_norms = nullptr);
 
  private:
-  int launch_hop(Parity parity, const FiveDimField& in, const FiveDimField& out,
-                 const Finish& finish, double* partial_norms);
+  /// Returns how many rows of partial norms it fills.
+  template <class Kernels>
+  int launch_hop(const FermionBlock& in, const FermionBlock& out, const Finish& finish,
+                 double* partial_norms);
 
-  std::shared_ptr<const Checkerboard> board_;
-  SolverPrecision precision_;
-  FiveDimShape shape_;
-  int columns_;
-  HopLinks links_;
+  FermionSpace space_;
+  GaugeField gauge_field_;
+  QuarkAction action_;
+  std::optional<HopLinks> single_links_;
+  std::optional<HopLinks> double_links_;
+  std::map<std::size_t, FaceExchange> faces_;  ///< by their bytes for each site
   DeviceBuffer partial_norms_;
-  std::optional<FaceExchange> faces_;
 };
 
-/// The site order that suits the back end's caches for spinors of this size.
-std::shared_ptr<const Checkerboard> make_checkerboard(const Lattice& lattice, int ls, int bundles,
-                                                      SolverPrecision precision);
-
-/// How many bundles hold this many right-hand sides.
-int bundles_for(int columns);
+/// out = finish(in), on one parity. `in` may be `out`. Not collective.
+void local(const FermionBlock& in, const FermionBlock& out, const Finish& finish);
 
 }  // namespace modqcd::dirac

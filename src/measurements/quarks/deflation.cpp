@@ -8,7 +8,6 @@
 #include "measurements/quarks/twist.hpp"
 #include "measurements/quarks/vector_records.hpp"
 #include "solvers/deflation.hpp"
-#include "solvers/normal_operator.hpp"
 #include "tasks/task_context.hpp"
 
 namespace modqcd {
@@ -18,11 +17,10 @@ enum Input { links_input, source_input, first_modes_input };
 
 constexpr int columns = FermionField::site_components;
 
-std::vector<PlainVector> joined_parts(const LowModes& modes, const TaskContext& context,
-                                      int first_input) {
-  std::vector<PlainVector> all;
+VectorSet joined_parts(const LowModes& modes, const TaskContext& context, int first_input) {
+  VectorSet all;
   for (int part = 0; part < std::ssize(modes.parts); ++part) {
-    const auto& vectors = context.input<VectorSet>(first_input + part).vectors;
+    const auto& vectors = context.input<VectorSet>(first_input + part);
     all.insert(all.end(), vectors.begin(), vectors.end());
   }
   return all;
@@ -41,8 +39,7 @@ class GuessTask : public Task {
     const int ls = quark_.action.ls();
     return {.role = modes_.holder == Role::solve ? std::nullopt : std::optional(modes_.holder),
             .steps = steps_,
-            .outputs = {vectors_object("starting guesses", columns,
-                                       numbers_per_site(ls, OperatorForm::even_odd))},
+            .outputs = {odd_vectors_object("starting guesses", columns, ls)},
             .working_bytes = [ls](SiteIndex sites) {
               return PropagatorSolver::bytes_needed(sites, ls, {});
             }};
@@ -60,9 +57,8 @@ class GuessTask : public Task {
     const auto modes = joined_parts(modes_, context, first_modes_input);
     const QuarkSource source =
         twisted_source(quark_, context.input<QuarkSource>(source_input), lattice);
-    context.set_output(0, VectorSet{lattice.local_box(),
-                                    starting_guesses(context.input<GaugeField>(links_input),
-                                                     quark_.action, modes, columns, source.fill)});
+    context.set_output(0, starting_guesses(context.input<GaugeField>(links_input), quark_.action,
+                                           modes, columns, source.fill));
   }
 
  private:
@@ -101,7 +97,7 @@ void Deflation::add_inputs(int index, std::vector<ObjectName>& inputs) const {
 }
 
 void Deflation::add_to(SolveRequest& request, const TaskContext& context, int first_input) const {
-  request.guesses = context.input<VectorSet>(first_input).vectors;
+  request.guesses = context.input<VectorSet>(first_input);
   if (modes_.holder == Role::solve) request.modes = joined_parts(modes_, context, first_input + 1);
 }
 

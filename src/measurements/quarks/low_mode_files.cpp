@@ -8,6 +8,7 @@
 #include <system_error>
 #include <utility>
 
+#include "fields/five_dim/fermion_records.hpp"
 #include "io/fields/field_file.hpp"
 #include "io/input_file.hpp"
 #include "io/pending_file.hpp"
@@ -62,7 +63,7 @@ struct Label {
 }  // namespace
 
 LowModeFiles::LowModeFiles(const std::filesystem::path& directory, std::string quark,
-                           const TaskContext& context, HermitianOperator& a)
+                           const TaskContext& context, LinearOperator& a)
     : folder_(directory / context.configuration().name),
       quark_(std::move(quark)),
       context_(context),
@@ -89,13 +90,13 @@ std::optional<Eigenpairs> LowModeFiles::load(const LanczosSettings& settings) co
 
 Eigenpairs LowModeFiles::read(int count) const {
   const Lattice& lattice = context_.lattice();
-  std::vector<PlainVector> vectors;
+  VectorSet vectors = single_columns(a_.space(), count, SolverPrecision::single);
   std::vector<double> stated;
   for (int i = 0; i < count; ++i) {
     context_.stop_if_asked();
     const io::StoredField field = io::read_field_file(file(i), lattice, {record()});
     stated.push_back(Label::read(file(i), field.header).eigenvalue);
-    vectors.push_back(vectors_in(field.records, 1, in_memory).vectors.front());
+    copy_from_records({&vectors[i], 1}, field.records);
   }
   Eigenpairs pairs = measure_eigenpairs(a_, std::move(vectors));
   for (int i = 0; i < count; ++i) {
@@ -132,8 +133,7 @@ void LowModeFiles::store(const Eigenpairs& pairs, double tolerance,
   for (int i = count - 1; i >= 0; --i) {
     options.metadata = {fmt::format("{}<low_modes/>", io::xml_declaration),
                         Label{pairs.values[i], count, tolerance}.xml(action)};
-    io::write_field_file(file(i), lattice,
-                         records_of({lattice.local_box(), {pairs.vectors[i]}}, in_memory), options);
+    io::write_field_file(file(i), lattice, to_records({&pairs.vectors[i], 1}), options);
   }
 }
 
@@ -142,8 +142,7 @@ std::filesystem::path LowModeFiles::file(int index) const {
 }
 
 comm::RecordType LowModeFiles::record() const {
-  const SiteIndex sites = context_.lattice().local_box().sites();
-  return vector_record(1, static_cast<int>(a_.vector_size() / sites), in_memory);
+  return vector_record(1, a_.space().numbers_per_site(), in_memory);
 }
 
 }  // namespace modqcd

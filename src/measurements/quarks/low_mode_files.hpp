@@ -14,7 +14,7 @@ namespace modqcd {
 class LowModeFiles {
  public:
   LowModeFiles(const std::filesystem::path& directory, std::string quark,
-               const TaskContext& context, HermitianOperator& a);
+               const TaskContext& context, LinearOperator& a);
 
   /// Nothing unless a set is stored that is as large and as accurate as the settings ask. Throws an
   /// InputError if the stored one belongs to another operator, or is in some way better than the
@@ -35,7 +35,7 @@ class LowModeFiles {
   std::filesystem::path folder_;
   std::string quark_;
   const TaskContext& context_;
-  HermitianOperator& a_;
+  LinearOperator& a_;
 };
 
 }  // namespace modqcd

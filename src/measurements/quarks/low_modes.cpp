@@ -9,13 +9,13 @@
 #include "base/log.hpp"
 #include "base/parameter.hpp"
 #include "base/stopwatch.hpp"
+#include "kernels/dirac/domain_wall_operator.hpp"
 #include "measurements/built_in.hpp"
 #include "measurements/gauge/links.hpp"
 #include "measurements/quarks/low_mode_files.hpp"
 #include "measurements/quarks/quark.hpp"
 #include "measurements/quarks/vector_records.hpp"
 #include "solvers/deflation.hpp"
-#include "solvers/normal_operator.hpp"
 
 namespace modqcd {
 namespace {
@@ -28,6 +28,11 @@ constexpr double smallest_tolerance = 1e-8;
 
 /// A set is streamed in so many parts, so that a copy on its way takes little room.
 constexpr int most_parts = 16;
+
+enum class OperatorForm {
+  even_odd,  ///< M†M on the odd sites, on which the solver iterates
+  whole      ///< D†D
+};
 
 Names eigensolver_keys() {
   return {"count", "tolerance", "basis", "max_restarts", "chebyshev", "held_by", "directory"};
@@ -84,8 +89,9 @@ class LowModesTask : public Task {
                TaskSetup& setup)
       : quark_(std::move(quark)),
         form_(form),
-        per_site_(numbers_per_site(quark_.action.ls(), form)),
-        settings_(read_lanczos(table, volume(setup.lattice) * per_site_)),
+        parities_(form == OperatorForm::whole ? 2 : 1),
+        settings_(read_lanczos(table, volume(setup.lattice) / 2 * parities_ * quark_.action.ls() *
+                                          FermionField::site_components)),
         holder_(read_holder(table)),
         directory_(read_directory(table)),
         parts_(purpose == Purpose::deflation ? parts_for(settings_.count) : 0) {
@@ -105,12 +111,13 @@ class LowModesTask : public Task {
                                 .counted_as = "eigenvector sets"};
     for (int part = 0; part < parts_; ++part) {
       declaration.outputs.push_back(
-          vectors_object("low modes", first_of(part + 1) - first_of(part), per_site_));
+          odd_vectors_object("low modes", first_of(part + 1) - first_of(part), quark_.action.ls()));
     }
     declaration.working_bytes = [this](SiteIndex sites) {
       const int handed_on = parts_ > 0 ? settings_.count : 0;
-      return bytes_of(settings_.vectors_needed() - handed_on, sites) +
-             normal_operator_bytes(sites, quark_.action.ls(), form_);
+      return bytes_of(settings_.vectors_needed() - handed_on + LanczosSettings::workspace_vectors,
+                      sites) +
+             DomainWallOperator::bytes_needed(sites);
     };
     return declaration;
   }
@@ -124,13 +131,14 @@ class LowModesTask : public Task {
   void run(int /*index*/, TaskContext& context) const override {
     require_even_grid(context.lattice());
     const Stopwatch watch;
-    const auto a = make_normal_operator(context.input<GaugeField>(0), quark_.action, form_);
+    DomainWallOperator d(context.input<GaugeField>(0), quark_.action);
+    NormalOperator a(form_ == OperatorForm::whole ? d : d.reduced());
     std::optional<LowModeFiles> files;
-    if (directory_) files.emplace(*directory_, quark_.name, context, *a);
+    if (directory_) files.emplace(*directory_, quark_.name, context, a);
 
     std::optional<Eigenpairs> loaded = files ? files->load(settings_) : std::nullopt;
     if (files && !loaded) files->check_writable();
-    LanczosOutcome outcome = loaded ? LanczosOutcome{std::move(*loaded)} : compute(*a, context);
+    LanczosOutcome outcome = loaded ? LanczosOutcome{std::move(*loaded)} : compute(a, context);
     if (files && !loaded) files->store(outcome.pairs, settings_.tolerance, quark_.identity);
     record(outcome, watch.seconds(), context);
     if (parts_ > 0) hand_on(weighted_modes(std::move(outcome.pairs)), context);
@@ -155,10 +163,11 @@ class LowModesTask : public Task {
   [[nodiscard]] int first_of(int part) const { return settings_.count * part / parts_; }
 
   [[nodiscard]] std::size_t bytes_of(int vectors, SiteIndex sites) const {
-    return sizeof(PlainVector::Number) * per_site_ * sites * vectors;
+    return FermionBlock::bytes_needed(sites, quark_.action.ls(), SolverPrecision::single) *
+           parities_ * vectors;
   }
 
-  LanczosOutcome compute(HermitianOperator& a, const TaskContext& context) const {
+  LanczosOutcome compute(LinearOperator& a, const TaskContext& context) const {
     try {
       return lowest_eigenpairs(a, settings_, [&] { return context.should_stop(); });
     } catch (const SolveError& error) {
@@ -183,17 +192,16 @@ class LowModesTask : public Task {
                                   : fmt::format("{} applications", outcome.applications)));
   }
 
-  void hand_on(const std::vector<PlainVector>& modes, TaskContext& context) const {
+  void hand_on(const VectorSet& modes, TaskContext& context) const {
     for (int part = 0; part < parts_; ++part) {
       context.set_output(
-          part, VectorSet{context.lattice().local_box(),
-                          {modes.begin() + first_of(part), modes.begin() + first_of(part + 1)}});
+          part, VectorSet(modes.begin() + first_of(part), modes.begin() + first_of(part + 1)));
     }
   }
 
   Quark quark_;
   OperatorForm form_;
-  int per_site_;
+  int parities_;
   LanczosSettings settings_;
   Role holder_;
   std::optional<std::filesystem::path> directory_;

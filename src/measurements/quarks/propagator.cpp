@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <optional>
 #include <utility>
 
@@ -75,6 +77,9 @@ class PropagatorTask : public Task {
   void renumber(int index, StepResults& results) const override {
     Dataset& indices = results.rows.at("solves/index");
     indices.values = std::vector<std::int64_t>(indices.shape.front(), index);
+    // Version 1 of the results did not measure it.
+    results.rows.try_emplace("solves/slice_residual",
+                             Dataset{indices.shape, std::vector(indices.shape.front(), -1.0)});
   }
 
  private:
@@ -97,10 +102,12 @@ class PropagatorTask : public Task {
 
   void record(const std::vector<SolveRecord>& columns, int index, TaskContext& context) const {
     std::vector<double> residuals;
+    std::vector<double> slice_residuals;
     std::vector<std::int64_t> iterations;
     std::vector<double> seconds;
     for (const SolveRecord& column : columns) {
       residuals.push_back(column.true_residual);
+      slice_residuals.push_back(column.slice_residual);
       iterations.push_back(column.iterations);
       seconds.push_back(column.seconds);
     }
@@ -112,6 +119,7 @@ class PropagatorTask : public Task {
     context.append_rows("solves/source", {{rows}, std::vector(rows, source_)});
     context.append_rows("solves/index", {{rows}, std::vector<std::int64_t>(rows, index)});
     context.append_rows("solves/true_residual", {{rows}, residuals});
+    context.append_rows("solves/slice_residual", {{rows}, slice_residuals});
     context.append_rows("solves/iterations", {{rows}, iterations});
     context.append_rows("solves/seconds", {{rows}, seconds});
   }
@@ -122,6 +130,16 @@ class PropagatorTask : public Task {
   std::optional<Deflation> deflation_;
 };
 
+/// Of the solver's settings, only the tolerances change the answer.
+std::string identity_of_solves(const Quark& quark) {
+  const SolverSettings& settings = quark.solver.settings;
+  const double on_slices = slice_tolerance(settings);
+  const bool is_usual = std::isinf(on_slices) ||
+                        std::abs(on_slices / slice_tolerance({settings.tolerance}) - 1) < 1e-12;
+  return fmt::format("{} to {}", quark.identity, settings.tolerance) +
+         (is_usual ? "" : fmt::format(", and to {} on each slice", on_slices));
+}
+
 }  // namespace
 
 Propagators::Propagators(const Parameter& quark, const Parameter& source, TaskSetup& setup)
@@ -130,6 +148,7 @@ Propagators::Propagators(const Parameter& quark, const Parameter& source, TaskSe
   if (setup.sloppy_tolerance && quark_.is_solved_here) {
     quark_.name += fmt::format("/sloppy {}", *setup.sloppy_tolerance);
     quark_.solver.settings.tolerance = *setup.sloppy_tolerance;
+    quark_.solver.settings.slice_tolerance = std::numeric_limits<double>::infinity();
   }
   const std::string from = source_name(source, setup);
   task_ = fmt::format("propagator/{}/{}", quark_.name, from);
@@ -142,12 +161,11 @@ Propagators::Propagators(const Parameter& quark, const Parameter& source, TaskSe
                     make_outside_propagator_task(table, quark_, source.text(), source_, setup),
                     quark_.identity);
   } else {
-    // Of the solver's settings, only the tolerance changes the answer.
     setup.tasks.add(
         task_,
         std::make_unique<PropagatorTask>(quark_, from, source_.count(),
                                          Deflation::read(table, from, source_.count(), setup)),
-        fmt::format("{} to {}", quark_.identity, quark_.solver.settings.tolerance));
+        identity_of_solves(quark_));
   }
 }
 

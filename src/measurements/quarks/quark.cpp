@@ -6,7 +6,7 @@
 #include <numbers>
 
 #include "base/spelling.hpp"
-#include "fields/five_dim/five_dim_field.hpp"
+#include "fields/five_dim/fermion_block.hpp"
 #include "solvers/propagator_solver.hpp"
 
 namespace modqcd {
@@ -72,7 +72,8 @@ QuarkAction read_action(const Parameter& table) {
 
 /// Changes what the table gives.
 void read_solver(const Parameter& table, SolverTable& solver) {
-  table.allow_only({"tolerance", "max_iterations", "on_failure", "precision", "batch"});
+  table.allow_only(
+      {"tolerance", "max_iterations", "on_failure", "precision", "batch", "slice_tolerance"});
   SolverSettings& settings = solver.settings;
   if (const Parameter* policy = table.find("on_failure")) {
     solver.skips_failures = policy->choice({"stop", "skip"}) == 1;
@@ -80,6 +81,9 @@ void read_solver(const Parameter& table, SolverTable& solver) {
   if (const Parameter* tolerance = table.find("tolerance")) {
     settings.tolerance = tolerance->positive_real();
     if (settings.tolerance >= 1) tolerance->refuse("must be less than 1");
+  }
+  if (const Parameter* tolerance = table.find("slice_tolerance")) {
+    settings.slice_tolerance = tolerance->positive_real();
   }
   if (const Parameter* limit = table.find("max_iterations")) {
     settings.max_iterations = limit->integer(1);

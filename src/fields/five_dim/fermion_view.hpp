@@ -4,7 +4,7 @@
 
 namespace modqcd {
 
-/// Counts the spinors of a field: [bundle][site][slice].
+/// Counts the spinors of a field: [column][site][slice].
 using SpinorIndex = std::uint32_t;
 
 /// On a GPU this many consecutive spinors are interleaved in chunks of 16 bytes, so that
@@ -18,22 +18,24 @@ struct alignas(16) Chunk {
   T value[size];
 };
 
-/// A FiveDimField as a kernel sees it. With a narrowed format, `lane` is the first lane to use.
+/// A FermionBlock of one parity as a kernel sees it. With a narrowed format, `lane` is the first
+/// lane to use.
 template <class F>
-class FiveDimView {
+class FermionView {
   using Word = typename F::Word;
   using Words = typename F::Words;
   using Vector = typename F::Vector;
-  using Encoded = typename F::template Encoded<spin_colours>;
   static constexpr int word_count = F::words_for(spin_colours);
   static constexpr int chunk_size = Chunk<Word>::size;
 
  public:
+  using Encoded = typename F::template Encoded<spin_colours>;
+
   /// Stands for no field.
-  FiveDimView() = default;
+  FermionView() = default;
 
   /// A field that is written and not read again soon should `bypass_cache`.
-  explicit FiveDimView(const FiveDimField& field, bool bypass_cache = false)
+  explicit FermionView(const FermionBlock& field, bool bypass_cache = false)
       : words_(field.words().data<Word>()),
         scales_(field.scales().data<typename F::Real>()),
         bypass_cache_(bypass_cache) {}
@@ -57,6 +59,26 @@ class FiveDimView {
       if constexpr (F::is_fixed_point) stored.scale = scale(index, lane);
       return stored;
     }
+  }
+
+  /// For a CPU: copies a stored spinor with lane l taken from lane l xor `swap`.
+  void copy_swapped(SpinorIndex index, int swap, Encoded& copy) const {
+    const auto stored = fetch(index);
+    simd::unrolled<folds>([&](auto mask) MODQCD_INLINE {
+      constexpr int lanes = decltype(mask)::value;
+      if (swap != lanes) return;
+      simd::unrolled<word_count>([&](auto k) MODQCD_INLINE {
+        copy.word[k] = simd::swap_lanes<lanes>(Words{stored.word[k]});
+      });
+      if constexpr (F::is_fixed_point) copy.scale = simd::swap_lanes<lanes>(stored.scale);
+    });
+  }
+
+  /// For a CPU: what fetch() would give if that copy were in the field.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION static auto fetch_copy(Encoded& copy) {
+    InPlace stored{{reinterpret_cast<Word*>(copy.word)}, {}};
+    if constexpr (F::is_fixed_point) stored.scale = copy.scale;
+    return stored;
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Spinor<Vector> load(SpinorIndex index,
@@ -131,7 +153,7 @@ class FiveDimView {
   bool bypass_cache_ = false;
 };
 
-/// A number for each right-hand side, to be spread over the lanes of a vector.
+/// A PerColumn in the arithmetic of one format.
 template <class F>
 class ColumnFactors {
  public:
@@ -140,38 +162,36 @@ class ColumnFactors {
     for (int i = 0; i < max_batch; ++i) values_[i] = static_cast<typename F::Real>(values[i]);
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION typename F::Vector of(int bundle) const {
-    return simd::generate<typename F::Vector>(
-        [&](int lane) { return values_[bundle * column_lanes + lane % column_lanes]; });
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION typename F::Vector of(int column) const {
+    return simd::generate<typename F::Vector>([&](int) { return values_[column]; });
   }
 
  private:
   typename F::Real values_[max_batch]{};
 };
 
-/// Finds a site and a slice in the fields of one shape and format.
+/// Finds a spinor in the blocks of one space and format.
 template <class F>
-struct FiveDimIndexer {
+struct FermionIndexer {
   int sites;
   int slices;  ///< in one part
 
-  explicit FiveDimIndexer(const FiveDimShape& shape)
-      : sites(shape.sites), slices(F::layout.slices(shape.ls)) {}
+  explicit FermionIndexer(const FermionSpace& space)
+      : sites(space.board().sites()), slices(F::layout.slices(space.ls())) {}
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION SpinorIndex operator()(int bundle, int site,
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION SpinorIndex operator()(int column, int site,
                                                                    int slice) const {
-    return (static_cast<SpinorIndex>(bundle) * sites + site) * slices + slice;
+    return (static_cast<SpinorIndex>(column) * sites + site) * slices + slice;
   }
 
   struct Place {
     SpinorIndex index;
     int lane;
   };
-  /// Where slice s of the whole fifth dimension is, for one right-hand side.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Place find(int column, int site, int s) const {
+  /// Where slice s of the whole fifth dimension is, at one of the Checkerboard's seats.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Place find(int column, int seat, int s) const {
     const int part = F::parts == 1 ? 0 : s / slices;
-    return {(*this)(column / column_lanes, site, s - part * slices),
-            part * column_lanes + column % column_lanes};
+    return {(*this)(column, seat / folds, s - part * slices), part * folds + seat % folds};
   }
 };
 

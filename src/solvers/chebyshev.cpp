@@ -1,14 +1,15 @@
-// Plain Lanczos from a noise vector gives a Gauss quadrature of the spectral density. By the
-// Chebyshev-Markov-Stieltjes inequalities, the weights of the nodes below a node add up to no more
-// than the share of the spectrum that lies below it.
-#include "solvers/filter_choice.hpp"
+#include "solvers/chebyshev.hpp"
 
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "base/errors.hpp"
+#include "fields/five_dim/block_algebra.hpp"
+#include "fields/five_dim/column_algebra.hpp"
+#include "fields/five_dim/fermion_records.hpp"
 
 namespace modqcd {
 namespace {
@@ -22,27 +23,32 @@ constexpr int most_steps = 4096;
 /// lowest, and less would take more vectors.
 constexpr double steepness = 6;
 
-/// Without reorthogonalisation, which a quadrature does not need.
+/// Block Lanczos starts from the streams before this one.
+constexpr int noise_stream = 4;
+
+/// Plain Lanczos from a noise vector gives a Gauss quadrature of the spectral density. By the
+/// Chebyshev-Markov-Stieltjes inequalities, the weights of the nodes below a node add up to no more
+/// than the share of the spectrum that lies below it. A quadrature needs no reorthogonalisation.
 class PlainLanczos {
  public:
-  explicit PlainLanczos(HermitianOperator& a)
+  explicit PlainLanczos(LinearOperator& a)
       : a_(a),
-        vectors_{PlainVector(a.vector_size()), noise_vector(a, HermitianOperator::block),
-                 PlainVector(a.vector_size())} {}
+        vectors_{FermionBlock(a.space(), 1, SolverPrecision::single),
+                 starting_vector(a.space(), noise_stream),
+                 FermionBlock(a.space(), 1, SolverPrecision::single)} {}
 
   [[nodiscard]] int steps() const { return static_cast<int>(diagonal_.size()); }
 
   void step() {
-    const comm::Communicator& ranks = a_.lattice().communicator;
-    const Vectors current = Vectors(vectors_).subspan(1, 1);
-    const Vectors next = Vectors(vectors_).last(1);
-    a_.filter({.degree = 1, .from = -1, .to = 1}, current, next);  // -A
-    const double alpha = -inner_products(ranks, current, next).front().real();
+    const Blocks current = Blocks(vectors_).subspan(1, 1);
+    const Blocks next = Blocks(vectors_).last(1);
+    a_.apply(current.front(), next.front());
+    const double alpha = inner_products(current, next).front().real();
     const double previous_beta = off_diagonal_.empty() ? 0 : off_diagonal_.back();
-    add_combinations(Vectors(vectors_).first(2), Coefficients{previous_beta, alpha}, next);
-    const double beta = std::sqrt(inner_products(ranks, next, next).front().real());
+    add_combinations(Blocks(vectors_).first(2), Coefficients{-previous_beta, -alpha}, next);
+    const double beta = std::sqrt(inner_products(next, next).front().real());
     if (!std::isfinite(1 / beta + beta)) throw SolveError("the eigensolver met NaN");
-    recombine(next, Coefficients{-1 / beta});
+    scale(for_all_columns(1 / beta), next.front());
     diagonal_.push_back(alpha);
     off_diagonal_.push_back(beta);
     std::rotate(vectors_.begin(), vectors_.begin() + 1, vectors_.end());
@@ -56,8 +62,8 @@ class PlainLanczos {
   }
 
  private:
-  HermitianOperator& a_;
-  std::vector<PlainVector> vectors_;  ///< previous, current, next
+  LinearOperator& a_;
+  std::vector<FermionBlock> vectors_;  ///< previous, current, next
   std::vector<double> diagonal_;
   std::vector<double> off_diagonal_;
 };
@@ -79,11 +85,34 @@ Estimate estimate(const PlainLanczos& lanczos, double share) {
 
 }  // namespace
 
-FilterChoice choose_filter(HermitianOperator& a, int count,
+// With y = (centre - A) / half_width: T_0 = 1, T_1 = y and T_{k+1} = 2 y T_k - T_{k-1}.
+void ChebyshevFilter::apply(const FermionBlock& in, const FermionBlock& out, const Update& update) {
+  const double centre = (polynomial_.from + polynomial_.to) / 2;
+  const double half_width = (polynomial_.to - polynomial_.from) / 2;
+  FermionBlock current = workspace()->scratch_like(in);
+  FermionBlock other = workspace()->scratch_like(in);
+  copy(in, current);
+  for (int k = 0; k < polynomial_.degree; ++k) {
+    const double weight = (k == 0 ? 1 : 2) / half_width;
+    add(for_all_columns(weight * centre), current, other, k == 0 ? 0 : -1);
+    a_.apply(current, other, {for_all_columns(-weight), &other});
+    std::swap(current, other);
+  }
+  update.carry_out(current, out);
+}
+
+FermionBlock starting_vector(const FermionSpace& space, int number) {
+  FermionBlock noise(space, 1, SolverPrecision::single);
+  fill_with_noise(noise, CountedRandom(0, "eigensolver"), number);
+  scale(for_all_columns(1 / std::sqrt(space.dimension())), noise);
+  return noise;
+}
+
+FilterChoice choose_filter(LinearOperator& a, int count,
                            const std::function<void()>& between_steps) {
   // One noise vector counts n eigenvalues to within √n.
   const double lifted = 1.1 * count + 4 * std::sqrt(count) + 8;
-  const comm::Communicator& ranks = a.lattice().communicator;
+  const comm::Communicator& ranks = a.space().ranks();
   PlainLanczos lanczos(a);
   Estimate found;
   for (int steps = fewest_steps; found.nodes_below < nodes_to_resolve && steps <= most_steps;
@@ -92,7 +121,7 @@ FilterChoice choose_filter(HermitianOperator& a, int count,
       between_steps();
       lanczos.step();
     }
-    if (ranks.is_leader()) found = estimate(lanczos, lifted / dimension_of(a));
+    if (ranks.is_leader()) found = estimate(lanczos, lifted / a.space().dimension());
     ranks.broadcast(std::as_writable_bytes(std::span(&found, 1)));
   }
 

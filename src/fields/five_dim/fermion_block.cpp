@@ -1,0 +1,195 @@
+#include "fields/five_dim/fermion_block.hpp"
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <limits>
+
+#include "base/errors.hpp"
+#include "fields/five_dim/fermion_view.hpp"
+
+namespace modqcd {
+namespace {
+
+/// Of one column of one parity.
+struct Sizes {
+  std::size_t spinors;
+  std::size_t word_bytes;
+  std::size_t scale_bytes;
+};
+
+Sizes sizes(SiteIndex local_sites, int ls, SolverPrecision precision) {
+  return with_format(precision, [&]<class F>(F) {
+    const std::size_t spinors = local_sites / 2 / folds * F::layout.slices(ls);
+    return Sizes{spinors, spinors * F::words_for(spin_colours) * sizeof(typename F::Words),
+                 F::is_fixed_point ? spinors * sizeof(typename F::Vector) : 0};
+  });
+}
+
+Tiling tiling_for(int ls, const TypicalBlock& typical) {
+  // Half precision shares its order with the reliable updates, so it plans as single does.
+  const SolverPrecision precision = std::max(typical.precision, SolverPrecision::single);
+  const auto site_bytes = static_cast<int>(
+      typical.columns * FermionBlock::bytes_needed(SiteIndex{2} * folds, ls, precision));
+  const auto sites_in = [&](int kibibytes) { return kibibytes * 1024 / site_bytes; };
+
+  // A column of sites counts both parities, and three of its slices should fit the cache that a GPU
+  // shares or a CPU core has behind its own. The times depend little on these numbers.
+  if (simd::enabled) return {2 * sites_in(600), {4, 4, 4, 2}, sites_in(256)};
+  return {2 * sites_in(3072),
+          precision == SolverPrecision::full ? Coordinate{4, 4, 4, 2} : Coordinate{8, 4, 4, 1}, 0};
+}
+
+/// Equal spaces that are alive together share their tables.
+std::shared_ptr<const Checkerboard> board_for(const Lattice& lattice, const Tiling& tiling) {
+  static std::vector<std::weak_ptr<const Checkerboard>> known;
+  std::erase_if(known, [](const auto& board) { return board.expired(); });
+  for (const auto& candidate : known) {
+    auto board = candidate.lock();
+    const Lattice& other = board->lattice();
+    if (&other.communicator.state() == &lattice.communicator.state() &&
+        other.extents() == lattice.extents() &&
+        other.decomposition.grid == lattice.decomposition.grid && board->tiling() == tiling) {
+      return board;
+    }
+  }
+  auto board = std::make_shared<const Checkerboard>(lattice, tiling, folds);
+  known.push_back(board);
+  return board;
+}
+
+DeviceBuffer allocate_half(std::size_t bytes) {
+  DeviceBuffer memory("a 5D fermion", bytes);
+  memory.set_zero();
+  return memory;
+}
+
+}  // namespace
+
+LaneLayout lane_layout(SolverPrecision precision) {
+  return with_format(precision, []<class F>(F) { return F::layout; });
+}
+
+FermionSpace::FermionSpace(const Lattice& lattice, int ls, const TypicalBlock& typical)
+    : board_(board_for(lattice, tiling_for(ls, typical))), ls_(ls) {}
+
+std::span<const Parity> FermionSpace::parities() const {
+  static constexpr std::array both{Parity::even, Parity::odd};
+  return parity_ ? std::span(both).subspan(static_cast<int>(*parity_), 1) : both;
+}
+
+int FermionSpace::numbers_per_site() const {
+  return spin_colours * ls_ / (parity_ ? 2 : 1);
+}
+
+double FermionSpace::dimension() const {
+  return static_cast<double>(numbers_per_site() * volume(lattice().extents()));
+}
+
+template <class Allocate>
+FermionBlock::FermionBlock(const FermionSpace& space, int columns, SolverPrecision precision,
+                           const Allocate& allocate)
+    : space_(space), columns_(columns), precision_(precision) {
+  if (columns < 1 || columns > max_batch) {
+    throw Error("a block of fermions cannot have " + std::to_string(columns) + " columns");
+  }
+  const Sizes size = sizes(space.lattice().local_box().sites(), space.ls(), precision);
+  if (columns * size.spinors > std::numeric_limits<SpinorIndex>::max()) {
+    throw InputError("the local 5D lattice is too large; use more ranks or a smaller solver.batch");
+  }
+  const std::size_t word_bytes = columns * size.word_bytes;
+  const std::size_t scale_bytes = columns * size.scale_bytes;
+  for (const Parity parity : space.parities()) {
+    const DeviceBuffer memory = allocate(word_bytes + scale_bytes);
+    halves_[static_cast<int>(parity)] = {memory.part(0, word_bytes),
+                                         memory.part(word_bytes, scale_bytes)};
+  }
+}
+
+FermionBlock::FermionBlock(const FermionSpace& space, int columns, SolverPrecision precision)
+    : FermionBlock(space, columns, precision, allocate_half) {}
+
+FermionBlock FermionBlock::joined(const FermionBlock& even, const FermionBlock& odd) {
+  FermionBlock whole = even;
+  whole.space_ = even.space_.on_all_sites();
+  whole.halves_ = {even.half(Parity::even), odd.half(Parity::odd)};
+  return whole;
+}
+
+std::size_t FermionBlock::bytes_needed(SiteIndex local_sites, int ls, SolverPrecision precision) {
+  const Sizes size = sizes(local_sites, ls, precision);
+  return size.word_bytes + size.scale_bytes;
+}
+
+FermionBlock FermionBlock::on(Parity parity) const {
+  if (half(parity).words.bytes() == 0) throw Error("this block of fermions has the other parity");
+  FermionBlock part = *this;
+  part.space_ = space_.on(parity);
+  part.halves_[static_cast<int>(opposite(parity))] = {};
+  return part;
+}
+
+FermionBlock FermionBlock::column(int number) const {
+  FermionBlock part = *this;
+  part.columns_ = 1;
+  for (Half& half : part.halves_) {
+    for (DeviceBuffer* buffer : {&half.words, &half.scales}) {
+      const std::size_t bytes = buffer->bytes() / columns_;
+      *buffer = buffer->part(number * bytes, bytes);
+    }
+  }
+  return part;
+}
+
+void FermionBlock::set_zero() const {
+  for (const Parity parity : space_.parities()) {
+    half(parity).words.set_zero();
+    half(parity).scales.set_zero();
+  }
+}
+
+bool FermionBlock::aliases(const FermionBlock& other) const {
+  return words().data<void>() == other.words().data<void>();
+}
+
+bool FermionBlock::outgrows_cache() const {
+  constexpr std::size_t per_thread = std::size_t{2} << 20;
+  return words().bytes() > per_thread * Kokkos::DefaultHostExecutionSpace().concurrency();
+}
+
+int columns_in(Blocks blocks) {
+  int columns = 0;
+  for (const FermionBlock& block : blocks) columns += block.columns();
+  return columns;
+}
+
+std::vector<FermionBlock> single_columns(const FermionSpace& space, int count,
+                                         SolverPrecision precision) {
+  std::vector<FermionBlock> blocks;
+  blocks.reserve(count);
+  for (int i = 0; i < count; ++i) blocks.emplace_back(space, 1, precision);
+  return blocks;
+}
+
+FermionBlock Workspace::zeros(const FermionSpace& space, int columns, SolverPrecision precision) {
+  FermionBlock block = scratch(space, columns, precision);
+  block.set_zero();
+  return block;
+}
+
+// Memory keeps its precision, so that the slices of padding stay zero.
+FermionBlock Workspace::scratch(const FermionSpace& space, int columns, SolverPrecision precision) {
+  return {space, columns, precision, [&](std::size_t bytes) {
+            for (const Loan& loan : loans_) {
+              const bool fits = loan.memory.bytes() == bytes && loan.precision == precision;
+              if (fits && !loan.memory.is_shared()) return loan.memory;
+            }
+            loans_.push_back({allocate_half(bytes), precision});
+            return loans_.back().memory;
+          }};
+}
+
+void Workspace::trim() {
+  std::erase_if(loans_, [](const Loan& loan) { return !loan.memory.is_shared(); });
+}
+
+}  // namespace modqcd

@@ -1,0 +1,238 @@
+#include "fields/five_dim/fermion_records.hpp"
+
+#include <algorithm>
+
+#include "fields/five_dim/fermion_view.hpp"
+#include "fields/noise/philox.hpp"
+#include "fields/parallel.hpp"
+
+namespace modqcd {
+namespace {
+
+/// Calls body(spinor, position, s) on every spinor of one parity of a column. With `Writes`, the
+/// body sets the spinor instead of reading it.
+template <SolverPrecision Precision, bool Writes, class Body>
+struct SpinorVisit {
+  using Lane = Format<Precision, 1>;
+
+  FermionView<Lane> view;
+  FermionIndexer<Lane> indexer;
+  const std::int32_t* seats;
+  const Coordinate* positions;
+  int ls;
+  Body body;
+
+  KOKKOS_FUNCTION void operator()(SiteIndex item) const {
+    const int seat = seats[item / ls];
+    const auto s = static_cast<int>(item % ls);
+    const auto at = indexer.find(0, seat, s);
+    if constexpr (Writes) {
+      Spinor<typename Lane::Real> v;
+      body(v, positions[seat], s);
+      view.store(at.index, v, at.lane);
+    } else {
+      body(view.load(at.index, at.lane), positions[seat], s);
+    }
+  }
+};
+
+template <bool Writes, class Body>
+void visit_spinors(const FermionBlock& column, const Body& body) {
+  const FermionSpace& space = column.space();
+  with_format(column.precision(), [&]<class F>(F) {
+    using Visit = SpinorVisit<F::precision, Writes, Body>;
+    using Lane = typename Visit::Lane;
+    for (const Parity parity : space.parities()) {
+      Kokkos::parallel_for("visit_spinors",
+                           SiteRange(0, SiteIndex{space.board().seats()} * space.ls()),
+                           Visit{FermionView<Lane>(column.on(parity)), FermionIndexer<Lane>(space),
+                                 space.board().seats_in_order(parity),
+                                 space.board().positions(parity), space.ls(), body});
+    }
+  });
+}
+
+/// Where a spinor starts among the numbers of a fermion on a box.
+struct CanonicalOrder {
+  Box box;  ///< counted from the corner of the local one
+  int site_step;
+  int ls;
+
+  CanonicalOrder(const FermionSpace& space, const Box& whole)
+      : box(whole), site_step(space.parities().size() == 1 ? 2 : 1), ls(space.ls()) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION SiteIndex operator()(Coordinate x, int s) const {
+    for (int mu = 0; mu < dimensions; ++mu) x[mu] -= box.origin[mu];
+    return (canonical_index(x, box.extents) / site_step * ls + s) * spin_colours;
+  }
+};
+
+template <class To, class From>
+KOKKOS_FORCEINLINE_FUNCTION void assign(Complex<To>& to, const Complex<From>& from) {
+  to = {static_cast<To>(from.re), static_cast<To>(from.im)};
+}
+
+template <class Real, bool IntoBlock>
+struct CopyNumbers {
+  CanonicalOrder order;
+  Complex<Real>* numbers;
+
+  template <class V>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(V&& v, const Coordinate& x, int s) const {
+    Complex<Real>* const first = numbers + order(x, s);
+    for (int k = 0; k < spin_colours; ++k) {
+      if constexpr (IntoBlock) {
+        assign(v[k], first[k]);
+      } else {
+        assign(first[k], v[k]);
+      }
+    }
+  }
+};
+
+struct DrawNoise {
+  CanonicalOrder order;
+  Philox random;
+  std::uint64_t stream;
+
+  template <class V>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(V& v, const Coordinate& x, int s) const {
+    const auto first = static_cast<std::uint64_t>(order(x, s));
+    for (int k = 0; k < spin_colours; ++k) assign(v[k], random.z2({first + k, stream, 0, 0}));
+  }
+};
+
+/// One column at a time passes through the back end's memory in canonical order.
+template <class Real, bool IntoBlock, class Records>
+void transfer(Blocks blocks, Records& records) {
+  const FermionSpace& space = blocks.front().space();
+  const auto sites = static_cast<std::size_t>(records.box().sites());
+  const std::size_t share = space.numbers_per_site();
+  std::vector<Complex<Real>> on_host(sites * share);
+  const DeviceBuffer on_device("a 5D fermion on its way", on_host.size() * sizeof(Complex<Real>));
+  const CopyNumbers<Real, IntoBlock> body{{space, {{}, records.box().extents}},
+                                          on_device.data<Complex<Real>>()};
+
+  const auto all = records.template as<Complex<Real>>();
+  const std::size_t record_size = all.size() / sites;
+  std::size_t offset = 0;
+  for (const FermionBlock& block : blocks) {
+    for (int column = 0; column < block.columns(); ++column, offset += share) {
+      if constexpr (IntoBlock) {
+        for (std::size_t site = 0; site < sites; ++site) {
+          std::copy_n(&all[site * record_size + offset], share, &on_host[site * share]);
+        }
+        on_device.copy_from_host(on_host.data());
+        visit_spinors<true>(block.column(column), body);
+      } else {
+        visit_spinors<false>(block.column(column), body);
+        on_device.copy_to_host(on_host.data());
+        for (std::size_t site = 0; site < sites; ++site) {
+          std::copy_n(&on_host[site * share], share, &all[site * record_size + offset]);
+        }
+      }
+    }
+  }
+  Kokkos::fence();  // before the buffer goes
+}
+
+int numbers_in_a_record(Blocks blocks) {
+  return columns_in(blocks) * blocks.front().space().numbers_per_site();
+}
+
+/// One lane of a block in double precision.
+using Scalar = Format<SolverPrecision::full, 1>;
+
+struct SliceTransfer {
+  const Coordinate* positions;
+  int column;
+  int slices[2];  ///< by chirality
+  ComplexDouble factors[2];
+  FieldView four;
+  FermionView<Scalar> five;
+  FermionIndexer<Scalar> indexer;
+  bool into_five;
+
+  KOKKOS_FUNCTION void operator()(int seat) const {
+    const SiteIndex x = four.site(positions[seat]);
+    simd::unrolled<2>([&](auto chirality) MODQCD_INLINE {
+      constexpr int first = decltype(chirality)::value * spin_colours / 2;
+      const ComplexDouble factor = factors[chirality];
+      const auto at = indexer.find(column, seat, slices[chirality]);
+      auto v = five.load(at.index, at.lane);
+      if (into_five) {
+        simd::unrolled<spin_colours / 2>(
+            [&](auto k) { v[first + k] += factor * four(x, first + k); });
+        five.store(at.index, v, at.lane);
+      } else {
+        simd::unrolled<spin_colours / 2>(
+            [&](auto k) { four(x, first + k) = factor * v[first + k]; });
+      }
+    });
+  }
+};
+
+void transfer_slices(const SliceChoice& choice, const FermionField& four, const FermionBlock& five,
+                     bool into_five) {
+  const Checkerboard& board = five.space().board();
+  for (const Parity parity : five.space().parities()) {
+    Kokkos::parallel_for("slice_transfer", board.seats(),
+                         SliceTransfer{board.positions(parity),
+                                       choice.column,
+                                       {choice.upper_slice, choice.lower_slice},
+                                       {{choice.upper_factor.real(), choice.upper_factor.imag()},
+                                        {choice.lower_factor.real(), choice.lower_factor.imag()}},
+                                       view(four),
+                                       FermionView<Scalar>(five.on(parity)),
+                                       FermionIndexer<Scalar>(five.space()),
+                                       into_five});
+  }
+}
+
+}  // namespace
+
+SiteRecords to_records(Blocks blocks, RecordPrecision precision) {
+  SiteRecords records(blocks.front().space().lattice().local_box(),
+                      record_bytes(numbers_in_a_record(blocks), precision));
+  if (precision == RecordPrecision::single) {
+    transfer<float, false>(blocks, records);
+  } else {
+    transfer<double, false>(blocks, records);
+  }
+  return records;
+}
+
+void copy_from_records(Blocks blocks, const SiteRecords& records) {
+  const auto have = [&](RecordPrecision precision) {
+    return records.box() == blocks.front().space().lattice().local_box() &&
+           records.record_bytes() == record_bytes(numbers_in_a_record(blocks), precision);
+  };
+  if (have(RecordPrecision::single)) {
+    transfer<float, true>(blocks, records);
+  } else if (have(RecordPrecision::full)) {
+    transfer<double, true>(blocks, records);
+  } else {
+    throw Error("these site records do not fit the fermions that they should fill");
+  }
+}
+
+void fill_with_noise(const FermionBlock& block, const CountedRandom& random,
+                     std::uint64_t first_stream) {
+  const Lattice& lattice = block.space().lattice();
+  Box whole{lattice.local_box().origin, lattice.extents()};
+  for (int& corner : whole.origin) corner = -corner;
+  for (int column = 0; column < block.columns(); ++column) {
+    visit_spinors<true>(block.column(column),
+                        DrawNoise{{block.space(), whole}, {random.key()}, first_stream + column});
+  }
+}
+
+void add_to_slices(const SliceChoice& choice, const FermionField& in, const FermionBlock& out) {
+  transfer_slices(choice, in, out, true);
+}
+
+void copy_from_slices(const SliceChoice& choice, const FermionBlock& in, const FermionField& out) {
+  transfer_slices(choice, out, in, false);
+}
+
+}  // namespace modqcd

@@ -1,0 +1,50 @@
+// What inverters and guessers have in common. Each takes a LinearOperator, and often others of its
+// kind, which must outlive it. So methods nest, and none knows which operator it serves.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <optional>
+#include <string_view>
+
+#include "kernels/dirac/linear_operator.hpp"
+
+namespace modqcd {
+
+/// When a solve of A x = b is done.
+struct Goal {
+  double tolerance = 1e-8;               ///< on |b - A x| / |b|, in each column
+  std::optional<PerColumn> reference{};  ///< a squared norm to take the place of |b|²
+  int max_iterations = 100000;
+  bool starts_from_guess = false;  ///< whether a guesser has been at work on x already
+  /// Optional. It may throw, to end the solve.
+  std::function<void(int iteration)> before_iteration{};
+};
+
+/// By column.
+using Iterations = std::array<int, max_batch>;
+
+class Inverter {
+ public:
+  virtual ~Inverter() = default;
+
+  /// Improves x until it meets the goal. Both blocks are in double precision. Throws a SolveError
+  /// for NaN, stagnation or the iteration limit. Collective.
+  virtual Iterations solve(const FermionBlock& b, const FermionBlock& x, const Goal& goal) = 0;
+};
+
+/// Brings x nearer to the solution of A x = b, at a fixed cost and with no promise.
+class Guesser {
+ public:
+  virtual ~Guesser() = default;
+
+  /// Both blocks are in double precision. Collective.
+  virtual void improve(const FermionBlock& b, const FermionBlock& x) = 0;
+};
+
+/// One stage of a solve in several. It may take the iterations of the goal that are not `spent`,
+/// and adds its own to those. An error says that it counts from `restart`, such as "a deflation".
+void solve_stage(Inverter& inverter, const FermionBlock& b, const FermionBlock& x, Goal goal,
+                 std::string_view restart, Iterations& spent);
+
+}  // namespace modqcd
