@@ -10,6 +10,7 @@ modqcd_layer(io
   SOURCES
     chain_history.cpp
     collection.cpp
+    fields/boundary_signs.cpp
     fields/checksum.cpp
     fields/encoding.cpp
     fields/field_checks.cpp
@@ -17,6 +18,7 @@ modqcd_layer(io
     fields/read_field.cpp
     fields/write_field.cpp
     fingerprint.cpp
+    formats/foreign.cpp
     formats/format.cpp
     formats/hdf5_field.cpp
     formats/lime.cpp

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/fields/field_file.hpp"
+#include "io/formats/foreign.hpp"
 #include "io/formats/format.hpp"
 #include "io/text.hpp"
 
@@ -16,9 +17,11 @@ std::vector<FieldHeader> all_fields(InputFile& file, const std::optional<Coordin
        {nersc_format, scidac_format, milc_format, hdf5_format, openqcd_format}) {
     if (format().recognises(file)) return format().read_headers(file, lattice);
   }
+  const auto kind = foreign_kind(file);
   refuse(file.path(),
-         "it is not a gauge file or other lattice field in a format that modqcd reads: NERSC, "
-         "ILDG, SciDAC, MILC, openQCD or HDF5");
+         "it is not a gauge file or other lattice field in a format that modqcd reads" +
+             (kind ? fmt::format(": it is {}", *kind)
+                   : ": NERSC, ILDG, SciDAC, MILC, openQCD or HDF5"));
 }
 
 std::string in_words(const comm::RecordType& type) {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/log.hpp"
+#include "io/fields/boundary_signs.hpp"
 #include "io/fields/field_checks.hpp"
 #include "io/fields/field_file.hpp"
 #include "io/fields/slab_pass.hpp"
@@ -20,6 +21,7 @@ constexpr std::size_t piece_bytes = std::size_t{1} << 16;
 /// What this rank found in the slabs that it read.
 struct Findings {
   Checksum checksum;
+  BoundarySigns signs;
   std::optional<std::string> fault{};
 };
 
@@ -33,7 +35,12 @@ void decode_slab(const FieldHeader& header, const comm::Run& slab,
     const auto piece = reals.subspan(done * site_reals, sites * site_reals);
     findings.checksum.add(stored_piece, slab.first + done, site_bytes, header.encoding.byte_order);
     header.encoding.decode(stored_piece, piece);
-    if (!findings.fault) findings.fault = find_fault(header, piece, slab.first + done);
+    auto fault = find_fault(header, piece, slab.first + done);
+    if (fault && header.is_gauge()) {
+      findings.signs.take_off(piece, slab.first + done);
+      fault = find_fault(header, piece, slab.first + done);
+    }
+    if (!findings.fault) findings.fault = fault;
   }
 }
 
@@ -43,7 +50,7 @@ Findings read_sites(const std::filesystem::path& path, const FieldHeader& header
   const auto reader = format_of(header.format).reader(lattice.communicator, path, header);
   const PassProgress pass(progress, "reading", lattice, reader->slabs());
   SlabBuffer buffer;
-  Findings findings{{header.checksum.kind}};
+  Findings findings{{header.checksum.kind}, BoundarySigns(header.lattice)};
   const auto read_slab = [&](const comm::Run& sites, std::span<std::byte> slab) {
     const auto stored = buffer.sized(sites.count * header.site_bytes());
     reader->read(sites, stored);
@@ -55,11 +62,15 @@ Findings read_sites(const std::filesystem::path& path, const FieldHeader& header
   return findings;
 }
 
+/// A boundary's sign leaves the plaquette as it is. The stated link trace may be with it or
+/// without.
 void check_averages(const std::filesystem::path& path, const FieldHeader& header,
-                    const LinkAverages& measured) {
-  const auto check = [&](std::string_view name, double value, const std::vector<double>& claims) {
+                    const LinkAverages& measured, const BoundarySigns& signs) {
+  const auto check = [&](std::string_view name, double value, double shift,
+                         const std::vector<double>& claims) {
     for (const double stated : claims) {
       if (std::abs(value - stated) <= header_tolerance) continue;
+      if (std::abs(value + shift - stated) <= header_tolerance) continue;
       refuse(path, fmt::format("the {} of its links is {:.10g}, but its header says {:.10g}{}",
                                name, value, stated,
                                header.format == FileFormat::openqcd
@@ -67,8 +78,8 @@ void check_averages(const std::filesystem::path& path, const FieldHeader& header
                                    : ""));
     }
   };
-  check("plaquette", measured.plaquette, header.plaquettes);
-  check("link trace", measured.link_trace, header.link_traces);
+  check("plaquette", measured.plaquette, 0, header.plaquettes);
+  check("link trace", measured.link_trace, signs.link_trace_shift(), header.link_traces);
 }
 
 }  // namespace
@@ -89,6 +100,7 @@ StoredField read_field_file(const std::filesystem::path& path, const Lattice& la
   const Findings findings = read_sites(path, header, lattice, field.records, progress);
 
   const Checksum checksum = findings.checksum.combined(ranks);
+  const BoundarySigns signs = findings.signs.combined(ranks);
   ranks.agree([&] {
     // The checksum speaks first: it tells a damaged copy from a field that was written wrong.
     if (checksum != header.checksum) {
@@ -98,11 +110,18 @@ StoredField read_field_file(const std::filesystem::path& path, const Lattice& la
     }
     if (findings.fault) refuse(path, *findings.fault);
   });
+  if (const auto fault = signs.fault()) refuse(path, *fault);
   if (header.is_gauge()) {
     field.averages = link_averages(field.records, lattice);
-    ranks.agree([&] { check_averages(path, header, field.averages); });
+    ranks.agree([&] { check_averages(path, header, field.averages, signs); });
   }
   if (!header.checksum && ranks.is_leader()) log::warning(path.string() + " has no checksum");
+  for (const char direction : ranks.is_leader() ? signs.directions() : "") {
+    log::note(fmt::format(
+        "{0}: the {1} links of its last {1} slice were stored with the sign of an antiperiodic "
+        "boundary, which was taken off; each quark has its own boundary",
+        path.string(), direction));
+  }
   return field;
 }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "io/fields/link_record.hpp"
+
 namespace modqcd::io {
 
 const Format& format_of(FileFormat format) {
@@ -28,17 +30,26 @@ double data_size(const FieldHeader& header) {
 }
 
 void check_data_size(const std::filesystem::path& path, const FieldHeader& header,
-                     std::uint64_t data_bytes) {
+                     std::uint64_t data_bytes, DataEnd end) {
   if (std::ranges::min(header.lattice) < 1) {
     refuse(path, "its header gives the impossible lattice " + to_string(header.lattice));
   }
   const double needed = data_size(header);
   const auto present = static_cast<double>(data_bytes);
   if (needed == present) return;
-  refuse(path, fmt::format("it is {}, or its header is wrong: a {} lattice needs {:.15g} bytes of "
-                           "data, and the file has {}",
-                           present < needed ? "truncated" : "too long", to_string(header.lattice),
-                           needed, data_bytes));
+  const char* cause = present < needed ? "it is truncated, or its header is wrong"
+                                       : "it is too long, or its header is wrong";
+  if (end == DataEnd::stated) cause = "it holds another lattice or another kind of field";
+  refuse(path, fmt::format("{}: a {} lattice needs {:.15g} bytes of data, and the file has {}",
+                           cause, to_string(header.lattice), needed, data_bytes));
+}
+
+bool starts_with_su3_link(InputFile& file, std::uint64_t offset, const Encoding& encoding) {
+  const std::string stored = file.read(offset, encoding.stored_bytes(link_reals));
+  if (stored.size() < encoding.stored_bytes(link_reals)) return false;
+  std::array<double, link_reals> link{};
+  encoding.decode(std::as_bytes(std::span(stored)), link);
+  return is_su3(link.data());
 }
 
 comm::RecordType record_type(std::uint32_t count, std::uint32_t reals) {

@@ -114,10 +114,18 @@ std::uint64_t write_around_sites(const comm::SharedFile& file, const FieldHeader
 /// and is exact for any size that a file has.
 double data_size(const FieldHeader& header);
 
+/// What tells how many bytes of data a file has.
+enum class DataEnd {
+  end_of_file,
+  stated  ///< a container that is whole gives the length, so the file has not been cut short
+};
+
 /// Refuses a file whose `data_bytes` are not just what its header needs. Past this check the
 /// lattice's volume cannot overflow, and memory for the field is in proportion to the file.
 void check_data_size(const std::filesystem::path& path, const FieldHeader& header,
-                     std::uint64_t data_bytes);
+                     std::uint64_t data_bytes, DataEnd end = DataEnd::end_of_file);
+
+bool starts_with_su3_link(InputFile& file, std::uint64_t offset, const Encoding& encoding);
 
 /// What a file's record is, if it holds `count` items of `reals` numbers.
 comm::RecordType record_type(std::uint32_t count, std::uint32_t reals);

@@ -108,6 +108,10 @@ void read_attributes(const std::filesystem::path& path, const Handle& dataset,
 /// Refuses a dataset that claims more than the file can hold.
 void find_sites(const InputFile& file, const Handle& dataset, FieldHeader& header) {
   const Handle settings(H5Dget_create_plist(*dataset));
+  if (H5Pget_layout(*settings) == H5D_VIRTUAL || checked(H5Pget_external_count(*settings)) > 0) {
+    refuse(file.path(), fmt::format("the data of {} lie in other files; copy them into this one",
+                                    printable(header.dataset)));
+  }
   const haddr_t offset = H5Dget_offset(*dataset);
   const hsize_t stored_bytes = H5Dget_storage_size(*dataset);
   if (stored_bytes > file.size() ||
@@ -116,12 +120,12 @@ void find_sites(const InputFile& file, const Handle& dataset, FieldHeader& heade
   }
   if (offset != HADDR_UNDEF) {
     header.data_offset = offset;
-    return check_data_size(file.path(), header, stored_bytes);
+    return check_data_size(file.path(), header, stored_bytes, DataEnd::stated);
   }
   // Chunks may be padded or compressed; zlib gains a factor of 1032 at most.
   const double expansion = checked(H5Pget_nfilters(*settings)) > 0 ? 1032 : 1;
   if (data_size(header) > expansion * static_cast<double>(stored_bytes)) {
-    check_data_size(file.path(), header, stored_bytes);
+    refuse(file.path(), printable(header.dataset) + " was never written in full");
   }
 }
 

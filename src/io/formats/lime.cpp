@@ -32,12 +32,12 @@ std::vector<Record> read_records(InputFile& file) {
   std::vector<Record> records;
   for (std::uint64_t offset = 0; offset < file.size();) {
     const std::string header = file.read(offset, header_bytes);
+    if (!record_header({}, 0, within).starts_with(header.substr(0, sizeof magic_number))) {
+      refuse(file.path(), fmt::format("it is damaged: no LIME record starts at byte {}", offset));
+    }
     if (header.size() < header_bytes) {
       refuse(file.path(),
              fmt::format("it is truncated, within the LIME record at byte {}", offset));
-    }
-    if (load<std::uint32_t>(header.data(), order) != magic_number) {
-      refuse(file.path(), fmt::format("it is damaged: no LIME record starts at byte {}", offset));
     }
     if (records.size() == most_records) {
       refuse(file.path(), fmt::format("it has more than {} LIME records", most_records));

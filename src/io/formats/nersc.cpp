@@ -3,11 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <map>
 
-#include "io/fields/link_record.hpp"
 #include "io/formats/format.hpp"
 #include "io/text.hpp"
 
@@ -101,14 +99,6 @@ int rows_of(const Entries& entries) {
   if (type == "4D_SU3_GAUGE") return 2;
   if (type == "4D_SU3_GAUGE_3x3") return 3;
   entries.refuse_value("DATATYPE", "an SU(3) gauge field (4D_SU3_GAUGE or 4D_SU3_GAUGE_3x3)");
-}
-
-bool starts_with_su3_link(InputFile& file, std::uint64_t offset, const Encoding& encoding) {
-  const std::string stored = file.read(offset, encoding.stored_bytes(link_reals));
-  if (stored.size() < encoding.stored_bytes(link_reals)) return false;
-  std::array<double, link_reals> link{};
-  encoding.decode(std::as_bytes(std::span(stored)), link);
-  return is_su3(link.data());
 }
 
 Encoding encoding_of(const Entries& entries, InputFile& file) {

@@ -175,11 +175,13 @@ class OpenQcd : public Format {
             .needs_even_extents = true};
   }
 
-  /// There is no magic number. Four bytes of text would make an extent of 2^24 or more.
+  /// There is no magic number, and many files start with four small integers. So the size must fit
+  /// them, or a link must follow.
   [[nodiscard]] bool recognises(InputFile& file) const override {
     const auto header = header_of(file);
-    return header && std::ranges::all_of(header->lattice,
-                                         [](int extent) { return extent > 0 && extent < 1 << 24; });
+    return header && std::ranges::min(header->lattice) > 0 &&
+           (data_size(*header) == static_cast<double>(file.size() - header_bytes) ||
+            starts_with_su3_link(file, header_bytes, header->encoding));
   }
 
   [[nodiscard]] std::vector<FieldHeader> read_headers(

@@ -23,6 +23,8 @@ inline constexpr std::string_view ildg_logical_name = "ildg-data-lfn";
 inline constexpr std::string_view ildg_binary_data = "ildg-binary-data";
 inline constexpr std::string_view grid_format_xml = "grid-format";
 inline constexpr std::string_view tmlqcd_info = "xlf-info";
+inline constexpr std::string_view tmlqcd_propagator_xml = "etmc-propagator-format";
+inline constexpr std::string_view tmlqcd_source_xml = "etmc-source-format";
 
 std::vector<FieldHeader> read_headers(InputFile& file,
                                       const std::optional<Coordinate>& given_lattice);

@@ -2,8 +2,10 @@
 // give and in what order, so each fact is taken from wherever it stands.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
+#include "io/fields/link_record.hpp"
 #include "io/formats/format.hpp"
 #include "io/formats/lime.hpp"
 #include "io/formats/scidac.hpp"
@@ -54,6 +56,9 @@ class HeaderReader {
   }
 
   FieldHeader read(const std::optional<Coordinate>& given_lattice) {
+    if (has(tmlqcd_propagator_xml) || has(tmlqcd_source_xml)) {
+      fail("it holds tmLQCD's fermion fields, which modqcd does not read");
+    }
     check_gauge_group();
     const bool is_ildg = has(ildg_format_xml) ||
                          (records_.data.type == ildg_binary_data && !has(private_record_xml));
@@ -66,7 +71,7 @@ class HeaderReader {
     if (number<int>(private_file_xml, "volfmt").value_or(0) != 0) {
       fail("it is one part of a multi-file SciDAC volume; join the parts first");
     }
-    check_data_size(file_.path(), header, records_.data.bytes);
+    check_data_size(file_.path(), header, records_.data.bytes, DataEnd::stated);
     if (header.is_gauge()) find_averages(header);
     return header;
   }
@@ -115,6 +120,23 @@ class HeaderReader {
     }
   }
 
+  /// Grid and Hadrons may write a field without a file record.
+  std::optional<Coordinate> grids_lattice() {
+    const int count = number<int>(grid_format_xml, "nd").value_or(0);
+    if (count == 0) return {};
+    if (count != dimensions) fail(fmt::format("its field has {} dimensions, not 4", count));
+    std::string_view rest = text(grid_format_xml);
+    rest.remove_prefix(std::min(rest.find("<dimension>"), rest.size()));
+    Coordinate extents{};
+    for (int& extent : extents) {
+      const auto item = xml_value(rest, "elem");
+      extent = parse<int>(item.value_or("")).value_or(0);
+      if (extent < 1) fail("its grid-format record does not give four possible extents");
+      rest.remove_prefix(item->data() - rest.data());
+    }
+    return extents;
+  }
+
   Coordinate lattice(const std::optional<Coordinate>& given) {
     std::optional<Coordinate> stated;
     if (const auto extents = value(private_file_xml, "dims")) {
@@ -134,6 +156,7 @@ class HeaderReader {
       }
       stated = extents;
     }
+    if (!stated) stated = grids_lattice();
     if (!stated && !given) {
       fail("it does not state its lattice; give it with --lattice, or gauge.lattice in a job");
     }
@@ -172,7 +195,12 @@ class HeaderReader {
       if (count < 1 || count > largest_record_bytes / item_bytes) {
         refuse_value(private_record_xml, "datacount", "a possible count");
       }
-      header.type = record_type(count, item_bytes / real_bytes);
+      // Some writers of two-row links say so only by their size.
+      if (has(ildg_format_xml) && count * item_bytes == dimensions * 2 * row_reals * real_bytes) {
+        header.encoding.rows = 2;
+      } else {
+        header.type = record_type(count, item_bytes / real_bytes);
+      }
     } else if (!bits && static_cast<double>(records_.data.bytes) > data_size(header)) {
       header.encoding.precision = 64;
     }
@@ -218,7 +246,8 @@ std::vector<FieldHeader> read_headers(InputFile& file,
                                       const std::optional<Coordinate>& given_lattice) {
   std::vector<FieldHeader> headers;
   std::size_t text_bytes = 0;  // each field has a copy of the file's own text
-  for (const FieldRecords& records : group_by_field(lime::read_records(file))) {
+  const std::vector<lime::Record> all_records = lime::read_records(file);
+  for (const FieldRecords& records : group_by_field(all_records)) {
     HeaderReader reader(file, records);
     if (!reader.is_lattice_field()) continue;
     headers.push_back(reader.read(given_lattice));
@@ -229,7 +258,11 @@ std::vector<FieldHeader> read_headers(InputFile& file,
     }
   }
   if (headers.empty()) {
-    refuse(file.path(), "none of its LIME records holds a lattice field; it may be truncated");
+    const std::string& last = all_records.back().type;
+    const bool announces_data = last == private_record_xml || last == record_xml ||
+                                last == ildg_format_xml || last == grid_format_xml;
+    refuse(file.path(), announces_data ? fmt::format("it is truncated after its record '{}'", last)
+                                       : "none of its LIME records holds a lattice field");
   }
   return headers;
 }

@@ -91,7 +91,8 @@ TEST_F(Samples, LimeFilesThatLieAreRefused) {
   expect_refusal(store(replaced(ildg, "<lt>8", "<lt>6")), "two lattices");
   expect_refusal(store(replaced(ildg, "<precision>64", "<precision>32")), "two precisions");
   expect_refusal(store(replaced(scidac, "<volfmt>0", "<volfmt>1")), "multi-file");
-  expect_refusal(store(replaced(scidac, "<dims>4 \n4 \n4 \n8", "<dims>4 4 4 9999")), "truncated");
+  expect_refusal(store(replaced(scidac, "<dims>4 \n4 \n4 \n8", "<dims>4 4 4 9999")),
+                 "another lattice");
   expect_refusal(store(replaced(scidac, "<suma>9", "<suma>8")), "checksum");
   expect_refusal(store(replaced(ildg, "<plaquette>0.59", "<plaquette>0.58")), "plaquette");
   expect_refusal(store(replaced(ildg, "<linktr>0.002", "<linktr>0.003")), "link trace");
