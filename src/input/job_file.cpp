@@ -100,6 +100,7 @@ void add_tasks(const Parameter& root, const TaskRegistry& registry, Job& job) {
   job.outside = std::make_shared<OutsideGroups>();
   TaskSetup setup{root,         job.ensemble.lattice, job.tasks,   job.notes,
                   job.ensemble, job.directory,        *job.outside};
+  setup.warn = [&job](const std::string& text) { job.warnings.insert(text); };
   // A quark becomes a task only when a measurement asks for its propagators.
   for (const Parameter& table : named_tables(root, "quark")) read_quark(table, root);
   for (const Parameter& table : named_tables(root, "source")) {

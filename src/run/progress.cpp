@@ -39,6 +39,7 @@ void Progress::print_opening(const std::vector<std::string>& descriptions) const
   }
   print(line);
   for (const std::string& note : job_.notes) log::note(note);
+  for (const std::string& warning : job_.warnings) log::warning(warning);
 }
 
 void Progress::order_ended(const Order& order, const Report& report) {

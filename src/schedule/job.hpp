@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,7 @@ struct Job {
   std::vector<std::string> overrides;       ///< KEY=VALUE, from the command line
   std::string canonical;                    ///< equal for jobs that say the same
   std::vector<std::string> notes;           ///< for the user, once
+  std::set<std::string> warnings;           ///< the same
   std::shared_ptr<const JobTables> tables;  ///< null unless it was read from a job file
 };
 

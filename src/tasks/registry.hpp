@@ -29,6 +29,8 @@ struct TaskSetup {
   OutsideGroups& outside;
   /// Set while the sloppy part of an averaged measurement is read: all its solves stop there.
   std::optional<double> sloppy_tolerance{};
+  /// For a setting that is allowed but probably spoils the results. The user sees each text once.
+  std::function<void(const std::string& text)> warn = [](const std::string& /*text*/) {};
 };
 
 /// What `type = "..."` can name in the [source.*] or [measure.*] tables of a job.

@@ -52,6 +52,21 @@ class Plans(ProgramTest):
             self.assertIn("does not fit", outcome.errors)
         self.assertFalse(self.results.exists())
 
+    def test_smearing_with_too_few_steps_gets_a_warning(self) -> None:
+        def settings(steps: int) -> list[str]:
+            smear = f"{{width = 2, steps = {steps}}}"
+            return [f"source.point.smear={smear}", f"measure.kaon.sink_smear={smear}",
+                    "measure.kaon.ama={tolerance = 1e-2, exact = 1}",
+                    'source.open={type = "sequential", source = "point", separation = 2, '
+                    f'quarks = ["light", "light"], sink_smear = {smear}}}']
+
+        for outcome in [self.plan(*settings(5)), self.run_job(*settings(5), groups=[(2, "")])]:
+            self.assert_done(outcome)
+            self.assertCountEqual(
+                re.findall(r"warning: .* (\S+)\.steps gives too few .* more than 6", outcome.errors),
+                ["source.point.smear", "measure.kaon.sink_smear", "source.open.sink_smear"])
+        self.assertNotIn("warning", self.plan(*settings(6)).errors)
+
     def test_a_singular_action_is_refused(self) -> None:
         for quark in ["mass=0.1, m5=5", "mass=0.1, m5=4.4, b=2.5, c=1.5", "mass=-0.25, m5=4.5"]:
             outcome = self.plan(f"quark.light={{ls=2, {quark}}}")

@@ -89,6 +89,7 @@ ExitStatus plan(const PlanArguments& arguments, const TaskRegistry& tasks) {
   arguments.sbatch.write_script(job, arguments.job.file, memory);
   (arguments.as_json ? print_as_json : print_as_text)(job, sizing);
   for (const std::string& note : job.notes) log::note(note);
+  for (const std::string& warning : job.warnings) log::warning(warning);
   if (advice) log::note(*advice);
   return ExitStatus::done;
 }

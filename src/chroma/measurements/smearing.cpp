@@ -77,6 +77,7 @@ std::optional<Smearing> read_smearing(const Element& group, bool is_shell, const
   require_time(quark.at("no_smear_dir"));
   const Gaussian shape{quark.at("wvf_param").real(), quark.at("wvfIntPar").integer(0)};
   if (shape.steps == 0) return std::nullopt;
+  if (const auto problem = too_few_steps(shape)) deck.warn(quark.at("wvfIntPar"), *problem);
   return Smearing(shape, links_after(link_smearing, links, deck));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "fields/field.hpp"
@@ -13,6 +14,8 @@ PropagatorField from_ahead(const GaugeField& links, const PropagatorField& propa
 struct Gaussian {
   double width = 0;
   int steps = 1;
+  /// k in units of 2π/L. H has the links exp(-i k_i) U_i, and so favours the wave exp(i k·x).
+  std::array<double, 3> momentum{};
 };
 
 /// Repeats ψ += w²/(4N) (Hψ - 6ψ), on one fermion after another.

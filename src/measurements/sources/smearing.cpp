@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <utility>
 
 #include "measurements/gauge/links.hpp"
@@ -69,6 +70,16 @@ ObjectName add_smeared_links(const ObjectName& links, const LinkSmearing& smeari
   return {name};
 }
 
+// A step multiplies the shortest wave by 1 - 3w²/N.
+std::optional<std::string> too_few_steps(const Gaussian& shape) {
+  const double fewest = 1.5 * shape.width * shape.width;
+  if (shape.steps >= fewest) return std::nullopt;
+  return fmt::format(
+      "gives too few steps for a smearing of width {:g}: with {}, the shortest waves grow instead "
+      "of fading; take more than {:.0f}",
+      shape.width, shape.steps, std::floor(fewest));
+}
+
 std::optional<Smearing> Smearing::read(const Parameter& table, std::string_view key,
                                        TaskSetup& setup) {
   const Parameter* own = table.find(key);
@@ -79,6 +90,7 @@ std::optional<Smearing> Smearing::read(const Parameter& table, std::string_view 
 Smearing::Smearing(const Parameter& table, TaskSetup& setup) : identity_(table.canonical()) {
   table.allow_only({"width", "steps", "links"});
   shape_ = {table.at("width").positive_real(), table.at("steps").integer(1, most_steps)};
+  if (const auto problem = too_few_steps(shape_)) setup.warn(table.at("steps").describe(*problem));
   links_ = links_for(table.find("links"), setup);
 }
 

@@ -16,6 +16,9 @@ namespace modqcd {
 ObjectName add_smeared_links(const ObjectName& links, const LinkSmearing& smearing,
                              TaskGraph& tasks);
 
+/// What to tell a user whose smearing has so few steps that it roughens the quark.
+std::optional<std::string> too_few_steps(const Gaussian& shape);
+
 /// A `smear` or `sink_smear` table: Gaussian smearing, on plain or smeared links.
 class Smearing {
  public:
