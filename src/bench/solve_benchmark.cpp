@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <tuple>
 
 #include "base/stopwatch.hpp"
 #include "bench/copy_bandwidth.hpp"
@@ -9,6 +10,7 @@
 #include "io/fields/gauge_file.hpp"
 #include "kernels/contractions/baryon.hpp"
 #include "kernels/contractions/meson.hpp"
+#include "kernels/contractions/two_baryons.hpp"
 #include "solvers/propagator_solver.hpp"
 
 namespace modqcd::bench {
@@ -49,6 +51,15 @@ double time_nucleon(const PropagatorField& propagator) {
                         [&] { baryon_correlators(quarks, terms, projection); });
 }
 
+/// The singlet and the triplet.
+double time_two_nucleons(const PropagatorField& propagator) {
+  const TwoBaryons pair = TwoBaryons::proton_and_neutron();
+  const std::vector quarks{propagator, propagator};
+  const Projection projection = low_momenta();
+  return median_seconds(propagator.lattice().communicator, 0,
+                        [&] { std::ignore = pair.correlators(quarks, projection); });
+}
+
 }  // namespace
 
 Figures run(const SolveBenchmark& benchmark, const comm::Communicator& group) {
@@ -84,6 +95,7 @@ Figures run(const SolveBenchmark& benchmark, const comm::Communicator& group) {
   const double per_propagator = seconds * propagator_columns / benchmark.columns;
   const double contraction = time_contractions(propagator);
   const double nucleon = time_nucleon(propagator);
+  const double two_nucleons = time_two_nucleons(propagator);
   return {{"lattice", extents},
           {"ls", benchmark.ls},
           {"mass", benchmark.mass},
@@ -101,7 +113,9 @@ Figures run(const SolveBenchmark& benchmark, const comm::Communicator& group) {
           {"seconds_per_contraction", contraction},
           {"contraction_over_solve", contraction / per_propagator},
           {"seconds_per_nucleon", nucleon},
-          {"nucleon_over_solve", nucleon / per_propagator}};
+          {"nucleon_over_solve", nucleon / per_propagator},
+          {"seconds_per_two_nucleons", two_nucleons},
+          {"two_nucleons_over_solve", two_nucleons / per_propagator}};
 }
 
 }  // namespace modqcd::bench

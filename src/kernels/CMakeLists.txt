@@ -1,6 +1,7 @@
 modqcd_layer(kernels
   SOURCES
     contractions/baryon_terms.cpp
+    contractions/two_baryons.cpp
     contractions/wick.cpp
     dirac/domain_wall_operator.cpp
     dirac/linear_operator.cpp
@@ -9,6 +10,7 @@ modqcd_layer(kernels
     dirac/walls.cpp
   KOKKOS_SOURCES
     contractions/baryon.cpp
+    contractions/baryon_blocks.cpp
     contractions/meson.cpp
     contractions/momentum_projection.cpp
     contractions/slice_sums.cpp

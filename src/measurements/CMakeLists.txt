@@ -9,6 +9,7 @@ modqcd_layer(measurements
     correlators/meson.cpp
     correlators/quark_lines.cpp
     correlators/three_point.cpp
+    correlators/two_nucleon.cpp
     correlators/two_pion.cpp
     correlators/ward.cpp
     gauge/coulomb_gauge.cpp

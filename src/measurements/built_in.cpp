@@ -14,6 +14,7 @@ TaskRegistry built_in_tasks() {
   registry.add(three_point_kind());
   registry.add(loop_kind());
   registry.add(two_pion_kind());
+  registry.add(two_nucleon_kind());
   registry.add(ward_kind());
   registry.add(eigenvalues_kind());
   registry.add(flow_kind());

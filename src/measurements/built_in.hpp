@@ -14,6 +14,7 @@ TaskKind baryon_kind();
 TaskKind three_point_kind();
 TaskKind loop_kind();
 TaskKind two_pion_kind();
+TaskKind two_nucleon_kind();
 TaskKind ward_kind();
 TaskKind eigenvalues_kind();
 TaskKind flow_kind();

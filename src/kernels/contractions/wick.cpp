@@ -4,20 +4,14 @@
 #include <numeric>
 
 namespace modqcd {
-namespace {
 
-/// Weights are of order 1, unless they have cancelled up to rounding.
-constexpr double cancelled = 1e-12;
-
-int sign_of(const std::vector<int>& permutation) {
+int permutation_sign(std::span<const int> numbers) {
   int sign = 1;
-  for (std::size_t i = 0; i < permutation.size(); ++i) {
-    for (std::size_t j = 0; j < i; ++j) sign *= permutation[j] > permutation[i] ? -1 : 1;
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) sign *= numbers[j] > numbers[i] ? -1 : 1;
   }
   return sign;
 }
-
-}  // namespace
 
 std::vector<Pairing> wick_pairings(std::span<const int> sink_flavours,
                                    std::span<const int> source_flavours) {
@@ -29,7 +23,7 @@ std::vector<Pairing> wick_pairings(std::span<const int> sink_flavours,
   };
   do {
     if (std::ranges::equal(sink_flavours, partners, is_alike)) {
-      pairings.push_back({sign_of(partners), partners});
+      pairings.push_back({permutation_sign(partners), partners});
     }
   } while (std::next_permutation(partners.begin(), partners.end()));
   return pairings;
@@ -85,9 +79,8 @@ void add_baryon_terms(BaryonTerms& terms, int channel,
       }
     }
   }
-  std::erase_if(terms, [](const auto& term) {
-    return std::ranges::all_of(term.second, [](const auto& z) { return std::abs(z) < cancelled; });
-  });
+  std::erase_if(terms,
+                [](const auto& term) { return std::ranges::all_of(term.second, has_cancelled); });
 }
 
 }  // namespace modqcd

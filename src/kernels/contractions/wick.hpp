@@ -11,6 +11,14 @@
 
 namespace modqcd {
 
+/// +1 if an even number of exchanges sorts the numbers, and otherwise -1.
+int permutation_sign(std::span<const int> numbers);
+
+/// Weights are of order 1, unless they have cancelled up to rounding.
+inline bool has_cancelled(const std::complex<double>& weight) {
+  return std::abs(weight) < 1e-12;
+}
+
 /// Sink quark k is joined to source quark `partners[k]`.
 struct Pairing {
   int sign;  ///< of that permutation

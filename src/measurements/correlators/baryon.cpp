@@ -15,13 +15,9 @@ class BaryonTask : public Task {
   BaryonTask(const Parameter& table, TaskSetup& setup)
       : species_(read_baryon_species(table)),
         quarks_(table, species_.flavours.size(), setup),
-        momenta_(read_momenta(table)),
+        momenta_(read_baryon_momenta(table, quarks_)),
         terms_(baryon_terms(species_.interpolator,
-                            {read_projector(table, 1), read_projector(table, -1)})) {
-    if (quarks_.is_wall() && momenta_ != std::vector{Momentum{}}) {
-      table.at("momenta").refuse("cannot be used here: a baryon's wall sink is at rest");
-    }
-  }
+                            {read_projector(table, 1), read_projector(table, -1)})) {}
 
   [[nodiscard]] TaskDeclaration declare() const override { return quarks_.declaration(); }
 
@@ -39,9 +35,7 @@ class BaryonTask : public Task {
 
     const auto times = static_cast<std::size_t>(context.lattice().extents()[time_direction]);
     const int sign = species_.boundary_sign(quarks_.lines());
-    for (std::size_t i = 0; i < channels.size(); ++i) {
-      if (origin[time_direction] + i % times >= times) channels[i] *= sign;
-    }
+    apply_boundary_sign(channels, sign, origin[time_direction], static_cast<int>(times));
     const auto middle = channels.begin() + std::ssize(channels) / 2;
     context.record("correlator", {{momenta_.size(), times},
                                   std::vector(channels.begin(), middle),

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "measurements/correlators/correlator.hpp"
+
 namespace modqcd {
 namespace {
 
@@ -62,6 +64,21 @@ SpinProjector read_projector(const Parameter& table, int parity) {
   const Parameter* polarisation = table.find("polarisation");
   if (polarisation == nullptr) return SpinProjector::parity(parity);
   return SpinProjector::parity(parity, static_cast<int>(polarisation->choice({"x", "y", "z"})));
+}
+
+std::vector<Momentum> read_baryon_momenta(const Parameter& table, const SinkQuarks& quarks) {
+  std::vector<Momentum> momenta = read_momenta(table);
+  if (quarks.is_wall() && momenta != std::vector{Momentum{}}) {
+    table.at("momenta").refuse("cannot be used here: a baryon's wall sink is at rest");
+  }
+  return momenta;
+}
+
+void apply_boundary_sign(std::span<std::complex<double>> rows, int sign, int first_slice,
+                         int times) {
+  for (std::ptrdiff_t i = 0; i < std::ssize(rows); ++i) {
+    if (first_slice + i % times >= times) rows[i] *= sign;
+  }
 }
 
 }  // namespace modqcd

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <complex>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "kernels/contractions/baryon_terms.hpp"
-#include "measurements/quarks/propagator.hpp"
+#include "measurements/correlators/quark_lines.hpp"
 
 namespace modqcd {
 
@@ -22,5 +24,13 @@ const BaryonSpecies& read_baryon_species(const Parameter& table);
 
 /// (1 + γt)/2 or its opposite, with the table's `polarisation` if it has one.
 SpinProjector read_projector(const Parameter& table, int parity);
+
+/// The table's `momenta`. Refuses any but zero at a wall sink.
+std::vector<Momentum> read_baryon_momenta(const Parameter& table, const SinkQuarks& quarks);
+
+/// Multiplies by `sign` the entries that lie past the last slice, in rows whose time counts from
+/// `first_slice`.
+void apply_boundary_sign(std::span<std::complex<double>> rows, int sign, int first_slice,
+                         int times);
 
 }  // namespace modqcd
