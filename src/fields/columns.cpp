@@ -93,6 +93,17 @@ void multiply(const Field& field, const Profile& profile) {
       });
 }
 
+void add_to(const PropagatorField& sum, const PropagatorField& term) {
+  const FieldView out = view(sum);
+  const FieldView in = view(term);
+  for_each_site(
+      "add_propagator", out, KOKKOS_LAMBDA(const Coordinate& x) {
+        const SiteIndex to = out.site(x);
+        const SiteIndex from = in.site(x);
+        for (int i = 0; i < PropagatorField::site_components; ++i) out(to, i) += in(from, i);
+      });
+}
+
 PropagatorField between_gammas(const Gamma& left, const PropagatorField& propagator,
                                const Gamma& right) {
   PropagatorField result(propagator.lattice());

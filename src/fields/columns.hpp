@@ -28,6 +28,9 @@ PropagatorField from_columns(const Lattice& lattice, const ColumnFunction& fill)
 /// Multiplies all components on each site by the profile there.
 void multiply(const Field& field, const Profile& profile);
 
+/// sum += term
+void add_to(const PropagatorField& sum, const PropagatorField& term);
+
 /// left S(x) right
 PropagatorField between_gammas(const Gamma& left, const PropagatorField& propagator,
                                const Gamma& right);

@@ -1,5 +1,7 @@
 #include "kernels/gauge/quark_smearing.hpp"
 
+#include <cmath>
+#include <numbers>
 #include <utility>
 
 #include "fields/algebra/colour_matrix.hpp"
@@ -45,15 +47,35 @@ KOKKOS_FORCEINLINE_FUNCTION void add_hop(Spinor& sum, const ColourMatrix& link,
   }
 }
 
-void diffuse_once(const FieldView& out, const FieldView& psi, const FieldView& u, double rate,
-                  Slices slices) {
+/// exp(-i k_i), which multiplies the link U_i.
+struct LinkPhases {
+  LinkPhases(const Gaussian& shape, const Coordinate& lattice)
+      : at_rest(shape.momentum == Gaussian{}.momentum) {
+    for (int i = 0; i < time_direction; ++i) {
+      const double angle = 2 * std::numbers::pi * shape.momentum[i] / lattice[i];
+      factors[i] = {std::cos(angle), -std::sin(angle)};
+    }
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION ColourMatrix link(const FieldView& u,
+                                                              const Coordinate& x, int i) const {
+    const ColourMatrix plain = load_matrix(u, u.site(x), i);
+    return at_rest ? plain : factors[i] * plain;
+  }
+
+  bool at_rest;
+  std::array<ComplexDouble, time_direction> factors{};
+};
+
+void diffuse_once(const FieldView& out, const FieldView& psi, const FieldView& u,
+                  const LinkPhases& phases, double rate, Slices slices) {
   for_each_site_of(
       "gaussian_smearing", out.box, slices, KOKKOS_LAMBDA(const Coordinate& x) {
         Spinor hops{};
         for (int i = 0; i < time_direction; ++i) {
           const Coordinate behind = shifted(x, i, -1);
-          add_hop(hops, load_matrix(u, u.site(x), i), psi, psi.site(shifted(x, i, 1)));
-          add_hop(hops, adjoint(load_matrix(u, u.site(behind), i)), psi, psi.site(behind));
+          add_hop(hops, phases.link(u, x, i), psi, psi.site(shifted(x, i, 1)));
+          add_hop(hops, adjoint(phases.link(u, behind, i)), psi, psi.site(behind));
         }
         const SiteIndex site = psi.site(x);
         MODQCD_UNROLL
@@ -99,12 +121,13 @@ void GaussianSmearing::operator()(const FermionField& psi, std::optional<int> on
     slices = {first, 1};
   }
   const double rate = shape_.width * shape_.width / (4 * shape_.steps);
+  const LinkPhases phases(shape_, psi.lattice().extents());
   FermionField current = front_;
   FermionField next = back_;
   copy_fermion(view(current), view(psi), slices);
   for (int step = 0; step < shape_.steps; ++step) {
     exchange_spatial_halo(current);
-    diffuse_once(view(next), view(current), view(links_), rate, slices);
+    diffuse_once(view(next), view(current), view(links_), phases, rate, slices);
     std::swap(current, next);
   }
   copy_fermion(view(psi), view(current), slices);

@@ -63,7 +63,15 @@ const BaryonSpecies& read_baryon_species(const Parameter& table) {
 SpinProjector read_projector(const Parameter& table, int parity) {
   const Parameter* polarisation = table.find("polarisation");
   if (polarisation == nullptr) return SpinProjector::parity(parity);
-  return SpinProjector::parity(parity, static_cast<int>(polarisation->choice({"x", "y", "z"})));
+  const auto choice = static_cast<int>(
+      polarisation->choice({"x", "y", "z", "1+x", "1+y", "1+z", "1-x", "1-y", "1-z"}));
+  SpinProjector polarised = SpinProjector::parity(parity, choice % 3);
+  if (choice < 3) return polarised;
+  SpinProjector both = SpinProjector::parity(parity);
+  for (const auto& [weight, gamma] : polarised.parts) {
+    both.parts.push_back({choice < 6 ? weight : -weight, gamma});
+  }
+  return both;
 }
 
 std::vector<Momentum> read_baryon_momenta(const Parameter& table, const SinkQuarks& quarks) {

@@ -90,9 +90,11 @@ Names SinkQuarks::keys_and(const Names& more) {
 
 SinkQuarks::SinkQuarks(const Parameter& table, std::size_t count, TaskSetup& setup)
     : lines_(read_quark_lines(table, count, setup)) {
-  const std::optional<Smearing> smearing = Smearing::read(table, "sink_smear", setup);
-  for (const Propagators& line : lines_) {
-    first_fields_.push_back(smearing ? first_smeared(line, *smearing, setup) : line.field(0));
+  const std::vector<Smearing> smearings = Smearing::read_each(table, "sink_smear", count, setup);
+  for (std::size_t line = 0; line < count; ++line) {
+    first_fields_.push_back(smearings.empty()
+                                ? lines_[line].field(0)
+                                : first_smeared(lines_[line], smearings[line], setup));
   }
   if (const Parameter* sink = table.find("sink")) is_wall_ = sink->choice({"point", "wall"}) == 1;
   if (is_wall_) rotation_ = read_gauge_fix(table, setup);

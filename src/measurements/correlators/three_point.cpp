@@ -23,16 +23,16 @@ class ThreePointTask : public Task {
         insertions_(table) {}
 
   [[nodiscard]] TaskDeclaration declare() const override {
-    return {.role = Role::contract, .steps = source_.count(), .is_measurement = true};
+    return {.role = Role::contract, .steps = source_.start().count(), .is_measurement = true};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {
-    return {source_.struck().field(index), sequential_.field(index)};
+    return {source_.struck().field(index), sequential_.field(source_.step_of(index))};
   }
 
   void run(int index, TaskContext& context) const override {
     insertions_.record(context.input<PropagatorField>(0), context.input<PropagatorField>(1),
-                       source_.record_origin(index, context), context);
+                       source_.start().record_origin(index, context), context);
     const Momentum& p = source_.momentum();
     context.record_whole("separation", {{}, std::vector<std::int64_t>{source_.separation()}});
     context.record_whole("sink_momentum",

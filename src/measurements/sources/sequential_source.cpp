@@ -1,5 +1,9 @@
 #include "measurements/sources/sequential_source.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "kernels/contractions/baryon.hpp"
 #include "measurements/built_in.hpp"
 #include "measurements/correlators/correlator.hpp"
@@ -8,13 +12,23 @@
 #include "tasks/task_context.hpp"
 
 namespace modqcd {
+namespace {
+
+constexpr int most_coherent_sinks = 64;
+
+}  // namespace
 
 SequentialSource::SequentialSource(const Parameter& table, TaskSetup& setup)
     : baryon_(table.find("baryon") != nullptr ? &read_baryon_species(table) : nullptr),
       lines_(read_quark_lines(table, baryon_ != nullptr ? baryon_->flavours.size() : 2, setup)),
       separation_(table.at("separation").integer(0, setup.lattice[time_direction] - 1)),
       momentum_(read_momentum(table)),
-      smearing_(Smearing::read(table, "sink_smear", setup)) {
+      smearings_(Smearing::read_each(table, "sink_smear", lines_.size(), setup)) {
+  for (const Smearing& smearing : smearings_) {
+    const std::string& task = smearing.links().task;
+    if (std::ranges::count(smearing_links_, task) == 0) smearing_links_.push_back(task);
+  }
+  read_coherent(table.at_or("coherent", 1), setup);
   if (baryon_ != nullptr) {
     struck_ = static_cast<int>(table.at("flavour").choice(baryon_->flavours));
     terms_ = baryon_terms(baryon_->interpolator, {read_projector(table, 1), {}});
@@ -23,12 +37,39 @@ SequentialSource::SequentialSource(const Parameter& table, TaskSetup& setup)
   }
 }
 
+// What one entry's forward propagator makes of another's sink vanishes in the mean over gauge
+// fields, unless they start at the same point. It is small if their hadrons share no slice.
+void SequentialSource::read_coherent(const Parameter& value, TaskSetup& setup) {
+  coherent_ = value.integer(1, std::min(start().count(), most_coherent_sinks));
+  if (coherent_ == 1) return;
+  if (start().count() % coherent_ != 0) {
+    value.refuse(fmt::format("does not divide the {} entries of the source", start().count()));
+  }
+  const int times = setup.lattice[time_direction];
+  const Configuration trial{"0"};
+  bool overlap = false;
+  for (int i = 0; i < start().count(); ++i) {
+    const Coordinate x = start().origin(trial, i);
+    for (int j = i - i % coherent_; j < i; ++j) {
+      const Coordinate y = start().origin(trial, j);
+      if (x == y)
+        value.refuse(fmt::format("joins the entries {} and {}, which have one origin", j, i));
+      const int distance = std::abs(x[time_direction] - y[time_direction]);
+      overlap = overlap || std::min(distance, times - distance) <= separation_;
+    }
+  }
+  if (overlap) {
+    setup.warn(value.describe(
+        "joins entries that are no further apart in time than the separation, which adds noise"));
+  }
+}
+
 int SequentialSource::boundary_sign() const {
   return baryon_ != nullptr ? baryon_->boundary_sign(lines_) : 1;
 }
 
 Coordinate SequentialSource::origin(const Configuration& configuration, int index) const {
-  return lines_.front().source().origin(configuration, index);
+  return start().origin(configuration, coherent_ * index);
 }
 
 std::unique_ptr<SourceTask> SequentialSource::from_sloppy_solves(const Parameter& table,
@@ -38,23 +79,34 @@ std::unique_ptr<SourceTask> SequentialSource::from_sloppy_solves(const Parameter
 
 TaskDeclaration SequentialSource::declare() const {
   TaskDeclaration declaration = SourceTask::declare();
-  const int propagators = 2 + (smearing_ ? static_cast<int>(lines_.size()) : 0);
+  const int propagators = (coherent_ > 1 ? 3 : 2) + static_cast<int>(smearings_.size());
   declaration.working_bytes = field_bytes(propagators * PropagatorField::site_components);
   return declaration;
 }
 
-/// A meson needs its spectator alone.
 std::vector<ObjectName> SequentialSource::inputs(int index) const {
   std::vector<ObjectName> names;
-  for (std::size_t line = baryon_ != nullptr ? 0 : 1; line < lines_.size(); ++line) {
-    names.push_back(lines_[line].field(index));
+  for (int member = 0; member < coherent_; ++member) {
+    for (int line = first_needed_line(); line < std::ssize(lines_); ++line) {
+      names.push_back(lines_[line].field(coherent_ * index + member));
+    }
   }
-  if (smearing_) names.push_back(smearing_->links());
+  for (const std::string& task : smearing_links_) names.push_back({task});
   return names;
 }
 
+const GaugeField& SequentialSource::links_of(int line, const TaskContext& context) const {
+  const auto task = std::ranges::find(smearing_links_, smearings_[line].links().task);
+  return context.input<GaugeField>(coherent_ * needed_lines() +
+                                   static_cast<int>(task - smearing_links_.begin()));
+}
+
 std::string SequentialSource::identity(int index) const {
-  return lines_.front().source().identity(index);
+  std::string text = start().identity(coherent_ * index);
+  for (int member = 1; member < coherent_; ++member) {
+    text += " and " + start().identity(coherent_ * index + member);
+  }
+  return text;
 }
 
 PropagatorField SequentialSource::open_hadron(const std::vector<PropagatorField>& quarks,
@@ -68,26 +120,42 @@ PropagatorField SequentialSource::open_hadron(const std::vector<PropagatorField>
                         gamma_5 * adjoint(gammas_.source) * gamma_5);
 }
 
-void SequentialSource::run(int index, TaskContext& context) const {
-  const Coordinate start = origin(context.configuration(), index);
+PropagatorField SequentialSource::one_sink(int index, int member,
+                                           const TaskContext& context) const {
+  const Coordinate x0 = start().origin(context.configuration(), coherent_ * index + member);
   const int times = context.lattice().extents()[time_direction];
-  const int unwrapped = start[time_direction] + separation_;
+  const int unwrapped = x0[time_direction] + separation_;
   const int slice = unwrapped % times;
 
-  const int links_input = static_cast<int>(inputs(index).size()) - (smearing_ ? 1 : 0);
   std::vector<PropagatorField> quarks;
-  for (int input = 0; input < links_input; ++input) {
-    const auto& quark = context.input<PropagatorField>(input);
-    quarks.push_back(
-        smearing_ ? smearing_->applied_to(quark, context.input<GaugeField>(links_input), slice)
-                  : quark);
+  int input = member * needed_lines();
+  for (int line = first_needed_line(); line < std::ssize(lines_); ++line) {
+    const auto& quark = context.input<PropagatorField>(input++);
+    quarks.push_back(smearings_.empty()
+                         ? quark
+                         : smearings_[line].applied_to(quark, links_of(line, context), slice));
   }
-  const PropagatorField source = open_hadron(quarks, slice);
-  multiply(source, wave_on_slice(context.lattice(), momentum_, start, slice,
-                                 unwrapped >= times ? boundary_sign() : 1));
+  PropagatorField sink = open_hadron(quarks, slice);
+  multiply(sink, wave_on_slice(context.lattice(), momentum_, x0, slice,
+                               unwrapped >= times ? boundary_sign() : 1));
+  return sink;
+}
+
+void SequentialSource::run(int index, TaskContext& context) const {
+  const PropagatorField source = one_sink(index, 0, context);
+  for (int member = 1; member < coherent_; ++member)
+    add_to(source, one_sink(index, member, context));
 
   ColumnFunction fill = columns_of(source);
-  if (smearing_) fill = smearing_->after(fill, context.input<GaugeField>(links_input), slice);
+  if (!smearings_.empty()) {
+    std::optional<int> only_slice;
+    if (coherent_ == 1) {
+      only_slice = (origin(context.configuration(), index)[time_direction] + separation_) %
+                   context.lattice().extents()[time_direction];
+    }
+    // Smearing is Hermitian, with a momentum too.
+    fill = smearings_[struck_].after(fill, links_of(struck_, context), only_slice);
+  }
   context.set_output(0, QuarkSource{fill});
 }
 
@@ -95,7 +163,7 @@ TaskKind sequential_source_kind() {
   return {TaskKind::Section::source,
           "sequential",
           {"source", "quarks", "separation", "momentum", "sink_smear", "gammas", "baryon",
-           "flavour", "polarisation"},
+           "flavour", "polarisation", "coherent"},
           make_task<SequentialSource>};
 }
 

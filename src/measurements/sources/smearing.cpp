@@ -87,11 +87,24 @@ std::optional<Smearing> Smearing::read(const Parameter& table, std::string_view 
   return Smearing(*own, setup);
 }
 
-Smearing::Smearing(const Parameter& table, TaskSetup& setup) : identity_(table.canonical()) {
-  table.allow_only({"width", "steps", "links"});
+std::vector<Smearing> Smearing::read_each(const Parameter& table, std::string_view key,
+                                          std::size_t count, TaskSetup& setup) {
+  const Parameter* own = table.find(key);
+  std::vector<Smearing> each;
+  for (std::size_t quark = 0; own != nullptr && quark < count; ++quark) {
+    each.push_back(Smearing(own->is_list() ? own->items(count)[quark] : *own, setup));
+  }
+  return each;
+}
+
+Smearing::Smearing(const Parameter& table, TaskSetup& setup) {
+  table.allow_only({"width", "steps", "momentum", "links"});
   shape_ = {table.at("width").positive_real(), table.at("steps").integer(1, most_steps)};
+  const std::vector<Parameter>& momentum = table.at_or("momentum", {0, 0, 0}).items(3);
+  for (int i = 0; i < time_direction; ++i) shape_.momentum[i] = momentum[i].real();
   if (const auto problem = too_few_steps(shape_)) setup.warn(table.at("steps").describe(*problem));
   links_ = links_for(table.find("links"), setup);
+  identity_ = table.canonical();
 }
 
 ColumnFunction Smearing::after(ColumnFunction fill, const GaugeField& links,

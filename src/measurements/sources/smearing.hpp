@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "fields/columns.hpp"
 #include "kernels/gauge/link_smearing.hpp"
@@ -27,6 +28,10 @@ class Smearing {
   /// Nothing if the table lacks the key.
   static std::optional<Smearing> read(const Parameter& table, std::string_view key,
                                       TaskSetup& setup);
+
+  /// One for each of `count` quarks, from one table or from a list of them. None without the key.
+  static std::vector<Smearing> read_each(const Parameter& table, std::string_view key,
+                                         std::size_t count, TaskSetup& setup);
 
   /// The GaugeField to smear on. It is made once on each configuration.
   [[nodiscard]] const ObjectName& links() const { return links_; }
