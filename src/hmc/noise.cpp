@@ -14,15 +14,12 @@ constexpr int teams_per_core = 4;
 
 enum class Purpose : std::uint64_t { metropolis, momenta, hot_start };
 
-KOKKOS_INLINE_FUNCTION Philox generator(const Noise& noise) {
-  return {{noise.seed, static_cast<std::uint64_t>(noise.chain)}};
-}
-
-/// For numbers 4 block to 4 block + 3 of a link.
-KOKKOS_INLINE_FUNCTION Philox::Words counter(const Noise& noise, Purpose purpose,
-                                             std::uint64_t link, std::uint64_t block) {
-  return {link, block, static_cast<std::uint64_t>(purpose),
-          static_cast<std::uint64_t>(noise.trajectory)};
+/// Numbers 4 block to 4 block + 3 of a link, uniform in (0, 1).
+KOKKOS_INLINE_FUNCTION std::array<double, 4> uniforms(const Noise& noise, Purpose purpose,
+                                                      std::uint64_t link, std::uint64_t block) {
+  return Philox{{noise.seed, static_cast<std::uint64_t>(noise.chain)}}.uniforms(
+      {link, block, static_cast<std::uint64_t>(purpose),
+       static_cast<std::uint64_t>(noise.trajectory)});
 }
 
 /// The Gaussian numbers of each link of a field.
@@ -40,9 +37,11 @@ struct LinkNoise {
     std::array<ComplexDouble, Count> result{};
     MODQCD_UNROLL
     for (int i = 0; i < Count; i += 2) {
-      const auto pair = generator(noise).gaussians(counter(noise, purpose, link, i / 2));
-      result[i] = pair[0];
-      result[i + 1] = pair[1];
+      // With Philox::gaussians GCC fuses other products in the momenta, which alters their last
+      // bit.
+      const std::array<double, 4> numbers = uniforms(noise, purpose, link, i / 2);
+      result[i] = gaussian(numbers[0], numbers[1]);
+      result[i + 1] = gaussian(numbers[2], numbers[3]);
     }
     return result;
   }
@@ -88,7 +87,7 @@ void Noise::draw_links(const GaugeField& links) const {
 }
 
 double Noise::uniform() const {
-  return generator(*this).uniforms(counter(*this, Purpose::metropolis, 0, 0))[0];
+  return uniforms(*this, Purpose::metropolis, 0, 0)[0];
 }
 
 }  // namespace modqcd::hmc

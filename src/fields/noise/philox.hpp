@@ -14,6 +14,13 @@
 
 namespace modqcd {
 
+/// Box and Muller's method, on two uniform numbers. Both parts have variance 1.
+KOKKOS_INLINE_FUNCTION ComplexDouble gaussian(double first, double second) {
+  const double radius = compat::math::sqrt(-2 * compat::math::log(first));
+  const double angle = 2 * std::numbers::pi * second;
+  return {radius * compat::math::cos(angle), radius * compat::math::sin(angle)};
+}
+
 /// Random numbers for kernels and for the host. Each is a function of the key and of a counter.
 /// With the global site in the counter, noise does not depend on the layout.
 struct Philox {
@@ -37,11 +44,10 @@ struct Philox {
     return result;
   }
 
-  /// Each real and each imaginary part has variance 1.
   [[nodiscard]] KOKKOS_INLINE_FUNCTION std::array<ComplexDouble, 2> gaussians(
       const Words& counter) const {
     const std::array<double, 4> numbers = uniforms(counter);
-    return {box_muller(numbers[0], numbers[1]), box_muller(numbers[2], numbers[3])};
+    return {gaussian(numbers[0], numbers[1]), gaussian(numbers[2], numbers[3])};
   }
 
   /// (±1 ± i)/√2
@@ -49,13 +55,6 @@ struct Philox {
     constexpr double size = std::numbers::sqrt2 / 2;
     const std::uint64_t signs = bits(counter)[0];
     return {(signs & 1) != 0 ? -size : size, (signs & 2) != 0 ? -size : size};
-  }
-
- private:
-  static KOKKOS_INLINE_FUNCTION ComplexDouble box_muller(double first, double second) {
-    const double radius = compat::math::sqrt(-2 * compat::math::log(first));
-    const double angle = 2 * std::numbers::pi * second;
-    return {radius * compat::math::cos(angle), radius * compat::math::sin(angle)};
   }
 };
 
