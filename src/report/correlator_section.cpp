@@ -56,6 +56,11 @@ constexpr std::array kinds{
          "arcosh[(D(t − 1) + D(t + 1)) / 2D(t)] in lattice units, where D(t) = C(t) − C(t + 1). "
          "Pairs share their sources, so errors from a single configuration are too small.",
          two_pion_energy},
+    Kind{"triplet",
+         "Effective energies of two nucleons",
+         "ln[C(t) / C(t + 1)] in lattice units, for each spin and relative momentum.",
+         logarithmic_mass,
+         {"singlet", "triplet"}},
     Kind{"separation", "Three-point functions",
          "The bare correlator from the source to the sink, by insertion and momentum transfer.",
          as_measured},

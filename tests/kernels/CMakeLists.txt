@@ -1,6 +1,7 @@
 add_executable(kernel_tests
   contractions/baryon_test.cpp
   contractions/contraction_test.cpp
+  contractions/two_baryons_test.cpp
   gauge/gauge_observables_test.cpp
   gauge/smearing_test.cpp
   reference_test.cpp)

@@ -42,7 +42,8 @@ def scidac_record(bits: int, reals: int, count: int) -> tuple[str, str]:
 
 def with_checksum(data: bytes) -> list[tuple[str, bytes | str]]:
     a, b = plain.scidac_sums(data, SITES)
-    return [("ildg-binary-data", data), ("scidac-checksum", f"<suma>{a:x}</suma><sumb>{b:x}</sumb>")]
+    return [("ildg-binary-data", data),
+            ("scidac-checksum", f"<suma>{a:x}</suma><sumb>{b:x}</sumb>")]
 
 
 class AwkwardFiles(files_test.FilesTest):

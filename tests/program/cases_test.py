@@ -12,7 +12,7 @@ class CaseTest(ProgramTest):
         self.assert_done(launch(arguments, groups, folder, limit=600))
 
         expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
-        found = read_datasets(self.results / f"{case.split('-')[1]}.nersc.h5")
+        found = read_datasets(self.results / f"{case.split('-')[-1]}.nersc.h5")
         for name, values in expected["datasets"].items():
             wanted = np.array(values["re"]) + 1j * np.array(values.get("im", 0))
             self.assert_close(found[name[1:]], wanted, expected["tolerance"], name)
@@ -62,6 +62,15 @@ class HeavyCases(ProgramTest):
 
     def test_on_three_groups(self) -> None:
         self.check("heavy-2x2x2x128", THREE_GROUPS)
+
+
+class TwoNucleonCase(CaseTest):
+    def test_on_one_rank(self) -> None:
+        self.check("two-nucleon-4x4x4x8", ALONE)
+
+    def test_on_three_groups(self) -> None:
+        self.check("two-nucleon-4x4x4x8", [(2, "-modcolor 0 -geom 1 2 1 1"),
+                                           (2, "-modcolor 1 -geom 1 1 1 2"), (1, "-modcolor 2")])
 
 
 class FlowCases(CaseTest):

@@ -136,6 +136,15 @@ class Files(d.DeckTest):
         self.assertEqual(self.output("XMLDAT").findtext(".//annotation"), "Grüße")
         self.assertTrue((self.directory / "für Jülich").exists())
 
+    def test_smearing_with_too_few_steps_gets_a_warning(self) -> None:
+        for steps, warnings in [(5, 1), (6, 0)]:
+            shell = d.source("shell", "SHELL", t_srce="0 0 0 0", SmearingParam={
+                "wvf_kind": "GAUGE_INV_GAUSSIAN", "wvf_param": 2, "wvfIntPar": steps,
+                "no_smear_dir": 3})
+            outcome = self.launch_decks((d.deck(shell), 1, ""))
+            self.assert_done(outcome)
+            self.assertEqual(outcome.errors.count("too few steps"), warnings, outcome.errors)
+
     def test_a_failure_keeps_what_was_measured(self) -> None:
         outcome = self.launch_decks((d.deck(POINT, WILSON.replace(">1000<", ">2<")), 1, ""))
         self.assertEqual(outcome.status, 1)

@@ -63,7 +63,7 @@ class Plans(ProgramTest):
         for outcome in [self.plan(*settings(5)), self.run_job(*settings(5), groups=[(2, "")])]:
             self.assert_done(outcome)
             self.assertCountEqual(
-                re.findall(r"warning: .* (\S+)\.steps gives too few .* more than 6", outcome.errors),
+                re.findall(r"warning: .* (\S+)\.steps gives too few .* than 6", outcome.errors),
                 ["source.point.smear", "measure.kaon.sink_smear", "source.open.sink_smear"])
         self.assertNotIn("warning", self.plan(*settings(6)).errors)
 
