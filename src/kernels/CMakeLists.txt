@@ -11,9 +11,11 @@ modqcd_layer(kernels
   KOKKOS_SOURCES
     contractions/baryon.cpp
     contractions/baryon_blocks.cpp
+    contractions/four_quark.cpp
     contractions/meson.cpp
     contractions/momentum_projection.cpp
     contractions/slice_sums.cpp
+    contractions/vertex.cpp
     dirac/hop_links.cpp
     dirac/kernels_double.cpp
     dirac/kernels_half.cpp

@@ -12,12 +12,14 @@ modqcd_layer(measurements
     correlators/two_nucleon.cpp
     correlators/two_pion.cpp
     correlators/ward.cpp
-    gauge/coulomb_gauge.cpp
+    gauge/fixed_gauge.cpp
     gauge/flow.cpp
     gauge/generation.cpp
     gauge/hmc.cpp
     gauge/links.cpp
     gauge/thermalisation_file.cpp
+    matrix_elements/four_quark.cpp
+    matrix_elements/vertex.cpp
     outside/outside_groups.cpp
     outside/outside_propagator.cpp
     outside/send.cpp
@@ -32,6 +34,7 @@ modqcd_layer(measurements
     quarks/twist.cpp
     quarks/vector_records.cpp
     sources/noise_source.cpp
+    sources/plane_wave_source.cpp
     sources/point_source.cpp
     sources/positions.cpp
     sources/sequential_source.cpp

@@ -9,9 +9,12 @@ TaskRegistry built_in_tasks() {
   registry.add(z2_wall_source_kind());
   registry.add(z2_volume_source_kind());
   registry.add(sequential_source_kind());
+  registry.add(plane_wave_source_kind());
   registry.add(meson_kind());
   registry.add(baryon_kind());
   registry.add(three_point_kind());
+  registry.add(four_quark_kind());
+  registry.add(vertex_kind());
   registry.add(loop_kind());
   registry.add(two_pion_kind());
   registry.add(two_nucleon_kind());

@@ -4,6 +4,10 @@ import json
 import numpy as np
 from harness import ALONE, ROOT, THREE_GROUPS, Launch, ProgramTest, launch, read_datasets
 
+# The quark of each propagator, in the cases that do not have one light and one strange one.
+SOLVED = {"spectrum": ["light"] * 3, "four-quark": ["light", "strange"] * 2,
+          "vertex": ["light"] * 2}
+
 
 class CaseTest(ProgramTest):
     def check(self, case: str, groups: Launch) -> None:
@@ -18,7 +22,7 @@ class CaseTest(ProgramTest):
             self.assert_close(found[name[1:]], wanted, expected["tolerance"], name)
         if case.startswith("flow"):
             return
-        quarks = ["light"] * 3 if case.startswith("spectrum") else ["light", "strange"]
+        quarks = SOLVED.get(case.rpartition("-")[0], ["light", "strange"])
         self.assertEqual(list(found["solves/quark"]), list(np.repeat(quarks, 12)))
         self.assertLessEqual(found["solves/true_residual"].max(), 1e-12)
 
@@ -81,6 +85,21 @@ class FlowCases(CaseTest):
     def test_on_several_ranks(self) -> None:
         self.check("flow-4x4x4x8", [(3, "-modcolor 0"), (1, "-modcolor 1")])
         self.check("flow-6x4x8x12", [(4, "-geom 1 2 2 1")])
+
+
+class MatrixElementCases(CaseTest):
+    def check_all(self, groups: Launch) -> None:
+        for case in ["four-quark", "vertex"]:
+            with self.subTest(case):
+                self.results = self.directory / case
+                self.check(f"{case}-4x4x4x8", groups)
+
+    def test_on_one_rank(self) -> None:
+        self.check_all(ALONE)
+
+    def test_on_three_groups(self) -> None:
+        self.check_all([(3, "-modcolor 0"), (2, "-modcolor 1 -geom 2 1 1 1"),
+                        (1, "-modcolor 2")])
 
 
 class LargeCases(CaseTest):

@@ -63,11 +63,11 @@ Links stout_smeared(const Torus& torus, const Links& links, double rho, int dire
   return smeared;
 }
 
-double coulomb_theta(const Torus& torus, const Links& links) {
+double gauge_theta(const Torus& torus, const Links& links, int directions) {
   std::vector<double> slices(torus.extents[3]);
   for (int site = 0; site < torus.volume(); ++site) {
     ColourMatrix divergence = ColourMatrix::Zero();
-    for (int i = 0; i < 3; ++i)
+    for (int i = 0; i < directions; ++i)
       divergence += links[site][i] - links[torus.neighbour(site, i, -1)][i];
     slices[torus.point(site)[3]] += traceless_antihermitian(divergence).squaredNorm() / 3;
   }

@@ -14,8 +14,8 @@ ColourMatrix staples(const Torus& torus, const Links& links, int site, int mu, i
 /// One step, on the directions below `directions`.
 Links stout_smeared(const Torus& torus, const Links& links, double rho, int directions);
 
-/// θ of Coulomb gauge on the worst time slice.
-double coulomb_theta(const Torus& torus, const Links& links);
+/// θ on the worst time slice: of Coulomb gauge for 3 directions, and of Landau gauge for 4.
+double gauge_theta(const Torus& torus, const Links& links, int directions);
 
 /// (M - M†)/2 - tr(M - M†)/6
 ColourMatrix traceless_antihermitian(const ColourMatrix& m);

@@ -11,12 +11,13 @@
 namespace modqcd {
 namespace {
 
-/// Σ_i [ U_i(x) + U_i(x-i)† ] in the rotated gauge. The gauge is fixed where the real part of its
-/// trace is stationary, and its traceless antihermitian part is the divergence Δ.
+/// Σ_i [ U_i(x) + U_i(x-i)† ] in the rotated gauge, over the first `directions`. The gauge is fixed
+/// where the real part of its trace is stationary, and its traceless antihermitian part is the
+/// divergence Δ.
 KOKKOS_FORCEINLINE_FUNCTION ColourMatrix outgoing_links(const FieldView& g, const FieldView& u,
-                                                        const Coordinate& x) {
+                                                        const Coordinate& x, int directions) {
   ColourMatrix sum{};
-  for (int i = 0; i < time_direction; ++i) {
+  for (int i = 0; i < directions; ++i) {
     const Coordinate behind = shifted(x, i, -1);
     sum += load_matrix(u, u.site(x), i) * adjoint(load_matrix(g, g.site(shifted(x, i, 1)), 0));
     sum += adjoint(load_matrix(g, g.site(behind), 0) * load_matrix(u, u.site(behind), i));
@@ -30,7 +31,7 @@ void set_to_one(const FieldView& g) {
       KOKKOS_LAMBDA(const Coordinate& x) { store_matrix(g, g.site(x), 0, unit_matrix()); });
 }
 
-void relax(const FieldView& g, const FieldView& u, int parity, double stretch) {
+void relax(const FieldView& g, const FieldView& u, int directions, int parity, double stretch) {
   Coordinate halved = g.box.extents;
   halved[0] = (halved[0] + 1) / 2;
   Kokkos::parallel_for(
@@ -41,29 +42,30 @@ void relax(const FieldView& g, const FieldView& u, int parity, double stretch) {
         x[0] = 2 * x[0] + offset % 2;
         if (x[0] >= g.box.extents[0]) return;
         ColourMatrix rotation = load_matrix(g, g.site(x), 0);
-        ColourMatrix links = outgoing_links(g, u, x);
+        ColourMatrix links = outgoing_links(g, u, x, directions);
         raise_trace(rotation, links, stretch);
         store_matrix(g, g.site(x), 0, rotation);
       });
 }
 
-void set_divergences(const SiteBatch& batch, const FieldView& g, const FieldView& u) {
+void set_divergences(const SiteBatch& batch, const FieldView& g, const FieldView& u,
+                     int directions) {
   for_each_site_part(
       "gauge_divergence", batch, 1, KOKKOS_LAMBDA(int site, int /*part*/) {
         const ColourMatrix delta =
-            traceless_antihermitian(outgoing_links(g, u, batch.position(site)));
+            traceless_antihermitian(outgoing_links(g, u, batch.position(site), directions));
         batch.values(site, 0) = trace_with_adjoint(delta, delta);
       });
 }
 
-double worst_theta(const GaugeRotation& rotation, const GaugeField& links) {
+double worst_theta(const GaugeRotation& rotation, const GaugeField& links, int directions) {
   const Coordinate extents = links.lattice().extents();
   const auto sums = project_on_momenta(links.lattice(), {}, 1, [&](const SiteBatch& batch) {
-    set_divergences(batch, view(rotation), view(links));
+    set_divergences(batch, view(rotation), view(links), directions);
   });
   double worst = 0;
   for (const std::complex<double>& sum : sums) {
-    if (std::isnan(sum.real())) throw SolveError("Coulomb gauge fixing met NaN");
+    if (std::isnan(sum.real())) throw SolveError("gauge fixing met NaN");
     worst = std::max(worst, sum.real());
   }
   return worst / static_cast<double>(colours * volume({extents[0], extents[1], extents[2], 1}));
@@ -89,22 +91,32 @@ void multiply_by_rotation(const FieldView& psi, const FieldView& g, bool is_inve
 
 }  // namespace
 
-FixedGauge fix_coulomb_gauge(const GaugeField& links, const GaugeFixingSettings& settings,
-                             const std::function<bool()>& should_stop) {
+std::string to_string(GaugeCondition condition) {
+  return condition == GaugeCondition::coulomb ? "Coulomb gauge" : "Landau gauge";
+}
+
+FixedGauge fix_gauge(const GaugeField& links, const GaugeFixingSettings& settings,
+                     const std::function<bool()>& should_stop) {
   constexpr int sweeps_between_checks = 20;
   const Coordinate extents = links.lattice().extents();
+  const int directions =
+      settings.condition == GaugeCondition::coulomb ? time_direction : dimensions;
+  const auto exchange = [directions](const Field& field) {
+    directions == dimensions ? field.exchange_halo() : exchange_spatial_halo(field);
+  };
   // As for the Laplace equation, the best over-relaxation nears 2 as the lattice grows.
-  const double stretch = 2 / (1 + 2.0 / std::max({extents[0], extents[1], extents[2]}));
+  const double stretch =
+      2 / (1 + 2.0 / *std::max_element(extents.begin(), extents.begin() + directions));
 
   FixedGauge fixed{GaugeRotation(links.lattice())};
   set_to_one(view(fixed.rotation));
-  exchange_spatial_halo(fixed.rotation);
-  exchange_spatial_halo(links);
-  while ((fixed.theta = worst_theta(fixed.rotation, links)) > settings.tolerance) {
+  exchange(fixed.rotation);
+  exchange(links);
+  while ((fixed.theta = worst_theta(fixed.rotation, links, directions)) > settings.tolerance) {
     if (fixed.sweeps >= settings.max_sweeps) {
       std::ostringstream message;
-      message << "Coulomb gauge fixing reached " << fixed.theta << ", not " << settings.tolerance
-              << ", in its limit of " << settings.max_sweeps << " sweeps";
+      message << to_string(settings.condition) << " fixing reached " << fixed.theta << ", not "
+              << settings.tolerance << ", in its limit of " << settings.max_sweeps << " sweeps";
       throw SolveError(message.str());
     }
     if (should_stop && links.lattice().communicator.any(should_stop())) {
@@ -112,8 +124,8 @@ FixedGauge fix_coulomb_gauge(const GaugeField& links, const GaugeFixingSettings&
     }
     const int sweeps = std::min(sweeps_between_checks, settings.max_sweeps - fixed.sweeps);
     for (int half_sweep = 0; half_sweep < 2 * sweeps; ++half_sweep) {
-      relax(view(fixed.rotation), view(links), half_sweep % 2, stretch);
-      exchange_spatial_halo(fixed.rotation);
+      relax(view(fixed.rotation), view(links), directions, half_sweep % 2, stretch);
+      exchange(fixed.rotation);
     }
     fixed.sweeps += sweeps;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 
 #include "fields/field.hpp"
 
@@ -12,10 +13,17 @@ struct GaugeRotation : Field {
   explicit GaugeRotation(const Lattice& lattice) : Field(lattice, site_components, 1) {}
 };
 
+/// The divergence of the gauge field vanishes: over the three spatial directions, or all four.
+enum class GaugeCondition { coulomb, landau };
+
+/// "Coulomb gauge"
+std::string to_string(GaugeCondition condition);
+
 struct GaugeFixingSettings {
   /// On θ, the mean of tr ΔΔ† / 3 over a time slice, where Δ is the divergence of the gauge field.
   double tolerance = 1e-14;
   int max_sweeps = 100000;
+  GaugeCondition condition = GaugeCondition::coulomb;
 };
 
 struct FixedGauge {
@@ -24,11 +32,11 @@ struct FixedGauge {
   int sweeps = 0;
 };
 
-/// Finds G such that G(x) U_i(x) G(x+i)† is in Coulomb gauge, by over-relaxation on even and odd
+/// Finds G such that G(x) U_μ(x) G(x+μ)† meets the condition, by over-relaxation on even and odd
 /// sites in turn. So every process grid reaches the same Gribov copy. Throws SolveError at the
 /// limit, and StoppedEarly if `should_stop` says so on any rank. Collective.
-FixedGauge fix_coulomb_gauge(const GaugeField& links, const GaugeFixingSettings& settings,
-                             const std::function<bool()>& should_stop = {});
+FixedGauge fix_gauge(const GaugeField& links, const GaugeFixingSettings& settings,
+                     const std::function<bool()>& should_stop = {});
 
 /// ψ(x) becomes G(x) ψ(x) for the first and G(x)† ψ(x) for the second.
 void rotate(const FermionField& psi, const GaugeRotation& rotation);

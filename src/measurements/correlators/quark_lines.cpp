@@ -6,7 +6,7 @@
 
 #include "kernels/contractions/slice_sums.hpp"
 #include "kernels/gauge/gauge_fixing.hpp"
-#include "measurements/gauge/coulomb_gauge.hpp"
+#include "measurements/gauge/fixed_gauge.hpp"
 #include "measurements/sources/smearing.hpp"
 #include "tasks/field_objects.hpp"
 #include "tasks/task_context.hpp"

@@ -1,10 +1,11 @@
 #include "measurements/quarks/propagator.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <optional>
 #include <utility>
 
@@ -145,28 +146,58 @@ std::string identity_of_solves(const Quark& quark) {
 Propagators::Propagators(const Parameter& quark, const Parameter& source, TaskSetup& setup)
     : quark_(read_quark(table_named_by(quark, setup.job, "quark"), setup.job)),
       source_(find_source(source, setup)) {
+  const std::string from = source_name(source, setup);
+  if (!name_task(from, setup)) return;
+  const Parameter& table = table_named_by(quark, setup.job, "quark");
+  if (table.find("file") != nullptr) {
+    setup.tasks.add(task_, make_load_task(table, quark_, source, setup), quark_.identity);
+  } else {
+    add_solves(table, quark_.is_solved_here ? from : source.text(), /*may_deflate=*/true, setup);
+  }
+}
+
+Propagators::Propagators(const Parameter& quark, const std::string& source, TaskSetup& setup,
+                         const std::optional<std::array<double, dimensions>>& boundary_turns)
+    : quark_(read_quark(table_named_by(quark, setup.job, "quark"), setup.job)),
+      source_(dynamic_cast<const SourceTask&>(
+          *setup.tasks[setup.tasks.find(source_task_name(source)).value()].task)) {
+  const Parameter& table = table_named_by(quark, setup.job, "quark");
+  if (table.find("file") != nullptr) {
+    quark.refuse("names a quark that is read from files, but this measurement has to solve it");
+  }
+  if (boundary_turns) {
+    quark_.name += fmt::format("/boundary {}", fmt::join(*boundary_turns, " "));
+    for (int mu = 0; mu < dimensions; ++mu) {
+      quark_.action.boundary[mu] = std::polar(1.0, 2 * std::numbers::pi * (*boundary_turns)[mu]);
+    }
+  }
+  // The quark's low modes belong to its own boundary phases.
+  if (name_task(source, setup)) add_solves(table, source, /*may_deflate=*/!boundary_turns, setup);
+}
+
+bool Propagators::name_task(const std::string& source, const TaskSetup& setup) {
   if (setup.sloppy_tolerance && quark_.is_solved_here) {
     quark_.name += fmt::format("/sloppy {}", *setup.sloppy_tolerance);
     quark_.solver.settings.tolerance = *setup.sloppy_tolerance;
     quark_.solver.settings.slice_tolerance = std::numeric_limits<double>::infinity();
   }
-  const std::string from = source_name(source, setup);
-  task_ = fmt::format("propagator/{}/{}", quark_.name, from);
-  if (setup.tasks.find(task_)) return;
-  const Parameter& table = table_named_by(quark, setup.job, "quark");
-  if (table.find("file") != nullptr) {
-    setup.tasks.add(task_, make_load_task(table, quark_, source, setup), quark_.identity);
-  } else if (table.find("group") != nullptr) {
-    setup.tasks.add(task_,
-                    make_outside_propagator_task(table, quark_, source.text(), source_, setup),
+  task_ = fmt::format("propagator/{}/{}", quark_.name, source);
+  return !setup.tasks.find(task_);
+}
+
+void Propagators::add_solves(const Parameter& table, const std::string& source, bool may_deflate,
+                             TaskSetup& setup) const {
+  if (table.find("group") != nullptr) {
+    setup.tasks.add(task_, make_outside_propagator_task(table, quark_, source, source_, setup),
                     quark_.identity);
-  } else {
-    setup.tasks.add(
-        task_,
-        std::make_unique<PropagatorTask>(quark_, from, source_.count(),
-                                         Deflation::read(table, from, source_.count(), setup)),
-        identity_of_solves(quark_));
+    return;
   }
+  std::optional<Deflation> deflation;
+  if (may_deflate) deflation = Deflation::read(table, source, source_.count(), setup);
+  setup.tasks.add(
+      task_,
+      std::make_unique<PropagatorTask>(quark_, source, source_.count(), std::move(deflation)),
+      identity_of_solves(quark_));
 }
 
 ObjectName Propagators::field(int index) const {

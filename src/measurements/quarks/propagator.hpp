@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <optional>
 #include <string>
 
 #include "measurements/quarks/quark.hpp"
@@ -14,6 +16,10 @@ class Propagators {
   /// From the parameters that name the two. However many measurements ask for the same pair, it is
   /// solved once.
   Propagators(const Parameter& quark, const Parameter& source, TaskSetup& setup);
+  /// On a source by its own name, such as one that a measurement has added. With `boundary_turns`,
+  /// the quark's boundary phases are exp(2π i turns), and its propagators are not periodic.
+  Propagators(const Parameter& quark, const std::string& source, TaskSetup& setup,
+              const std::optional<std::array<double, dimensions>>& boundary_turns = {});
 
   [[nodiscard]] const Quark& quark() const { return quark_; }
   [[nodiscard]] const SourceTask& source() const { return source_; }
@@ -24,6 +30,11 @@ class Propagators {
   [[nodiscard]] ObjectName ward_sums(int index) const;
 
  private:
+  /// Says whether that task is new.
+  bool name_task(const std::string& source, const TaskSetup& setup);
+  void add_solves(const Parameter& table, const std::string& source, bool may_deflate,
+                  TaskSetup& setup) const;
+
   Quark quark_;
   const SourceTask& source_;
   std::string task_;

@@ -2,7 +2,7 @@
 #include "kernels/gauge/gauge_fixing.hpp"
 #include "measurements/built_in.hpp"
 #include "measurements/correlators/correlator.hpp"
-#include "measurements/gauge/coulomb_gauge.hpp"
+#include "measurements/gauge/fixed_gauge.hpp"
 #include "measurements/sources/positions.hpp"
 #include "tasks/task_context.hpp"
 
@@ -36,10 +36,7 @@ class WallSource : public SourceTask {
         wave_on_slice(context.lattice(), momentum_, corner, corner[time_direction]);
     std::optional<GaugeRotation> rotation;
     if (rotation_) rotation = context.input<GaugeRotation>(0);
-    context.set_output(0, QuarkSource{[wall, rotation](int column, const FermionField& source) {
-                         set_diagonal_source(source, wall, column);
-                         if (rotation) rotate_back(source, *rotation);
-                       }});
+    context.set_output(0, QuarkSource{source_in_fixed_gauge(wall, rotation)});
   }
 
  private:

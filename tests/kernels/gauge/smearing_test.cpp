@@ -97,7 +97,7 @@ TEST(LinkSmearing, IsGaugeCovariant) {
   }
 }
 
-TEST(CoulombGauge, MeetsTheConditionInOneCopyOnEveryGrid) {
+void check_fixing(GaugeCondition condition, int directions) {
   const Links links = reference::rotated(torus, reference::random_rotation(torus, 7),
                                          reference::random_links(torus, 8, 0.1));
   std::vector<Lattice> lattices = all_splits(torus.extents);
@@ -105,21 +105,30 @@ TEST(CoulombGauge, MeetsTheConditionInOneCopyOnEveryGrid) {
   lattices.push_back({comm::this_rank_alone(), {torus.extents}});
   Links first;
   for (const Lattice& lattice : lattices) {
-    const FixedGauge fixed = fix_coulomb_gauge(scattered<GaugeField>(lattice, links), {1e-12});
+    const FixedGauge fixed = fix_gauge(scattered<GaugeField>(lattice, links),
+                                       {.tolerance = 1e-12, .condition = condition});
     const Links found =
         reference::rotated(torus, gathered<reference::GaugeRotation>(fixed.rotation), links);
     EXPECT_LE(fixed.theta, 1e-12);
-    EXPECT_NEAR(reference::coulomb_theta(torus, found), fixed.theta, 1e-17);
+    EXPECT_NEAR(reference::gauge_theta(torus, found, directions), fixed.theta, 1e-17);
     if (first.empty()) first = found;
     EXPECT_LT(largest_difference(found, first), 1e-12) << describe(lattice);
   }
+}
+
+TEST(CoulombGauge, MeetsTheConditionInOneCopyOnEveryGrid) {
+  check_fixing(GaugeCondition::coulomb, 3);
+}
+
+TEST(LandauGauge, MeetsTheConditionInOneCopyOnEveryGrid) {
+  check_fixing(GaugeCondition::landau, 4);
 }
 
 TEST(CoulombGauge, FailsAtItsLimit) {
   const auto links =
       scattered<GaugeField>(all_splits(torus.extents).front(), reference::random_links(torus, 9));
   const GaugeFixingSettings few{.max_sweeps = 3};
-  EXPECT_THAT([&] { fix_coulomb_gauge(links, few); },
+  EXPECT_THAT([&] { fix_gauge(links, few); },
               testing::ThrowsMessage<SolveError>(testing::HasSubstr("limit of 3 sweeps")));
 }
 

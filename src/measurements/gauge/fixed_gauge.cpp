@@ -1,10 +1,9 @@
-#include "measurements/gauge/coulomb_gauge.hpp"
+#include "measurements/gauge/fixed_gauge.hpp"
 
 #include <fmt/core.h>
 
 #include <utility>
 
-#include "kernels/gauge/gauge_fixing.hpp"
 #include "measurements/gauge/links.hpp"
 #include "measurements/quarks/quark.hpp"
 #include "tasks/field_objects.hpp"
@@ -16,9 +15,9 @@ namespace {
 /// θ is a square, so rounding lets it reach about 1e-29.
 constexpr double smallest_tolerance = 1e-24;
 
-class CoulombGaugeTask : public Task {
+class GaugeFixingTask : public Task {
  public:
-  CoulombGaugeTask(const GaugeFixingSettings& settings, bool may_be_skipped)
+  GaugeFixingTask(const GaugeFixingSettings& settings, bool may_be_skipped)
       : settings_(settings), may_be_skipped_(may_be_skipped) {}
 
   [[nodiscard]] TaskDeclaration declare() const override {
@@ -34,8 +33,8 @@ class CoulombGaugeTask : public Task {
 
   void run(int /*index*/, TaskContext& context) const override {
     try {
-      const FixedGauge fixed = fix_coulomb_gauge(context.input<GaugeField>(0), settings_,
-                                                 [&] { return context.should_stop(); });
+      const FixedGauge fixed =
+          fix_gauge(context.input<GaugeField>(0), settings_, [&] { return context.should_stop(); });
       context.record_whole("theta", {{}, std::vector{fixed.theta}});
       context.record_whole("sweeps", {{}, std::vector<std::int64_t>{fixed.sweeps}});
       context.set_output(0, fixed.rotation);
@@ -51,10 +50,12 @@ class CoulombGaugeTask : public Task {
 
 }  // namespace
 
-std::optional<ObjectName> read_gauge_fix(const Parameter& table, TaskSetup& setup) {
-  if (table.at("gauge_fix").choice({"coulomb", "none"}) == 1) return std::nullopt;
-  GaugeFixingSettings settings;
-  std::string name = "gauge/coulomb";
+std::optional<ObjectName> read_gauge_fix(const Parameter& table, TaskSetup& setup,
+                                         GaugeCondition condition) {
+  const std::string word = condition == GaugeCondition::coulomb ? "coulomb" : "landau";
+  if (table.at("gauge_fix").choice({word, "none"}) == 1) return std::nullopt;
+  GaugeFixingSettings settings{.condition = condition};
+  std::string name = "gauge/" + word;
   if (const Parameter* tolerance = table.find("gauge_fix_tolerance")) {
     const double usual = std::exchange(settings.tolerance, tolerance->real());
     if (settings.tolerance < smallest_tolerance || settings.tolerance >= 1) {
@@ -64,10 +65,18 @@ std::optional<ObjectName> read_gauge_fix(const Parameter& table, TaskSetup& setu
   }
   if (!setup.tasks.find(name)) {
     const bool may_be_skipped = read_common_solver(setup.job).skips_failures;
-    setup.tasks.add(name, std::make_unique<CoulombGaugeTask>(settings, may_be_skipped),
-                    fmt::format("Coulomb gauge to {}", settings.tolerance));
+    setup.tasks.add(name, std::make_unique<GaugeFixingTask>(settings, may_be_skipped),
+                    fmt::format("{} to {}", to_string(condition), settings.tolerance));
   }
   return ObjectName{name};
+}
+
+ColumnFunction source_in_fixed_gauge(const Profile& profile,
+                                     const std::optional<GaugeRotation>& rotation) {
+  return [profile, rotation](int column, const FermionField& source) {
+    set_diagonal_source(source, profile, column);
+    if (rotation) rotate_back(source, *rotation);
+  };
 }
 
 }  // namespace modqcd

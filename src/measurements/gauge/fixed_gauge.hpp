@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+
+#include "fields/columns.hpp"
+#include "kernels/gauge/gauge_fixing.hpp"
+#include "tasks/registry.hpp"
+
+namespace modqcd {
+
+/// Reads a table's `gauge_fix`, which is the condition or "none", and `gauge_fix_tolerance`. It
+/// names the GaugeRotation, which is found once on each configuration. The links themselves stay as
+/// they are: the rotation is applied to sources and sinks, and all else is covariant.
+std::optional<ObjectName> read_gauge_fix(const Parameter& table, TaskSetup& setup,
+                                         GaugeCondition condition = GaugeCondition::coulomb);
+
+/// G(x)† times the profile: in the links' own gauge, the source that is the profile in the fixed
+/// one.
+ColumnFunction source_in_fixed_gauge(const Profile& profile,
+                                     const std::optional<GaugeRotation>& rotation);
+
+}  // namespace modqcd
