@@ -5,6 +5,7 @@ modqcd_layer(base
     geometry.cpp
     host_buffer.cpp
     log.cpp
+    non_finite.cpp
     parameter.cpp
     spelling.cpp
   LIBRARIES fmt::fmt)

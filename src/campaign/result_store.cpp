@@ -171,9 +171,7 @@ void ResultStore::publish(int configuration, FinishedSteps last_steps) {
   std::move(old.steps.begin(), old.steps.end(), std::back_inserter(all.steps));
   all.physics_fingerprints.merge(old.physics_fingerprints);
   Datasets file = all.join();
-  for (int task = 0; task < job_.tasks.size(); ++task) {
-    job_.tasks[task].task->complete(job_.tasks[task].name, file);
-  }
+  complete_results(job_.tasks, at(configuration), file);
   carry_over(old_file, job_.tasks, file);
   describe_job(job_, file);
   std::error_code reported_by_the_write;

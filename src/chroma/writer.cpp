@@ -2,7 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <sstream>
+#include <stdexcept>
+
+#include "base/non_finite.hpp"
 
 namespace modqcd::chroma {
 namespace {
@@ -58,6 +62,10 @@ void Writer::add(const std::string& tag, std::span<const int> numbers) const {
 }
 
 void Writer::add(const std::string& tag, std::span<const double> numbers) const {
+  for (const double number : numbers) {
+    if (std::isfinite(number)) continue;
+    throw std::range_error(fmt::format("{} in {}/{}", non_finite_name(number), node_.path(), tag));
+  }
   add(tag, with_blanks(numbers));
 }
 

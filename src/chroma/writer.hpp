@@ -20,6 +20,7 @@ class Writer {
   /// Adds an empty child.
   [[nodiscard]] Writer open(const std::string& tag) const;
 
+  /// NaN or an infinity is a std::range_error, to which the step runner adds the step's name.
   void add(const std::string& tag, std::string_view text) const;
   void add(const std::string& tag, int number) const;
   void add(const std::string& tag, double number) const;

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <new>
+#include <optional>
 #include <utility>
 
+#include "base/non_finite.hpp"
 #include "fields/back_end/runtime.hpp"
 #include "tasks/task_context.hpp"
 
@@ -45,6 +47,7 @@ StepOutcome StepRunner::run(Item step) {
   } catch (const std::exception& error) {
     throw Error(fmt::format("{} failed: {}", name_of(step), error.what()));
   }
+  check_finite(step, left.results);
 
   for (std::size_t output = 0; output < planned.outputs.size(); ++output) {
     if (!given.wanted_outputs[output]) continue;
@@ -55,6 +58,14 @@ StepOutcome StepRunner::run(Item step) {
   }
   if (planned.results) hold({step.configuration, *planned.results}, left.results);
   return {std::move(left.results), std::move(left.progress)};
+}
+
+void StepRunner::check_finite(Item step, const StepResults& results) const {
+  // Only the leader's results count.
+  std::optional<std::string> found = find_non_finite(results.rows);
+  if (!found) found = find_non_finite(results.labels);
+  const std::string fault = lattice_.communicator.broadcast_text(found.value_or(""));
+  if (!fault.empty()) throw SolveError(fmt::format("{} failed: {}", name_of(step), fault));
 }
 
 std::string StepRunner::name_of(Item step) const {

@@ -29,7 +29,7 @@ class StepRunner {
              std::function<bool()> should_stop);
 
   /// Keeps the outputs that other steps read. An input that is not here is handed over as missing.
-  /// Collective.
+  /// Throws a SolveError on all ranks if a result holds NaN or an infinity. Collective.
   StepOutcome run(Item step);
 
   [[nodiscard]] const std::any& object(Item item) const { return objects_.at(item); }
@@ -37,6 +37,7 @@ class StepRunner {
   void free(Item item) { objects_.erase(item); }
 
  private:
+  void check_finite(Item step, const StepResults& results) const;
   [[nodiscard]] std::string name_of(Item step) const;
 
   const TaskGraph& tasks_;

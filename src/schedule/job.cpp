@@ -1,5 +1,12 @@
 #include "schedule/job.hpp"
 
+#include <fmt/core.h>
+
+#include <set>
+
+#include "base/errors.hpp"
+#include "base/non_finite.hpp"
+
 namespace modqcd {
 
 std::string step_name(const Job& job, Item step) {
@@ -11,6 +18,22 @@ std::vector<Role> roles_in(const Job& job) {
   std::vector<Role> roles(all_roles.begin(), all_roles.end());
   if (!job.generation) std::erase(roles, Role::hmc);
   return roles;
+}
+
+void complete_results(const TaskGraph& tasks, const Configuration& configuration, Datasets& file) {
+  // Steps were checked when they ran, and what an earlier release has stored stays as it is.
+  std::set<std::string> checked;
+  for (const auto& entry : file) checked.insert(entry.first);
+  for (int task = 0; task < tasks.size(); ++task) {
+    tasks[task].task->complete(tasks[task].name, file);
+  }
+  for (const auto& [path, dataset] : file) {
+    if (checked.contains(path)) continue;
+    if (const auto fault = find_non_finite(path, dataset)) {
+      throw Error(
+          fmt::format("completing the results on {} failed: {}", configuration.name, *fault));
+    }
+  }
 }
 
 void describe_job(const Job& job, Datasets& file) {

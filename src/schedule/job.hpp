@@ -45,6 +45,10 @@ std::string step_name(const Job& job, Item step);
 /// The roles that its groups must fill.
 std::vector<Role> roles_in(const Job& job);
 
+/// Adds the datasets that follow from all steps, by Task::complete. Throws an Error if one holds
+/// NaN or an infinity.
+void complete_results(const TaskGraph& tasks, const Configuration& configuration, Datasets& file);
+
 /// Adds /job: the text, and the program's version.
 void describe_job(const Job& job, Datasets& file);
 

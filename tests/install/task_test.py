@@ -36,6 +36,13 @@ class OwnTask(ResumeTest):
             self.assertEqual(refused.status, 2)
             self.assertIn(words, refused.errors)
 
+    def test_an_infinity_fails_its_step(self):
+        self.write_job(QUICK_JOB + WIDTH)
+        outcome = self.run_job("measure.width.power=1000")
+        self.assertEqual(outcome.status, 1)
+        self.assertRegex(outcome.errors, r"width\[0\] on lat.10 failed: .* in /width/moment")
+        self.assertEqual(self.result_names(), [])
+
     def test_it_is_scheduled_killed_and_resumed(self):
         # On four sites, the squared distance is 3/2 - 2 cos(p x) + 1/2 cos(2 p x) with p = 2π/4.
         momenta = [(n * axis).tolist() for n in (0, 1, 2) for axis in np.eye(3, dtype=int)]
