@@ -3,16 +3,20 @@
 #include <CLI/App.hpp>
 #include <functional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "base/errors.hpp"
 #include "base/geometry.hpp"
+#include "comm/communicator.hpp"
 #include "tasks/registry.hpp"
 
 namespace modqcd::app {
 
-/// What a command line asks for.
-using Action = std::function<ExitStatus()>;
+/// What a command line asks for: work for this process alone, or for all ranks together.
+using SerialAction = std::function<ExitStatus()>;
+using ParallelAction = std::function<ExitStatus(const comm::Communicator& world)>;
+using Action = std::variant<SerialAction, ParallelAction>;
 
 /// What a subcommand's file is given: it adds its parser, whose callback sets the action.
 struct Commands {

@@ -7,6 +7,7 @@
 #include <span>
 #include <sstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "app/command.hpp"
@@ -67,14 +68,21 @@ bool is_chromas_line(const std::vector<std::string>& last_first, const CLI::App&
          !has_misplaced_flags;
 }
 
-/// An unknown word comes first, since it is the usual cause of whatever else went wrong.
-std::string explain(const CLI::ParseError& error, const CLI::App& parser) {
+/// The innermost subcommand that was typed, and its name with those above it: "bench dirac".
+std::pair<const CLI::App*, std::string> chosen_command(const CLI::App& parser) {
   const CLI::App* command = &parser;
-  std::string name = parser.get_name();
+  std::string name;
   while (!command->get_subcommands().empty()) {
     command = command->get_subcommands().front();
-    name += " " + command->get_name();
+    name += (name.empty() ? "" : " ") + command->get_name();
   }
+  return {command, name};
+}
+
+/// An unknown word comes first, since it is the usual cause of whatever else went wrong.
+std::string explain(const CLI::ParseError& error, const CLI::App& parser) {
+  const auto [command, subcommand] = chosen_command(parser);
+  const std::string name = parser.get_name() + (subcommand.empty() ? "" : " ") + subcommand;
   std::set<std::string> words = long_flags(*command);
   const std::vector<std::string> unknown = parser.remaining(true);
   std::string problem = error.what();
@@ -126,7 +134,7 @@ ExitStatus parse_and_act(std::span<const char* const> typed, const TaskRegistry&
   } catch (const CLI::ParseError& error) {
     return refuse_on_all_ranks(explain(error, parser));
   }
-  return action();
+  return launch(chosen_command(parser).second, action);
 }
 
 }  // namespace

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <CLI/App.hpp>
+#include <algorithm>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "app/command.hpp"
+#include "comm/launch/stop_request.hpp"
 #include "input/job_file.hpp"
 #include "run/layout.hpp"
 
@@ -46,6 +49,31 @@ inline void add_launch_options(CLI::App& parser, LaunchOptions& launch) {
       .add_option("--group-size", launch.group_size, "Cut this colour into groups of so many ranks")
       ->type_name("N")
       ->transform(integer_from(1));
+}
+
+inline void add_silence_limit(CLI::App& parser, LaunchOptions& launch) {
+  const auto store = [&launch](const std::string& text) {
+    launch.silence_seconds = parse_duration("--silence-limit", text);
+    if (*launch.silence_seconds < comm::least_silence_seconds) {
+      throw CLI::ValidationError("--silence-limit", "must be at least 0:00:05, not " + text);
+    }
+  };
+  parser
+      .add_option_function<std::string>(
+          "--silence-limit", store, "End the job if a rank is frozen this long; by default 0:02:00")
+      ->type_name("H:MM:SS");
+}
+
+/// The longest that any rank was given. If none was, a short deadline for streams shortens the
+/// default. Collective.
+inline void agree_on_silence_limit(const LaunchOptions& launch,
+                                   std::optional<double> deadline_seconds,
+                                   const comm::Communicator& world) {
+  constexpr double shortest_default = 10;
+  constexpr double usual = comm::default_silence_seconds;
+  const double given = world.max(launch.silence_seconds.value_or(0));
+  comm::set_silence_limit(
+      given > 0 ? given : std::clamp(deadline_seconds.value_or(usual), shortest_default, usual));
 }
 
 }  // namespace modqcd::app

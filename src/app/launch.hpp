@@ -1,18 +1,15 @@
 #pragma once
 
-#include <functional>
 #include <string>
 
-#include "base/errors.hpp"
-#include "comm/communicator.hpp"
-#include "run/node_resources.hpp"
+#include "app/command.hpp"
 
-/// How a subcommand that runs on several ranks starts.
+/// How a subcommand starts, alone or among the ranks of a launch.
 namespace modqcd::app {
 
-/// Starts MPI and runs `program`, unless some rank's command line was refused.
-ExitStatus run_on_all_ranks(
-    const std::function<ExitStatus(const comm::Communicator& world)>& program);
+/// Does what a command line asks for, unless another rank's was refused or has a subcommand that
+/// cannot run beside this one. `subcommand` is "run" or "bench dirac", say.
+ExitStatus launch(const std::string& subcommand, const Action& action);
 
 /// Ends a launch in which this rank's command line is bad, with one message for all ranks.
 ExitStatus refuse_on_all_ranks(const std::string& message);

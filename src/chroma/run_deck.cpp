@@ -168,7 +168,7 @@ void run_deck(const DeckLaunch& launch, const comm::Communicator& world) {
     deck.emplace(text, launch.deck);
   });
   const comm::Groups groups(world, launch.options.colour);
-  check_same_program(groups, Program::deck);
+  check_same_version(groups);
   check_launch(text, groups);
 
   const Pairing pairing = pair_decks(text, launch, groups);

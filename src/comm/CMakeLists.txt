@@ -8,10 +8,12 @@ modqcd_layer(comm
     files/shared_file.cpp
     files/slabs.cpp
     groups.cpp
+    launch/heartbeat.cpp
     launch/host_code.cpp
     launch/own_program.cpp
     launch/roll_call.cpp
     launch/shutdown.cpp
+    launch/stop_request.cpp
     mailbox.cpp
     message_queues.cpp
     mpi_handles.cpp

@@ -8,7 +8,6 @@ modqcd_layer(run
     progress.cpp
     run_job.cpp
     step_runner.cpp
-    stop_request.cpp
     timeline.cpp
     worker.cpp
   USES campaign

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "comm/backoff.hpp"
-#include "run/stop_request.hpp"
+#include "comm/launch/stop_request.hpp"
 
 namespace modqcd {
 namespace {
@@ -35,7 +35,7 @@ void Coordinator::run(Mailboxes& mail, const std::vector<std::string>& descripti
     comm::Backoff backoff(comm::Backoff::Thread::background);
     while (!abandon.stop_requested()) {
       const bool has_news = take_report(mail);
-      is_stopping_ = is_stopping_ || is_stop_requested();
+      is_stopping_ = is_stopping_ || comm::is_stop_requested();
       // What ends while the disk is busy goes into one piece.
       if (writer_.is_idle()) save_measurements();
       if (is_over(has_news)) return true;
@@ -102,7 +102,7 @@ bool Coordinator::take_report(Mailboxes& mail) {
   Report report = decode_report(message->text);
   const Order order = std::exchange(orders_[message->from], {}).value();
   progress_.order_ended(order, report);
-  is_stopping_ = is_stopping_ || report.asks_to_stop || report.was_interrupted;
+  is_stopping_ = is_stopping_ || report.was_interrupted;
   if (report.skipped_because) {
     progress_.steps_abandoned(scheduler_.failed(order.group));
   } else if (!report.was_interrupted) {

@@ -23,7 +23,7 @@ void check_as_on_rank_0(const comm::Groups& groups, const std::string& own,
 }
 
 void check_same_job(const Job& job, const comm::Groups& groups) {
-  check_same_program(groups, Program::job);
+  check_same_version(groups);
   check_as_on_rank_0(
       groups, job.canonical,
       "was given another job than rank 0; give every group the same job file and the same --set "
@@ -70,12 +70,10 @@ Layout lay_out(Job& job, const comm::Communicator& world, const LaunchOptions& o
           static_cast<comm::GroupIndex>(first_io - roles.begin())};
 }
 
-void check_same_program(const comm::Groups& groups, Program program) {
+void check_same_version(const comm::Groups& groups) {
   check_as_on_rank_0(
       groups, fmt::format("{} {}", MODQCD_VERSION, message_version),
       "runs another version of modqcd than rank 0; build all executables from one source");
-  check_as_on_rank_0(groups, program == Program::job ? "job" : "deck",
-                     "and rank 0 mix a job with a Chroma deck; run one kind in all groups");
 }
 
 Lattice split_lattice(const Coordinate& lattice, const comm::Groups& groups, bool solves,

@@ -15,12 +15,12 @@ struct LaunchOptions {
   std::optional<int> colour{};
   std::optional<Coordinate> grid{};
   std::optional<int> group_size{};
+  std::optional<double> silence_seconds{};
 };
 
 // Two parts of lay_out that Chroma decks need too. Both are collective over the world.
 
-enum class Program { job, deck };
-void check_same_program(const comm::Groups& groups, Program program);
+void check_same_version(const comm::Groups& groups);
 
 Lattice split_lattice(const Coordinate& lattice, const comm::Groups& groups, bool solves,
                       const std::optional<Coordinate>& grid);

@@ -31,8 +31,7 @@ auto members(T& x) {
   } else if constexpr (std::is_same_v<Type, comm::Failure>) {
     return std::tie(x.status, x.message);
   } else {
-    return std::tie(x.seconds, x.results, x.progress, x.skipped_because, x.was_interrupted,
-                    x.asks_to_stop);
+    return std::tie(x.seconds, x.results, x.progress, x.skipped_because, x.was_interrupted);
   }
 }
 

@@ -15,7 +15,7 @@
 namespace modqcd {
 
 /// Programs that differ in this cannot work on one job.
-inline constexpr int message_version = 1;
+inline constexpr int message_version = 2;
 
 /// How a job ended.
 struct RunSummary {
@@ -39,7 +39,6 @@ struct Report {
   std::string progress{};
   std::optional<std::string> skipped_because{};
   bool was_interrupted = false;
-  bool asks_to_stop = false;
 };
 
 std::string encode(const Instruction& instruction);

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -76,12 +75,6 @@ bool openmp_binds_threads() {
   return strcasecmp(bind, "false") != 0;
 }
 
-std::string host_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
-}
-
 int device_slot(const comm::Communicator& node, bool solves) {
   const std::string own = !back_end().is_gpu ? "cpu" : solves ? "solver" : "other";
   const auto kinds = node.all_gather_text(own);
@@ -121,7 +114,7 @@ std::string shortage(const MemoryNeed& need, const comm::Groups& groups, const R
                      const comm::Communicator& node) {
   const double on_host = node.sum(runtime.device() ? need.staging : need.total());
   if (on_host > host_memory()) {
-    return fmt::format("the ranks on {} need {} of memory, and it has {}", host_name(),
+    return fmt::format("the ranks on {} need {} of memory, and it has {}", comm::host_name(),
                        format_bytes(on_host), format_bytes(host_memory()));
   }
   const auto on_device = runtime.device_bytes();
@@ -155,13 +148,13 @@ RuntimeSettings share_of_node(const comm::Communicator& world, bool solves) {
       warning = fmt::format(
           "OMP_PROC_BIND or OMP_PLACES binds {} ranks on {} to the same cores; unset them, or let "
           "the launcher bind each rank",
-          sharers, host_name());
+          sharers, comm::host_name());
     }
   } else if (threads > std::max(1, share)) {
     warning = fmt::format(
         "OMP_NUM_THREADS is {}, but a rank on {} has {} of its own; unset it, or give ranks more "
         "cores with mpirun --bind-to none or with -c on each srun component",
-        threads, host_name(), share == 1 ? "1 core" : fmt::format("{} cores", share));
+        threads, comm::host_name(), share == 1 ? "1 core" : fmt::format("{} cores", share));
   } else if (sharers > 1) {
     if (asked == nullptr) settings.threads = threads;
     if (share > 0) bind_to_share(cores, place, sharers);
@@ -170,7 +163,7 @@ RuntimeSettings share_of_node(const comm::Communicator& world, bool solves) {
     warning = fmt::format(
         "the launcher has bound a rank on {} to cores {} alone; to use more, give mpirun --bind-to "
         "none, or -c on each srun component",
-        host_name(), to_text(cores));
+        comm::host_name(), to_text(cores));
   }
   warn_once(world, warning);
   return settings;
@@ -182,7 +175,7 @@ double host_memory() {
 }
 
 std::string describe_place() {
-  return fmt::format("{}, cores {}", host_name(), to_text(own_cores()));
+  return fmt::format("{}, cores {}", comm::host_name(), to_text(own_cores()));
 }
 
 void check_fit(const MemoryNeed& need, const comm::Groups& groups, const Runtime& runtime) {

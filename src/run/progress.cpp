@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "base/log.hpp"
+#include "comm/launch/stop_request.hpp"
 
 namespace modqcd {
 
@@ -143,6 +144,7 @@ void Progress::print_closing(const RunSummary& summary) const {
                     finished_, job_.ensemble.configurations.size(), elapsed,
                     job_.directory.string()));
   if (summary.status == ExitStatus::stopped_early) {
+    if (comm::stop_cause() == comm::StopCause::silent_rank) return;  // which has been reported
     log::note("stopped early on request; run the job again to resume");
   } else if (!skips_.empty()) {
     std::string list;

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/stopwatch.hpp"
-#include "run/stop_request.hpp"
+#include "comm/launch/stop_request.hpp"
 
 namespace modqcd {
 
@@ -25,7 +25,6 @@ RunSummary Worker::work() {
     const Stopwatch stopwatch;
     Report report = carry_out(std::get<Order>(instruction));
     report.seconds = stopwatch.seconds();
-    report.asks_to_stop = is_stop_requested();
     if (layout_.lattice.communicator.is_leader()) {
       mail_.reports.send(layout_.coordinator, encode(report));
     }
@@ -47,7 +46,7 @@ bool Worker::is_interrupted() {
   if (layout_.lattice.communicator.is_leader() && !interruption_) {
     interruption_ = mail_.instructions.poll();
   }
-  return interruption_ || is_stop_requested();
+  return interruption_ || comm::is_stop_requested();
 }
 
 Report Worker::carry_out(const Order& order) {

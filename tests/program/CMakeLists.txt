@@ -48,6 +48,8 @@ if(TARGET modqcd_library)
   program_test(acknowledgements acknowledgements_test TIMEOUT 900
     UNDER "MODQCD_HOST=$<TARGET_FILE:acknowledging_host>")
 endif()
+program_test(silence silence_test.Short TIMEOUT 600)
+program_test(silence_long silence_test.Long TIMEOUT 1200 FULL)
 program_test(stored_formats formats_test)
 program_test(tutorial tutorial_test)
 program_test(growth growth_test TIMEOUT 1800 FULL)

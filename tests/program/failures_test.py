@@ -1,10 +1,12 @@
 """Every failure ends all groups with one message, the right status and no result file."""
 import re
 import struct
+import subprocess
 
+import decks as d
 import numpy as np
-from harness import (ALONE, LARGE_GAUGE, QUICK_JOB, SMALL_GAUGE, THREE_GROUPS, Outcome, ProgramTest,
-                     launch)
+from harness import (ALONE, LARGE_GAUGE, MPIEXEC, PROGRAM, QUICK_JOB, SMALL_GAUGE, THREE_GROUPS,
+                     Outcome, ProgramTest, launch)
 
 BAD_INPUT = 2
 FAILED = 1
@@ -34,6 +36,7 @@ class CommandLine(FailureTest):
                             ("run job.toml -modcolor -1", "at least 0, not '-1'"),
                             ("run job.toml -geom 1 1 1", "--geom"),
                             ("run job.toml -geom 1 1 1 0", "at least 1, not '0'"),
+                            ("run job.toml --silence-limit 0:00:01", "at least 0:00:05"),
                             ("run job.toml --set output", "expected KEY=VALUE")]:
             with self.subTest(line):
                 self.assert_refused(launch(line.split(), ALONE, self.directory, limit=30), words)
@@ -65,6 +68,26 @@ class Launches(FailureTest):
     def test_a_group_that_the_job_does_not_name(self) -> None:
         outcome = self.run_job("groups={contract=[0], solve=[1]}", groups=THREE_GROUPS)
         self.assert_refused(outcome, "no role to -modcolor 2")
+
+    def test_a_job_beside_another_subcommand(self) -> None:
+        job = (1, "run job.toml")
+        for groups, words in [([job, (2, "inspect ensemble/lat.10")], "job with 'modqcd inspect'"),
+                              ([(1, "bench stream"), job], "'modqcd bench stream' with a job"),
+                              ([job, (1, "plan job.toml")], "a job with 'modqcd plan'"),
+                              ([(1, "report results"), job], "'modqcd report' with a job")]:
+            with self.subTest(words):
+                self.assert_refused(launch([], groups, self.directory, limit=60), words)
+
+    def test_subcommands_that_work_alone_may_share_a_launch(self) -> None:
+        outcome = launch([], [(1, "plan job.toml"), (1, "status job.toml")], self.directory, 60)
+        self.assert_done(outcome)
+        self.assertIn("memory per rank", outcome.output)
+
+    def test_a_ranks_script_may_plan_before_it_runs(self) -> None:
+        script = '"$0" plan job.toml && exec "$0" run job.toml --set "measure={}"'
+        subprocess.run(["timeout", "60", MPIEXEC, "-n", "2", "sh", "-c", script, PROGRAM],
+                       cwd=self.directory, input=b"", stdout=subprocess.DEVNULL, check=True)
+        self.assertEqual(self.result_names(), ["lat.10.h5"])
 
 
 class Jobs(FailureTest):
@@ -121,6 +144,31 @@ class GaugeFiles(FailureTest):
         self.assert_ends(outcome, FAILED, "lat.11", "checksum")
         self.assertEqual(self.result_names(), ["lat.10.h5", "lat.12.h5"])
         self.assertIn("lat.11", (self.results / ".modqcd/skipped.txt").read_text(encoding="utf-8"))
+
+
+class NonFiniteResults(FailureTest, d.DeckTest):
+    """Smearing that is far too wide overflows, although its input is sound."""
+
+    def test_in_a_job(self) -> None:
+        for groups in [ALONE, [(2, "-modcolor 0"), (1, "-modcolor 1")]]:
+            with self.subTest(groups=groups):
+                outcome = self.run_job("measure.kaon.sink_smear={width=1e6, steps=40}",
+                                       groups=groups)
+                self.assert_ends(outcome, FAILED, "kaon[0] on lat.10 failed: NaN in /kaon/corr")
+                self.assertEqual(self.result_names(), [])
+        self.assert_done(self.run_job())  # so nothing of it was stored
+
+    def test_in_a_deck(self) -> None:
+        smearing = {"wvf_kind": "GAUGE_INV_GAUSSIAN", "wvf_param": 1e6, "wvfIntPar": 40,
+                    "no_smear_dir": 3}
+        text = d.deck(d.source("source", t_srce=[0, 0, 0, 0]), d.solve("quark", "source", Mass=0.5),
+                      d.sink("smeared", "quark", "SHELL", SmearingParam=smearing))
+        for ranks in [1, 2]:
+            with self.subTest(ranks=ranks):
+                self.assert_ends(self.launch_decks((text, ranks, "")), FAILED, "SINK_SMEAR", "NaN")
+                output = (self.directory / "out0.xml").read_text(encoding="utf-8")
+                self.assertIn("<prop_corr>", output)
+                self.assertNotRegex(output, r"\bnan\b|\n</chroma>")
 
 
 class Solves(FailureTest):

@@ -130,6 +130,17 @@ class Running:
             with contextlib.suppress(ProcessLookupError):
                 os.kill(process, signal.SIGKILL)
 
+    def process_of(self, rank: int) -> int:
+        marks = {b"OMPI_COMM_WORLD_RANK=%d" % rank, b"PMI_RANK=%d" % rank}
+        return next(process for process in with_descendants(self.process.pid)
+                    if marks & set(Path(f"/proc/{process}/environ").read_bytes().split(b"\0")))
+
+    def ending(self) -> Outcome:
+        """Waits for the end. Both texts are all that has not been read yet."""
+        assert self.process.stdout is not None
+        rest = self.process.stdout.read()
+        return Outcome(self.process.wait(), rest, rest)
+
     def read_until(self, words: str) -> bool:
         """Says whether a line with these words came before the output ended."""
         assert self.process.stdout is not None

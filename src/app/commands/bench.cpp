@@ -3,10 +3,10 @@
 #include <vector>
 
 #include "app/commands/bench.hpp"
-#include "app/launch.hpp"
 #include "base/log.hpp"
 #include "bench/solver_benchmarks.hpp"
 #include "fields/five_dim/fermion_block.hpp"
+#include "run/node_resources.hpp"
 #include "solvers/propagator_solver.hpp"
 
 namespace modqcd::app {
@@ -81,13 +81,11 @@ void print_figures(CLI::App& parser, const Commands& commands, const Measure& me
   const CLI::Option* json =
       parser.add_flag("--json")->description("Print one JSON object instead of a table");
   parser.callback([commands, measure, json] {
-    commands.action = [measure, as_json = json->count() > 0] {
-      return run_on_all_ranks([&](const comm::Communicator& world) {
-        const bench::Figures figures = measure(world);
-        if (world.is_leader())
-          log::info(as_json ? bench::as_json(figures) : bench::as_table(figures));
-        return ExitStatus::done;
-      });
+    commands.action = [measure, as_json = json->count() > 0](const comm::Communicator& world) {
+      const bench::Figures figures = measure(world);
+      if (world.is_leader())
+        log::info(as_json ? bench::as_json(figures) : bench::as_table(figures));
+      return ExitStatus::done;
     };
   });
 }

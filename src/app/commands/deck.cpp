@@ -6,7 +6,6 @@
 
 #include "app/command.hpp"
 #include "app/job_arguments.hpp"
-#include "app/launch.hpp"
 #include "chroma/run_deck.hpp"
 
 namespace modqcd::app {
@@ -79,6 +78,7 @@ const CLI::App& add_deck_command(const Commands& commands) {
       ->type_name("DIRECTORY");
   add_group_options(*parser, arguments->launch.options);
   add_extents(*parser, "--qmp-geom", arguments->launch.options.grid, "")->group("");
+  add_silence_limit(*parser, arguments->launch.options);
   add_ignored_flags(*parser, arguments->launch.ignored_flags);
   parser->footer(
       "QPhiX's and QDP++'s tuning flags are accepted, and do nothing.\n"
@@ -86,11 +86,10 @@ const CLI::App& add_deck_command(const Commands& commands) {
       "  mpirun -n 1 modqcd -i receive.xml -o out0.xml -modcolor 0 : \\\n"
       "         -n 2 modqcd -i send.xml -o out1.xml -modcolor 1 -geom 1 1 1 2");
   parser->callback([arguments, &action = commands.action] {
-    action = [arguments] {
-      return run_on_all_ranks([&](const comm::Communicator& world) {
-        chroma::run_deck(arguments->complete(), world);
-        return ExitStatus::done;
-      });
+    action = [arguments](const comm::Communicator& world) {
+      agree_on_silence_limit(arguments->launch.options, {}, world);
+      chroma::run_deck(arguments->complete(), world);
+      return ExitStatus::done;
     };
   });
   return *parser;

@@ -6,7 +6,6 @@
 #include "app/command.hpp"
 #include "app/commands/field_files.hpp"
 #include "app/json_output.hpp"
-#include "app/launch.hpp"
 
 namespace modqcd::app {
 namespace {
@@ -42,11 +41,9 @@ void act_on_all_ranks(CLI::App& parser, const Commands& commands,
                       const std::shared_ptr<Arguments>& arguments,
                       void (*act)(const Arguments&, const comm::Communicator&)) {
   parser.callback([commands, arguments, act] {
-    commands.action = [arguments, act] {
-      return run_on_all_ranks([&](const comm::Communicator& world) {
-        act(*arguments, world);
-        return ExitStatus::done;
-      });
+    commands.action = [arguments, act](const comm::Communicator& world) {
+      act(*arguments, world);
+      return ExitStatus::done;
     };
   });
 }

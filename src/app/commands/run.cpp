@@ -5,10 +5,10 @@
 
 #include "app/command.hpp"
 #include "app/job_arguments.hpp"
-#include "app/launch.hpp"
+#include "comm/launch/stop_request.hpp"
 #include "measurements/outside/outside_groups.hpp"
+#include "run/node_resources.hpp"
 #include "run/run_job.hpp"
-#include "run/stop_request.hpp"
 
 namespace modqcd::app {
 namespace {
@@ -23,6 +23,7 @@ ExitStatus run(const RunArguments& arguments, const TaskRegistry& tasks,
                const comm::Communicator& world) {
   Job job;
   world.agree([&] { job = arguments.job.read(tasks); });
+  agree_on_silence_limit(arguments.launch, job.streams.deadline_seconds, world);
   const Layout layout = lay_out(job, world, arguments.launch);
   job.outside->connect(layout.groups, arguments.launch.group_size, job.streams);
   const Runtime runtime(
@@ -45,20 +46,19 @@ void add_run_command(const Commands& commands) {
           },
           "Stop after this long with status 75, as on SIGUSR1; run again to resume")
       ->type_name("H:MM:SS");
+  add_silence_limit(*parser, arguments->launch);
   parser->footer(
       "Two solver groups that feed a contraction group:\n"
       "  mpirun -n 1 modqcd run job.toml -modcolor 0 : \\\n"
       "         -n 2 modqcd run job.toml -modcolor 1 -geom 1 1 1 2 : \\\n"
       "         -n 1 modqcd run job.toml -modcolor 2");
   parser->callback([arguments, commands] {
-    commands.action = [arguments, &tasks = commands.tasks] {
-      stop_on_signal();
-      if (arguments->time_limit) stop_after(*arguments->time_limit);
-      return run_on_all_ranks([&](const comm::Communicator& world) {
-        // MPICH has meanwhile put in a handler of its own, which hangs without its launcher.
-        stop_on_signal();
-        return run(*arguments, tasks, world);
-      });
+    comm::stop_on_signal();
+    if (arguments->time_limit) comm::stop_after(*arguments->time_limit);
+    commands.action = [arguments, &tasks = commands.tasks](const comm::Communicator& world) {
+      // MPICH has meanwhile put in a handler of its own, which hangs without its launcher.
+      comm::stop_on_signal();
+      return run(*arguments, tasks, world);
     };
   });
 }

@@ -1,12 +1,11 @@
 #include "comm/launch/own_program.hpp"
 
 #include <sched.h>
-#include <cstdlib>
+#include <unistd.h>
 
-#include <algorithm>
-#include <chrono>
+#include <array>
+#include <cstdlib>
 #include <optional>
-#include <thread>
 #include <utility>
 
 #include "comm/backoff.hpp"
@@ -35,9 +34,8 @@ RollCall call_roll_or_abort() {
   try {
     return take_roll_call(everyone, Member::program);
   } catch (const Error& error) {
-    // No rank can be told to speak for all. The lowest does, and its abort silences the others.
-    std::this_thread::sleep_for(std::chrono::seconds(std::min(everyone.rank(), 3)));
-    print_and_abort(Failure::from(error));
+    note_rank_for_abort(everyone.rank());
+    abort_lowest_rank_first(Failure::from(error));
   }
 }
 
@@ -73,6 +71,12 @@ int ranks_in_launch() {
   int ranks = 0;
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   return ranks;
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
 }
 
 Communicator this_rank_alone() {

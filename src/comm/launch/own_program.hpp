@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <string>
 
 #include "base/errors.hpp"
 #include "comm/communicator.hpp"
@@ -14,7 +15,7 @@ namespace modqcd::comm {
 ///
 /// If `program` throws on any rank, one message is printed and the whole job ends within seconds,
 /// with the exception's status. Where all ranks throw, as after Communicator::agree on `world`,
-/// they end quietly; otherwise through MPI_Abort.
+/// they end quietly; otherwise through MPI_Abort. So does a job with a frozen rank: see Heartbeat.
 int run_parallel(const std::function<ExitStatus(const Communicator& world)>& program);
 
 /// The whole launch, if it has ranks of outside codes; `world` has only the program's. They wait
@@ -23,6 +24,9 @@ std::optional<RollCall> meet_outsiders();
 
 /// How many ranks MPI sees, with those of outside codes. MPI must be running.
 int ranks_in_launch();
+
+/// The name of this rank's node.
+std::string host_name();
 
 /// This rank alone. MPI must be running.
 Communicator this_rank_alone();

@@ -49,6 +49,11 @@ RollCall take_roll_call(const Communicator& everyone, Member own) {
       throw InputError(fmt::format("rank {} cannot join: its session's options are out of range",
                                    call.members.size()));
     }
+    if (answer.member == Member::program_without_heartbeat && own == Member::program) {
+      throw InputError(fmt::format(
+          "rank {} runs an older modqcd than rank {}; build all executables from one source",
+          call.members.size(), everyone.rank()));
+    }
     call.members.push_back(answer.member);
   }
 

@@ -1,5 +1,6 @@
 #include "comm/launch/shutdown.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <csignal>
 #include <cstdio>
@@ -17,13 +18,19 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr int report_tag = 0;
+constexpr int heartbeat_tag = 1;
 constexpr auto listening_interval = 10ms;
 constexpr auto finalize_limit = 3s;
+/// How long a launcher may take to end all ranks.
+constexpr auto abort_limit = 3s;
 
 /// How long the others get to fail by themselves, after the first failure.
 constexpr double grace_seconds = 1;
 /// How long a failed rank waits to be aborted, before it concludes that nobody listens.
 constexpr double unheard_seconds = 5;
+
+std::atomic<int> own_rank{0};
+std::atomic<bool> can_abort{false};
 
 void print(const Failure& failure) {
   if (failure.status == ExitStatus::stopped_early) {
@@ -31,12 +38,6 @@ void print(const Failure& failure) {
   } else {
     log::error(failure.message);
   }
-}
-
-[[noreturn]] void abort_job(ExitStatus status) {
-  std::fflush(nullptr);
-  MPI_Abort(MPI_COMM_WORLD, static_cast<int>(status));
-  std::_Exit(static_cast<int>(status));
 }
 
 /// A failure may leave messages half sent, and MPI_Finalize may wait for those for ever.
@@ -50,17 +51,39 @@ void exit_if_still_running_later(ExitStatus status) {
 
 }  // namespace
 
+void abort_job(ExitStatus status) {
+  std::fflush(nullptr);
+  MPI_Abort(MPI_COMM_WORLD, static_cast<int>(status));
+  std::_Exit(static_cast<int>(status));
+}
+
 void print_and_abort(const Failure& failure) {
   print(failure);
   std::this_thread::sleep_for(100ms);  // for the launcher to pass the message on
   abort_job(failure.status);
 }
 
+void abort_lowest_rank_first(const Failure& failure) {
+  std::this_thread::sleep_for(std::min(own_rank.load(), 3) * abort_limit);
+  exit_if_still_running_later(failure.status);
+  if (can_abort) print_and_abort(failure);
+  print(failure);
+  std::_Exit(static_cast<int>(failure.status));
+}
+
+void note_rank_for_abort(int rank) {
+  own_rank = rank;
+  can_abort = true;
+}
+
 Shutdown::Shutdown(const Communicator& world, bool has_outsiders)
     : world_(duplicate(native(world))),
       has_outsiders_(has_outsiders),
       reports_(native(world_), report_tag) {
-  if (world_.is_leader() && world_.size() > 1 && mpi_allows_threads()) {
+  note_rank_for_abort(world_.rank());
+  if (world_.size() == 1 || !mpi_allows_threads()) return;
+  heartbeat_.emplace(world_, heartbeat_tag);
+  if (world_.is_leader()) {
     listening_ = true;
     listener_ = std::thread([this] { listen(); });
   }
@@ -133,6 +156,8 @@ ExitStatus Shutdown::end_together(ExitStatus status, bool failed_here) {
     }
     exit_if_still_running_later(status);
   }
+  if (heartbeat_) heartbeat_->finish();
+  can_abort = false;
   MPI_Finalize();
   return status;
 }

@@ -6,16 +6,27 @@
 
 #include "comm/communicator.hpp"
 #include "comm/failure.hpp"
+#include "comm/launch/heartbeat.hpp"
 #include "comm/message_queues.hpp"
 
 namespace modqcd::comm {
 
+/// Ends every rank of the launch.
+[[noreturn]] void abort_job(ExitStatus status);
+
 /// For a rank that has nobody to tell.
 [[noreturn]] void print_and_abort(const Failure& failure);
 
+/// For a failure that many ranks meet, none of which can be told to speak for all. The lowest that
+/// is alive does, and its abort silences the others. Any thread may call it, even without MPI.
+[[noreturn]] void abort_lowest_rank_first(const Failure& failure);
+/// Tells that function this rank's number, and that MPI is running.
+void note_rank_for_abort(int rank);
+
 /// Ends the job, well or badly. A rank that fails tells rank 0, where a thread listens whatever the
 /// main thread is doing. That thread prints the first failure only, and aborts the job unless all
-/// other ranks arrive at their own end shortly after.
+/// other ranks arrive at their own end shortly after. Until MPI ends, a Heartbeat looks for ranks
+/// that can tell nobody.
 class Shutdown {
  public:
   /// Collective. Ranks beyond `world` know nothing of its failures, so with them each is an abort.
@@ -44,6 +55,7 @@ class Shutdown {
   std::optional<Failure> first_failure_;
   std::atomic<bool> listening_{false};
   std::thread listener_;
+  std::optional<Heartbeat> heartbeat_;
 };
 
 }  // namespace modqcd::comm

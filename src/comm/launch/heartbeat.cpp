@@ -1,0 +1,137 @@
+#include "comm/launch/heartbeat.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "base/log.hpp"
+#include "comm/launch/own_program.hpp"
+#include "comm/launch/shutdown.hpp"
+#include "comm/launch/stop_request.hpp"
+#include "comm/mpi_handles.hpp"
+
+namespace modqcd::comm {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr double seconds_between_beats = 1;
+constexpr double warning_seconds = 15;
+/// A longer gap between two looks means that this rank was suspended, as the others will have been.
+constexpr double longest_counted_gap = 0.5;
+
+std::set<int> neighbours_of(int rank, int size) {
+  std::set<int> neighbours;
+  for (int distance = 1; distance <= size / 2; distance *= 2) {
+    neighbours.insert({(rank + distance) % size, (rank + size - distance) % size});
+  }
+  return neighbours;
+}
+
+}  // namespace
+
+Heartbeat::Heartbeat(const Communicator& ranks, int tag)
+    : ranks_(ranks),
+      tag_(tag),
+      previous_((ranks.rank() + ranks.size() - 1) % ranks.size()),
+      neighbours_(neighbours_of(ranks.rank(), ranks.size())),
+      incoming_(native(ranks), tag),
+      thread_([this] { run(); }) {}
+
+Heartbeat::~Heartbeat() {
+  if (thread_.joinable()) enter(Phase::abandoned);
+}
+
+void Heartbeat::finish() {
+  enter(Phase::finishing);
+}
+
+void Heartbeat::enter(Phase phase) {
+  {
+    const std::scoped_lock lock(mutex_);
+    phase_ = phase;
+  }
+  phase_changed_.notify_one();
+  thread_.join();
+}
+
+void Heartbeat::run() {
+  Stopwatch since_look;
+  for (Phase phase = Phase::running; phase != Phase::abandoned;) {
+    listen();
+    watch(std::min(std::exchange(since_look, {}).seconds(), longest_counted_gap), phase);
+    speak(phase);
+    if (outgoing_.flush() && has_said_farewell_ && departed_ == neighbours_) return;
+
+    std::unique_lock lock(mutex_);
+    phase_changed_.wait_for(lock, phase == Phase::running ? 100ms : 1ms,
+                            [&] { return phase_ != phase; });
+    phase = phase_;
+  }
+}
+
+void Heartbeat::listen() {
+  while (const auto message = incoming_.poll()) {
+    switch (static_cast<Kind>(message->bytes.front())) {
+      case Kind::beat:
+        previous_place_ = message->bytes.substr(1);
+        silence_ = 0;
+        has_warned_ = false;
+        break;
+      case Kind::stop:
+        stop_for(static_cast<StopCause>(message->bytes.back()));
+        break;
+      case Kind::farewell:
+        departed_.insert(message->rank);
+        break;
+    }
+  }
+}
+
+void Heartbeat::speak(Phase phase) {
+  if (has_said_farewell_) return;
+  if (phase == Phase::finishing) {
+    for (const int neighbour : neighbours_) send(neighbour, Kind::farewell);
+    has_said_farewell_ = true;
+    return;
+  }
+  if (!since_beat_ || since_beat_->seconds() >= seconds_between_beats) {
+    send((ranks_.rank() + 1) % ranks_.size(), Kind::beat,
+         fmt::format("process {} on {}", getpid(), host_name()));
+    since_beat_.emplace();
+  }
+  if (is_stop_requested() && !std::exchange(has_passed_stop_, true)) {
+    const std::string cause(1, static_cast<char>(stop_cause()));
+    for (const int neighbour : neighbours_) send(neighbour, Kind::stop, cause);
+  }
+}
+
+void Heartbeat::watch(double seconds, Phase phase) {
+  if (until_abort_) {
+    *until_abort_ -= seconds;
+    if (*until_abort_ < 0 || phase == Phase::finishing) abort_job(ExitStatus::failed);
+    return;
+  }
+  if (departed_.contains(previous_)) return;
+  silence_ += seconds;
+  const auto silent_for = [&](double span) {
+    return fmt::format("rank {}, {}, has been silent for {:g} s", previous_, previous_place_, span);
+  };
+  if (const double limit = silence_limit(); silence_ > limit) {
+    log::error(silent_for(limit) +
+               ", so the job ends. What it has stored is kept; check that node, and run it again");
+    stop_for(StopCause::silent_rank);
+    until_abort_ = limit / 4;
+  } else if (silence_ > warning_seconds && !std::exchange(has_warned_, true)) {
+    log::warning(fmt::format("{}; the job ends at {:g} s", silent_for(warning_seconds), limit));
+  }
+}
+
+void Heartbeat::send(int rank, Kind kind, const std::string& text) {
+  outgoing_.post(static_cast<char>(kind) + text, rank, tag_, native(ranks_));
+}
+
+}  // namespace modqcd::comm
