@@ -20,6 +20,9 @@ constexpr double smallest_size = 1e-140;
 /// One round asks for no more than this, which any inverter can reach.
 constexpr double deepest_round = 1e-9;
 
+/// A round aims this far below the tolerance, so that the next need not return to its slices.
+constexpr double margin = 0.1;
+
 /// Rounds in a row that may fail to halve what is left to correct.
 constexpr int most_idle_rounds = 3;
 
@@ -46,7 +49,7 @@ Verdict judge(const PerTimeSlice& r, const PerTimeSlice& x, int column, double s
   for (std::size_t t = 0; t < r.size(); ++t) {
     const double size = size_of_slice(x, t, column);
     figures.push_back(std::sqrt(r[t][column]) / size);
-    verdict.allowed_norm = std::min(verdict.allowed_norm, slice_tolerance * size / 2);
+    verdict.allowed_norm = std::min(verdict.allowed_norm, margin * slice_tolerance * size);
     whole += r[t][column];
   }
   verdict.worst_slice = *std::ranges::max_element(figures);
@@ -57,7 +60,7 @@ Verdict judge(const PerTimeSlice& r, const PerTimeSlice& x, int column, double s
   double corrected = 0;
   for (std::size_t t = 0; t < r.size(); ++t) {
     verdict.is_corrected.push_back(!verdict.is_done &&
-                                   (whole_fails || figures[t] > slice_tolerance / 2));
+                                   (whole_fails || figures[t] > margin * slice_tolerance));
     if (verdict.is_corrected.back()) corrected += r[t][column];
   }
   verdict.corrected_norm = std::sqrt(corrected);

@@ -41,6 +41,7 @@ class FermionView {
         bypass_cache_(bypass_cache) {}
 
   KOKKOS_FORCEINLINE_FUNCTION explicit operator bool() const { return words_ != nullptr; }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool bypasses_cache() const { return bypass_cache_; }
 
   /// The spinor as stored, for F::unscaled and F::scale. A GPU thread loads it all at once; a CPU
   /// has too few registers, and reads each word where it is used.
@@ -111,18 +112,32 @@ class FermionView {
     }
   }
 
-  /// On a CPU, asks the cache for share `Share` of `Shares` of a spinor.
-  template <int Share = 0, int Shares = 1>
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch(SpinorIndex index) const {
-    if constexpr (simd::enabled) {
-      if (F::is_fixed_point && Share == 0) simd::prefetch(&scale(index, 0));
-      constexpr int line = 64 / sizeof(Word);
-      constexpr int lines = word_count * F::stored_lanes / line;
-      constexpr int first = lines * Share / Shares;
-      simd::unrolled<lines*(Share + 1) / Shares - first>(
-          [&](auto k) MODQCD_INLINE { simd::prefetch(first_word(index, 0) + (first + k) * line); });
+  /// A spinor that a CPU will read soon, or none.
+  struct Upcoming {
+    const Word* words = nullptr;
+    const Vector* scale = nullptr;
+
+    /// Asks the cache for share `Share` of `Shares` of it.
+    template <int Share = 0, int Shares = 1>
+    KOKKOS_FORCEINLINE_FUNCTION void prefetch() const {
+      if constexpr (simd::enabled) {
+        if (words == nullptr) return;
+        if (F::is_fixed_point && Share == 0) simd::prefetch(scale);
+        constexpr int line = 64 / sizeof(Word);
+        constexpr int lines = word_count * F::stored_lanes / line;
+        constexpr int first = lines * Share / Shares;
+        simd::unrolled<lines*(Share + 1) / Shares - first>(
+            [&](auto k) MODQCD_INLINE { simd::prefetch(words + (first + k) * line); });
+      }
     }
+  };
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Upcoming upcoming(SpinorIndex index) const {
+    if (words_ == nullptr) return {};
+    return {first_word(index, 0), F::is_fixed_point ? &scale(index, 0) : nullptr};
   }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(SpinorIndex index) const { upcoming(index).prefetch(); }
 
  private:
   struct Strided {

@@ -21,6 +21,7 @@ KOKKOS_FORCEINLINE_FUNCTION Spinor<V, Size> empty_sum() {
 template <class F, int LinkRows, bool ReadsHalo>
 class HopSource {
   using Vector = typename F::Vector;
+  using Links = LinkView<typename F::Real, LinkRows>;
   using Stored = typename FermionView<F>::Encoded;
 
  public:
@@ -74,21 +75,39 @@ class HopSource {
   /// them with opposite signs, as (S₁ - S₀) - (S₂ - S₁).
   KOKKOS_FORCEINLINE_FUNCTION Spinor<Vector> sum_by_differences(const Point& at,
                                                                 const FinishSink<F>& sink) const {
-    const unsigned cold_hops = at.site + 1 < indexer_.sites ? flags_[at.site + 1].cold : 0;
     const HopFlags flags = flags_[at.site];
     Stored swapped[hops];
     if (flags.swaps != 0) copy_across_folds(at, flags, swapped);
+
+    // Addresses are worked out once, here, since each column of a link makes the compiler forget
+    // what it has loaded.
+    const Neighbours* const neighbours = neighbours_ + at.site;
+    const bool has_next = at.site + 1 < indexer_.sites;
+    const unsigned cold_hops = has_next ? flags_[at.site + 1].cold : 0;
+    const auto* const links = links_.template link<0>(at.site);
+    const char* const next_links = links_.upcoming(at.site + 1, at.slice);
+    const auto for_sink = sink.upcoming(at.index);
 
     auto upper = empty_sum<Vector, 2 * colours>();
     HalfSpinor<Vector> history[hops];
     simd::unrolled<hops>([&](auto n) MODQCD_INLINE {
       constexpr int hop = decltype(n)::value;
+      typename FermionView<F>::Upcoming next;
+      if ((cold_hops >> hop & 1) != 0) next = in_.upcoming(index_of(neighbours[1].site[hop], at));
+      if (ReadsHalo && has_next && neighbours[1].site[hop] < 0) {
+        prefetch_bytes<sizeof(HaloSpinor<F>)>(&halo_spinor(neighbours[1].site[hop], at));
+      }
+
+      // The cache is asked for a little at each colour, since a burst would stall the core.
       const auto add_hop = [&](const auto& entry, const Vector& scale) MODQCD_INLINE {
-        const auto* const u = links_.template link<hop>(at.site);
+        const auto* const u = links + hop * colours * colours;
         simd::unrolled<colours>([&](auto colour) MODQCD_INLINE {
           constexpr int j = decltype(colour)::value;
           constexpr std::integral_constant<int, colours + j> below;
-          look_ahead<hop, j>(at, cold_hops, sink);
+          constexpr int link_bytes = 64 * Links::prefetched_lines;
+          next.template prefetch<j, colours>();
+          if (j == 0) prefetch_bytes<link_bytes>(next_links + hop * link_bytes);
+          for_sink[j].template prefetch<hop, hops>();
           add_link_column<j, 0>(upper, u, scale * entry(colour).re, scale * entry(below).re);
           add_link_column<j, 1>(upper, u, scale * entry(colour).im, scale * entry(below).im);
         });
@@ -96,7 +115,7 @@ class HopSource {
       const auto fetch = [&](SpinorIndex index) MODQCD_INLINE {
         return flags.swap(hop) != 0 ? in_.fetch_copy(swapped[hop]) : in_.fetch(index);
       };
-      with_projection<hop>(at, neighbours_[at.site].site[hop], fetch, add_hop);
+      with_projection<hop>(at, neighbours->site[hop], fetch, add_hop);
       simd::unrolled<2 * colours>([&](auto i) MODQCD_INLINE {
         simd::put_aside(history[hop][i].re, upper[i].re);
         simd::put_aside(history[hop][i].im, upper[i].im);
@@ -126,21 +145,11 @@ class HopSource {
     }
   }
 
-  /// Asks a CPU's cache for what will be needed next, a little for each hop and colour, since a
-  /// burst would stall the core. `cold_hops` are those of the next site.
-  template <int Hop, int Colour>
-  KOKKOS_FORCEINLINE_FUNCTION void look_ahead(const Point& at, unsigned cold_hops,
-                                              const FinishSink<F>& sink) const {
-    const Neighbours* const next = neighbours_ + at.site + 1;
-    if ((cold_hops >> Hop & 1) != 0) {
-      in_.template prefetch<Colour, colours>(index_of(next->site[Hop], at));
-    } else if (ReadsHalo && at.site + 1 < indexer_.sites && next->site[Hop] < 0) {
-      constexpr int share = F::words_for(2);
-      const auto* const words = halo_spinor(next->site[Hop], at).word + Colour * share;
-      simd::unrolled<share>([&](auto k) MODQCD_INLINE { simd::prefetch(words + k); });
-    }
-    if (Colour == 1) links_.template prefetch<Hop>(at.site + 1, at.slice, indexer_.slices);
-    if (Colour == 2) sink.template prefetch<Hop, hops>(at.index);
+  template <std::size_t Bytes>
+  KOKKOS_FORCEINLINE_FUNCTION static void prefetch_bytes(const void* first) {
+    simd::unrolled<(Bytes + 63) / 64>([&](auto line) MODQCD_INLINE {
+      simd::prefetch(static_cast<const char*>(first) + 64 * line);
+    });
   }
 
   /// Calls use(entry, scale), where scale × entry(i) is the spin projection of a neighbour.
@@ -171,7 +180,7 @@ class HopSource {
   }
 
   FermionView<F> in_;
-  LinkView<typename F::Real, LinkRows> links_;
+  Links links_;
   const Neighbours* neighbours_;
   const HopFlags* flags_;
   const HaloSpinor<F>* halo_;

@@ -51,14 +51,13 @@ class LinkView {
     }
   }
 
-  /// Asks a CPU's cache for one of several shares of a link.
-  template <int Hop>
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch(int site, int share, int shares) const {
-    constexpr int line = sizeof(Entry) < 64 ? 64 / sizeof(Entry) : 1;
-    for (int entry = share * line; entry < stored; entry += shares * line) {
-      simd::prefetch(of_site(site) + Hop * stored + entry);
-    }
+  /// Where a CPU starts to prefetch the links of a site, when it is at one slice of the site
+  /// before. Each hop of a slice asks for `prefetched_lines`, which covers the links if Ls is 9 or
+  /// more.
+  [[nodiscard]] const char* upcoming(int site, int slice) const {
+    return reinterpret_cast<const char*>(of_site(site)) + 64 * prefetched_lines * hops * slice;
   }
+  static constexpr int prefetched_lines = simd::register_bytes / 16;
 
  private:
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const Entry* of_site(int site) const {

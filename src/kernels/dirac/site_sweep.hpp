@@ -39,10 +39,9 @@ class FinishSink {
     if (finish.add_to != nullptr) add_to_ = FermionView<F>(*finish.add_to);
   }
 
-  template <int Share, int Shares>
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch(SpinorIndex index) const {
-    if (minus_) minus_.template prefetch<Share, Shares>(index);
-    if (add_to_) add_to_.template prefetch<Share, Shares>(index);
+  /// What it will read for one spinor, and what it will write through the cache.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto upcoming(SpinorIndex index) const {
+    return std::array{(out_.bypasses_cache() ? FermionView<F>() : out_).upcoming(index), minus_.upcoming(index), add_to_.upcoming(index)};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Vector operator()(const Point& at, Spinor<Vector> v) const {
@@ -107,11 +106,15 @@ class SiteSweep {
     return is_staged() ? StagedSlices<F>::bytes_needed(sites_per_team_, indexer_.slices) : 0;
   }
 
-  /// Consecutive teams take the columns of the same sites, so that they share links in cache.
+  /// On a GPU, consecutive teams take the columns of the same sites, so that they share links in the
+  /// cache. A CPU's cache is better spent on the neighbours of one column.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
-    const int turn = columns_ == 1 ? team.number() : team.number() / columns_;
-    const int column = team.number() - turn * columns_;
+    const int fastest = simd::enabled ? blocks_ : columns_;
+    const int slow = fastest == 1 ? team.number() : team.number() / fastest;
+    const int fast = team.number() - slow * fastest;
+    const int turn = simd::enabled ? fast : slow;
+    const int column = simd::enabled ? slow : fast;
     const int block = !simd::enabled && range_.runs_backwards ? blocks_ - 1 - turn : turn;
     const int first_site = range_.begin + block * sites_per_team_;
     const int sites_left = range_.end - first_site;
@@ -139,7 +142,7 @@ class SiteSweep {
       for_each_point([&](int row, const Point& at)
                          MODQCD_INLINE { norm += sink_(at, staged.load(row, at.slice)); });
     }
-    if (range_.partial_norms != nullptr) record_norm(team, norm);
+    if (range_.partial_norms != nullptr) record_norm(team, norm, turn * columns_ + column);
   }
 
  private:
@@ -149,10 +152,10 @@ class SiteSweep {
   }
 
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void record_norm(const Team& team, const Vector& norm) const {
+  KOKKOS_FORCEINLINE_FUNCTION void record_norm(const Team& team, const Vector& norm, int place) const {
     typename F::Real sum = 0;
     simd::unrolled<F::lanes>([&](auto lane) MODQCD_INLINE { sum += simd::lane(norm, lane); });
-    team.store_sum(sum, range_.partial_norms[team.number()]);
+    team.store_sum(sum, range_.partial_norms[simd::enabled ? place : team.number()]);
   }
 
   Source source_;

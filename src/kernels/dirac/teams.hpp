@@ -81,7 +81,7 @@ void launch_teams(const char* label, const Kernel& kernel) {
   } else {
     // A thread that has done its share takes over from one that was held up.
     Kokkos::TeamPolicy<Kokkos::Schedule<Kokkos::Dynamic>> policy(kernel.teams(), 1);
-    policy.set_chunk_size(32);
+    policy.set_chunk_size(8);
     policy.set_scratch_size(scratch_level, Kokkos::PerTeam(kernel.scratch_bytes()));
     Kokkos::parallel_for(label, policy, TeamKernel<Kernel>{kernel});
   }
