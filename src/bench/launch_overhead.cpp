@@ -15,7 +15,7 @@ Figures launch_overhead(DomainWallOperator& d, const FermionBlock& in, const Fer
   if (group.size() > 1 || in.precision() != SolverPrecision::single || links.rows() != 2) return {};
 
   using Hop = dirac::HopSource<SingleFormat, 2, false>;
-  using Term = dirac::SliceRecurrence<SingleFormat>;
+  using Term = dirac::SliceRecurrence<SingleFormat, false>;
   using Sweep = dirac::SiteSweep<SingleFormat, Hop, Term>;
   const dirac::Finish finish{.matrix = &d.k()};
   const Hop hop({links, in, out, finish, nullptr});

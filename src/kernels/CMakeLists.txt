@@ -17,9 +17,12 @@ modqcd_layer(kernels
     contractions/slice_sums.cpp
     contractions/vertex.cpp
     dirac/hop_links.cpp
-    dirac/kernels_double.cpp
-    dirac/kernels_half.cpp
-    dirac/kernels_single.cpp
+    dirac/instances/double.cpp
+    dirac/instances/double_complex.cpp
+    dirac/instances/half.cpp
+    dirac/instances/half_complex.cpp
+    dirac/instances/single.cpp
+    dirac/instances/single_complex.cpp
     dirac/ward_sums.cpp
     gauge/gauge_fixing.cpp
     gauge/gauge_observables.cpp

@@ -31,6 +31,8 @@ void check_arguments(const GaugeField& links, const QuarkAction& action,
   require(action.ls() >= 2 && action.ls() % 2 == 0 && action.ls() <= max_ls,
           fmt::format("an even ls from 2 to {}", max_ls));
   require(action.c.size() == action.b.size(), "as many values of c as of b");
+  require(!action.is_complex() || action.imaginary_parts.size() == action.b.size(),
+          "an imaginary part for each slice");
   require(settings.tolerance > 0, "a positive tolerance");
   require(slice_tolerance(settings) > 0, "a positive slice_tolerance");
   require(settings.max_iterations > 0, "a positive max_iterations");

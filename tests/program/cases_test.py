@@ -5,7 +5,7 @@ import numpy as np
 from harness import ALONE, ROOT, THREE_GROUPS, Launch, ProgramTest, launch, read_datasets
 
 # The quark of each propagator, in the cases that do not have one light and one strange one.
-SOLVED = {"spectrum": ["light"] * 3, "four-quark": ["light", "strange"] * 2,
+SOLVED = {"zmoebius": ["z"], "spectrum": ["light"] * 3, "four-quark": ["light", "strange"] * 2,
           "vertex": ["light"] * 2}
 
 
@@ -33,6 +33,9 @@ class SmallCases(CaseTest):
 
     def test_moebius_on_one_rank(self) -> None:
         self.check("moebius-4x4x4x8", ALONE)
+
+    def test_zmoebius_on_three_groups(self) -> None:
+        self.check("zmoebius-4x4x4x8", THREE_GROUPS)
 
     def test_shamir_on_three_groups(self) -> None:
         self.check("shamir-4x4x4x8", [(2, "-modcolor 0 -geom 1 2 1 1"),

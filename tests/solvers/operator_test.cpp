@@ -90,6 +90,10 @@ TEST_P(OperatorIn, MatchesTheReferenceForShamirAndMoebius) {
   expect_reference_values({small_lattice(), moebius(6)});
 }
 
+TEST_P(OperatorIn, MatchesTheReferenceForComplexCoefficients) {
+  for (const int ls : {2, 6, 14}) expect_reference_values({small_lattice(), complex_valued(ls)});
+}
+
 TEST_P(OperatorIn, UsesTheLinksAsStored) {
   Problem problem{small_lattice(), moebius(4)};
   problem.links = rounded_to_single(problem.links);

@@ -1,5 +1,6 @@
 #include "solvers/problem.hpp"
 
+#include <cmath>
 #include <stdexcept>
 
 #include "fields/five_dim/column_algebra.hpp"
@@ -47,6 +48,12 @@ QuarkAction irregular(int ls) {
   return action;
 }
 
+QuarkAction complex_valued(int ls) {
+  QuarkAction action = irregular(ls);
+  for (int s = 0; s < ls; ++s) action.imaginary_parts.push_back(0.3 * std::cos(2.0 * s));
+  return action;
+}
+
 GaugeField Problem::gauge_field() const {
   auto field = scattered<GaugeField>(lattice, links);
   field.exchange_halo();
@@ -54,7 +61,9 @@ GaugeField Problem::gauge_field() const {
 }
 
 reference::MoebiusOperator Problem::reference_operator() const {
-  return {torus, links, {action.mass, action.m5, action.b, action.c, action.boundary}};
+  return {torus,
+          links,
+          {action.mass, action.m5, action.b, action.c, action.boundary, action.imaginary_parts}};
 }
 
 std::string Problem::description() const {

@@ -22,6 +22,8 @@ QuarkAction moebius(int ls);
 QuarkAction twisted(QuarkAction action);
 /// Twisted, and with other b and c on each slice.
 QuarkAction irregular(int ls);
+/// Irregular, and with complex b and c.
+QuarkAction complex_valued(int ls);
 
 /// An action on a gauge field, for both the solver and the reference.
 struct Problem {

@@ -118,7 +118,8 @@ TEST(Solve, ReachesDoublePrecisionFromEachInnerOne) {
 }
 
 TEST(Solve, TakesAnyEvenLs) {
-  for (const QuarkAction& action : {moebius(2), shamir(2), shamir(8), moebius(10)}) {
+  for (const QuarkAction& action :
+       {moebius(2), shamir(2), shamir(8), moebius(10), complex_valued(6)}) {
     const Problem problem{small_lattice(), action};
     expect_solved(problem, random_sources(problem, 1), {});
   }

@@ -22,7 +22,7 @@ Fermion times(const SpinMatrix& matrix, Fermion psi) {
 }
 
 /// a x + b y
-Fermion combine(double a, Fermion x, double b, const Fermion& y) {
+Fermion combine(Complex a, Fermion x, Complex b, const Fermion& y) {
   for (std::size_t site = 0; site < x.size(); ++site) {
     x[site] = a * x[site] + b * y[site];
   }
@@ -88,7 +88,7 @@ Fermion5D MoebiusOperator::apply(const Fermion5D& psi) const {
   const Fermion5D shifted = shift(psi, 1);
   Fermion5D result = combine(1, psi, -1, shifted);
   for (int s = 0; s < ls_; ++s) {
-    const Fermion mixed = combine(action_.b[s], psi[s], action_.c[s], shifted[s]);
+    const Fermion mixed = combine(action_.b_on(s), psi[s], action_.c_on(s), shifted[s]);
     result[s] = combine(1, result[s], 1, wilson(mixed, 1));
   }
   return result;
@@ -99,8 +99,8 @@ Fermion5D MoebiusOperator::apply_adjoint(const Fermion5D& psi) const {
   Fermion5D to_shift(ls_);
   for (int s = 0; s < ls_; ++s) {
     const Fermion hopped = wilson(psi[s], -1);
-    diagonal[s] = combine(action_.b[s], hopped, 1, psi[s]);
-    to_shift[s] = combine(action_.c[s], hopped, -1, psi[s]);
+    diagonal[s] = combine(conj(action_.b_on(s)), hopped, 1, psi[s]);
+    to_shift[s] = combine(conj(action_.c_on(s)), hopped, -1, psi[s]);
   }
   return combine(1, diagonal, 1, shift(to_shift, -1));
 }
@@ -115,21 +115,21 @@ Fermion5D MoebiusOperator::hop(const Fermion5D& psi, double sign) const {
 Fermion5D MoebiusOperator::mix_slices(const Fermion5D& psi, double sign) const {
   Fermion5D result = combine(0, psi, 0, psi);
   for (const int chirality : {1, -1}) {
-    Eigen::MatrixXd a = Eigen::MatrixXd::Zero(ls_, ls_);
-    Eigen::MatrixXd b = a;
+    Eigen::MatrixXcd a = Eigen::MatrixXcd::Zero(ls_, ls_);
+    Eigen::MatrixXcd b = a;
     for (int s = 0; s < ls_; ++s) {
       const int next = (s - chirality + ls_) % ls_;
       const double wall = next == s - chirality ? 1 : -action_.mass;
-      a(s, s) = action_.b[s] * (4 - action_.m5) + 1;
-      a(s, next) = (action_.c[s] * (4 - action_.m5) - 1) * wall;
-      b(s, s) = action_.b[s];
-      b(s, next) = action_.c[s] * wall;
+      a(s, s) = action_.b_on(s) * (4 - action_.m5) + 1.0;
+      a(s, next) = (action_.c_on(s) * (4 - action_.m5) - 1.0) * wall;
+      b(s, s) = action_.b_on(s);
+      b(s, next) = action_.c_on(s) * wall;
     }
-    const Eigen::MatrixXd k = b * a.inverse();
+    const Eigen::MatrixXcd k = b * a.inverse();
     for (int r = 0; r < ls_; ++r) {
       const Fermion part = times(chiral(chirality), psi[r]);
       for (int s = 0; s < ls_; ++s) {
-        result[s] = combine(1, result[s], sign > 0 ? k(s, r) : k(r, s), part);
+        result[s] = combine(1, result[s], sign > 0 ? k(s, r) : conj(k(r, s)), part);
       }
     }
   }
@@ -165,7 +165,7 @@ Fermion5D MoebiusOperator::on_walls(const Fermion& source) const {
 Fermion5D MoebiusOperator::right_hand_side(const Fermion& source) const {
   Fermion5D result = on_walls(source);
   for (int s = 0; s < ls_; ++s) {
-    result[s] = combine(1, result[s], -action_.c[s], wilson(result[s], 1));
+    result[s] = combine(1, result[s], -action_.c_on(s), wilson(result[s], 1));
   }
   return result;
 }

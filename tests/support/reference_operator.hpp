@@ -15,6 +15,11 @@ struct Action {
   std::vector<double> b;
   std::vector<double> c;
   std::array<Complex, 4> boundary{1, 1, 1, -1};
+  /// Empty, or the imaginary part of both b and c on each slice.
+  std::vector<double> imaginary{};
+
+  [[nodiscard]] Complex b_on(int s) const { return {b[s], imaginary.empty() ? 0 : imaginary[s]}; }
+  [[nodiscard]] Complex c_on(int s) const { return {c[s], imaginary.empty() ? 0 : imaginary[s]}; }
 };
 
 /// One source's share of the Ward correlators, indexed by the lattice's own time.

@@ -28,8 +28,9 @@ Sizes sizes(SiteIndex local_sites, int ls, SolverPrecision precision) {
 Tiling tiling_for(int ls, const TypicalBlock& typical) {
   // Half precision shares its order with the reliable updates, so it plans as single does.
   const SolverPrecision precision = std::max(typical.precision, SolverPrecision::single);
-  const auto site_bytes = static_cast<int>(
-      (simd::enabled ? 1 : typical.columns) * FermionBlock::bytes_needed(SiteIndex{2} * folds, ls, precision));
+  const auto site_bytes =
+      static_cast<int>((simd::enabled ? 1 : typical.columns) *
+                       FermionBlock::bytes_needed(SiteIndex{2} * folds, ls, precision));
   const auto sites_in = [&](int kibibytes) { return kibibytes * 1024 / site_bytes; };
 
   // A column of sites counts both parities, and three of its slices should fit the cache that a GPU

@@ -147,9 +147,9 @@ void DomainWallOperator::Reduced::apply(const FermionBlock& in, const FermionBlo
 
 PerColumn DomainWallOperator::Reduced::apply_to_new(const NewDirection& direction,
                                                     const FermionBlock& out) {
-  dirac::with_kernels(out.precision(), [&](auto kernels) {
-    kernels.redirect(direction, out, {.matrix = &d_.k_.plain});
-  });
+  const dirac::Finish times_k{.matrix = &d_.k_.plain};
+  dirac::with_kernels(out.precision(), times_k,
+                      [&](auto kernels) { kernels.redirect(direction, out, times_k); });
   PerColumn norms{};
   finish_product(direction.next, out, out, {.squared_norms = &norms});
   return norms;

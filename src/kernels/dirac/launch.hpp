@@ -6,7 +6,7 @@
 #include "kernels/dirac/slice_matrix.hpp"
 
 /// The solver's kernels, as code without Kokkos sees them. They return before they have finished,
-/// and none is collective. Their blocks have one parity. Each precision is compiled in a file of
+/// and none is collective. Their blocks have one parity. Each Launch is compiled in a file of
 /// its own.
 namespace modqcd::dirac {
 
@@ -48,7 +48,17 @@ struct HopArguments {
 };
 
 template <SolverPrecision Precision>
-struct Launch {
+struct HaloKernels {
+  /// Writes the spin projections of `in` that other ranks need for a hop.
+  static void pack_halo(const FermionBlock& in, void* outgoing);
+  /// Replaces the lanes of a halo that should not have come from another rank.
+  static void keep_local_lanes(const FermionBlock& in, const void* outgoing, void* incoming);
+  static std::size_t halo_spinor_bytes();
+};
+
+/// `IsComplex` says which kind of SliceMatrix these take.
+template <SolverPrecision Precision, bool IsComplex>
+struct Launch : HaloKernels<Precision> {
   /// These two return how many rows of partial norms they fill.
   static int hop(const HopArguments& arguments, const SweepRange& range);
   /// v = in, which may be `out`.
@@ -58,20 +68,19 @@ struct Launch {
   /// Makes a new direction, and v from it.
   static void redirect(const NewDirection& direction, const FermionBlock& out,
                        const Finish& finish);
-
-  /// Writes the spin projections of `in` that other ranks need for a hop.
-  static void pack_halo(const FermionBlock& in, void* outgoing);
-  /// Replaces the lanes of a halo that should not have come from another rank.
-  static void keep_local_lanes(const FermionBlock& in, const void* outgoing, void* incoming);
-  static std::size_t halo_spinor_bytes();
 };
 
-/// Calls `use` with the kernels of a precision that is chosen at run time.
+/// Calls `use` with the kernels for a precision and a Finish that are chosen at run time.
 template <class Use>
-auto with_kernels(SolverPrecision precision, const Use& use) {
-  if (precision == SolverPrecision::half) return use(Launch<SolverPrecision::half>{});
-  if (precision == SolverPrecision::single) return use(Launch<SolverPrecision::single>{});
-  return use(Launch<SolverPrecision::full>{});
+auto with_kernels(SolverPrecision precision, const Finish& finish, const Use& use) {
+  const auto in_precision = [&]<bool IsComplex>(std::bool_constant<IsComplex>) {
+    if (precision == SolverPrecision::half) return use(Launch<SolverPrecision::half, IsComplex>{});
+    if (precision == SolverPrecision::single)
+      return use(Launch<SolverPrecision::single, IsComplex>{});
+    return use(Launch<SolverPrecision::full, IsComplex>{});
+  };
+  const bool is_complex = finish.matrix != nullptr && finish.matrix->is_complex();
+  return is_complex ? in_precision(std::true_type{}) : in_precision(std::false_type{});
 }
 
 }  // namespace modqcd::dirac

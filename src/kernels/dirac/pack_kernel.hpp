@@ -51,7 +51,7 @@ struct PackHalo {
 };
 
 template <SolverPrecision Precision>
-void Launch<Precision>::pack_halo(const FermionBlock& in, void* outgoing) {
+void HaloKernels<Precision>::pack_halo(const FermionBlock& in, void* outgoing) {
   const Checkerboard& board = in.space().board();
   using F = Format<Precision>;
   PackHalo<F> kernel{FermionView<F>(in),
@@ -68,8 +68,8 @@ void Launch<Precision>::pack_halo(const FermionBlock& in, void* outgoing) {
 
 // What a rank sends is what it would receive if its box were periodic, as those lanes need it.
 template <SolverPrecision Precision>
-void Launch<Precision>::keep_local_lanes(const FermionBlock& in, const void* outgoing,
-                                         void* incoming) {
+void HaloKernels<Precision>::keep_local_lanes(const FermionBlock& in, const void* outgoing,
+                                              void* incoming) {
   using F = Format<Precision>;
   using Bits = std::conditional_t<sizeof(typename F::Word) == 8, std::uint64_t, std::uint32_t>;
   using Lanes = simd::Vector<Bits, F::lanes>;
@@ -90,7 +90,7 @@ void Launch<Precision>::keep_local_lanes(const FermionBlock& in, const void* out
 }
 
 template <SolverPrecision Precision>
-std::size_t Launch<Precision>::halo_spinor_bytes() {
+std::size_t HaloKernels<Precision>::halo_spinor_bytes() {
   return sizeof(HaloSpinor<Format<Precision>>);
 }
 

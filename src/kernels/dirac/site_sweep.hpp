@@ -41,7 +41,8 @@ class FinishSink {
 
   /// What it will read for one spinor, and what it will write through the cache.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto upcoming(SpinorIndex index) const {
-    return std::array{(out_.bypasses_cache() ? FermionView<F>() : out_).upcoming(index), minus_.upcoming(index), add_to_.upcoming(index)};
+    return std::array{(out_.bypasses_cache() ? FermionView<F>() : out_).upcoming(index),
+                      minus_.upcoming(index), add_to_.upcoming(index)};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Vector operator()(const Point& at, Spinor<Vector> v) const {
@@ -106,8 +107,8 @@ class SiteSweep {
     return is_staged() ? StagedSlices<F>::bytes_needed(sites_per_team_, indexer_.slices) : 0;
   }
 
-  /// On a GPU, consecutive teams take the columns of the same sites, so that they share links in the
-  /// cache. A CPU's cache is better spent on the neighbours of one column.
+  /// On a GPU, consecutive teams take the columns of the same sites, so that they share links in
+  /// the cache. A CPU's cache is better spent on the neighbours of one column.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
     const int fastest = simd::enabled ? blocks_ : columns_;
@@ -152,7 +153,8 @@ class SiteSweep {
   }
 
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void record_norm(const Team& team, const Vector& norm, int place) const {
+  KOKKOS_FORCEINLINE_FUNCTION void record_norm(const Team& team, const Vector& norm,
+                                               int place) const {
     typename F::Real sum = 0;
     simd::unrolled<F::lanes>([&](auto lane) MODQCD_INLINE { sum += simd::lane(norm, lane); });
     team.store_sum(sum, range_.partial_norms[simd::enabled ? place : team.number()]);
@@ -171,11 +173,11 @@ class SiteSweep {
 };
 
 /// Returns how many rows of partial norms it fills.
-template <class F, class Source>
+template <class F, bool IsComplex, class Source>
 int sweep(const char* label, const Source& source, const FermionBlock& out, const Finish& finish,
           const SweepRange& range) {
-  const SiteSweep<F, Source, SliceRecurrence<F>> kernel(source, SliceRecurrence<F>(finish.matrix),
-                                                        out, finish, range);
+  using Term = SliceRecurrence<F, IsComplex>;
+  const SiteSweep<F, Source, Term> kernel(source, Term(finish.matrix), out, finish, range);
   launch_teams(label, kernel);
   return kernel.blocks();
 }

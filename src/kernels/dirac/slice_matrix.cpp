@@ -2,34 +2,35 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "base/errors.hpp"
 
 namespace modqcd::dirac {
 namespace {
 
+using Number = std::complex<double>;
+
 /// The factor d + e S.
 struct Linear {
-  double diagonal;
-  double shift;
+  Number diagonal;
+  Number shift;
 };
 
 Linear one(const QuarkAction& /*action*/, int /*s*/) {
   return {1, 0};
 }
 Linear b_row(const QuarkAction& action, int s) {
-  return {action.b[s], action.c[s]};
+  return {action.b_on(s), action.c_on(s)};
 }
 Linear a_row(const QuarkAction& action, int s) {
   if (action.is_wilson) return {action.diagonal(), 0};
-  return {action.diagonal() * action.b[s] + 1, action.diagonal() * action.c[s] - 1};
+  return {action.diagonal() * action.b_on(s) + 1.0, action.diagonal() * action.c_on(s) - 1.0};
 }
 
 using RowOf = Linear(const QuarkAction&, int);
 
 SliceFraction fraction(const QuarkAction& action, RowOf numerator, RowOf denominator) {
-  SliceFraction result{{}, {action.mass, action.mass}};
+  SliceFraction result{{}, {action.mass, action.mass}, action.is_complex()};
   for (int s = 0; s < action.ls(); ++s) {
     const Linear top = numerator(action, s);
     const Linear bottom = denominator(action, s);
@@ -40,11 +41,11 @@ SliceFraction fraction(const QuarkAction& action, RowOf numerator, RowOf denomin
 
 /// The defaults are a slice of padding, which hands the carry on and writes zero.
 struct Step {
-  double direct = 0, from_carry = 0, decay = 1, to_carry = 0;
+  Number direct = 0, from_carry = 0, decay = 1, to_carry = 0;
 };
 
 /// With y = (r + t S)⁻¹ in, the carry is the y that S brings to slice s. The adjoint runs the same
-/// steps backwards, with the carry's way in and way out exchanged.
+/// steps backwards, conjugated and with the carry's way in and way out exchanged.
 std::vector<Step> recurrence(const SliceFraction& fraction, int chirality, int padded_length) {
   const int ls = static_cast<int>(fraction.rows.size());
   const int wall = chirality == 0 ? 0 : ls - 1;
@@ -52,8 +53,11 @@ std::vector<Step> recurrence(const SliceFraction& fraction, int chirality, int p
   for (int s = 0; s < ls; ++s) {
     const auto [p, q, r, t] = fraction.rows[s];
     const double shift = s == wall ? -fraction.wall_masses[chirality] : 1;
-    steps[s] = {p / r, shift * (q - p * t / r), -shift * t / r, 1 / r};
-    if (fraction.is_adjoint) std::swap(steps[s].from_carry, steps[s].to_carry);
+    steps[s] = {p / r, shift * (q - p * t / r), -shift * t / r, 1.0 / r};
+    if (fraction.is_adjoint) {
+      const Step step = steps[s];
+      steps[s] = {conj(step.direct), conj(step.to_carry), conj(step.decay), conj(step.from_carry)};
+    }
   }
   return steps;
 }
@@ -61,13 +65,17 @@ std::vector<Step> recurrence(const SliceFraction& fraction, int chirality, int p
 /// Collects SIMD vectors whose lanes depend on the part alone.
 class VectorTable {
  public:
-  explicit VectorTable(SolverPrecision precision) : precision_(precision) {}
+  VectorTable(SolverPrecision precision, bool is_complex)
+      : precision_(precision), is_complex_(is_complex) {}
 
   template <class ValueOfPart>
   void append(const ValueOfPart& value) {
     const LaneLayout layout = lane_layout(precision_);
     for (int part = 0; part < layout.parts; ++part) {
-      values_.insert(values_.end(), layout.folds, value(part));
+      values_.insert(values_.end(), layout.folds, value(part).real());
+    }
+    for (int part = 0; is_complex_ && part < layout.parts; ++part) {
+      values_.insert(values_.end(), layout.folds, value(part).imag());
     }
   }
 
@@ -82,6 +90,7 @@ class VectorTable {
 
  private:
   SolverPrecision precision_;
+  bool is_complex_;
   std::vector<double> values_;
 };
 
@@ -101,7 +110,8 @@ SliceFraction SliceFraction::a_inverse(const QuarkAction& action) {
 }
 
 SliceMatrix::SliceMatrix(const SliceFraction& fraction)
-    : ascending_chirality_(fraction.is_adjoint ? 1 : 0),
+    : is_complex_(fraction.is_complex),
+      ascending_chirality_(fraction.is_adjoint ? 1 : 0),
       in_single_(tabulate(fraction, SolverPrecision::single)),
       in_double_(tabulate(fraction, SolverPrecision::full)) {}
 
@@ -109,18 +119,18 @@ SliceMatrix::Tables SliceMatrix::tabulate(const SliceFraction& fraction,
                                           SolverPrecision precision) const {
   const int parts = lane_layout(precision).parts;
   const int slices = lane_layout(precision).slices(static_cast<int>(fraction.rows.size()));
-  VectorTable step_table(precision);
-  VectorTable weight_table(precision);
-  VectorTable mixing_table(precision);
+  VectorTable step_table(precision, is_complex_);
+  VectorTable weight_table(precision, is_complex_);
+  VectorTable mixing_table(precision, is_complex_);
 
   for (int chirality = 0; chirality < 2; ++chirality) {
     const bool ascends = chirality == ascending_chirality_;
     const auto steps = recurrence(fraction, chirality, parts * slices);
 
     // Going against the carry, `survival` is what is left of it at the end of the part.
-    std::vector<double> weights(steps.size());
-    std::vector<double> survival(parts, 1.0);
-    double round_trip = 1;
+    std::vector<Number> weights(steps.size());
+    std::vector<Number> survival(parts, 1.0);
+    Number round_trip = 1;
     for (int n = 0; n < parts * slices; ++n) {
       const int s = ascends ? parts * slices - 1 - n : n;
       weights[s] = steps[s].to_carry * survival[s / slices];
@@ -139,7 +149,7 @@ SliceMatrix::Tables SliceMatrix::tabulate(const SliceFraction& fraction,
     const auto next = [&](int part) { return (part + (ascends ? 1 : parts - 1)) % parts; };
     for (int n = 0; n < parts; ++n) {
       mixing_table.append([&](int part) {
-        double share = 1 / (1 - round_trip);
+        Number share = 1.0 / (1.0 - round_trip);
         for (int between = next((part + n) % parts); between != part; between = next(between)) {
           share *= survival[between];
         }

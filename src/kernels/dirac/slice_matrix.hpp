@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <complex>
 #include <vector>
 
 #include "base/quark_action.hpp"
@@ -8,19 +9,20 @@
 
 namespace modqcd::dirac {
 
-/// A real matrix on the fifth dimension, (p + q S)(r + t S)⁻¹, with diagonal p, q, r and t and the
+/// A matrix on the fifth dimension, (p + q S)(r + t S)⁻¹, with diagonal p, q, r and t and the
 /// shift S of docs/conventions.md.
 ///
 /// The operator is D = A + H B, where H is the hopping part of Dw, B = b + c S and
 /// A = (4 - M5) B + 1 - S. A Wilson quark lacks the 1 - S.
 struct SliceFraction {
   struct Row {
-    double p = 1, q = 0, r = 1, t = 0;
+    std::complex<double> p = 1, q = 0, r = 1, t = 0;
   };
   std::vector<Row> rows;
   /// By chirality: what multiplies the P+ hop from the last slice to the first, and the P- hop
   /// back.
   std::array<double, 2> wall_masses{};
+  bool is_complex = false;
   bool is_adjoint = false;
 
   static SliceFraction a(const QuarkAction& action);
@@ -29,7 +31,9 @@ struct SliceFraction {
   /// K = B A⁻¹.
   static SliceFraction k(const QuarkAction& action);
 
-  [[nodiscard]] SliceFraction adjoint() const { return {rows, wall_masses, !is_adjoint}; }
+  [[nodiscard]] SliceFraction adjoint() const {
+    return {rows, wall_masses, is_complex, !is_adjoint};
+  }
 };
 
 /// A SliceFraction in device memory, as a recurrence that takes O(Ls) work. In each chirality a
@@ -41,7 +45,8 @@ struct SliceFraction {
 /// those gives the carry that enters each part, and a second pass writes the result.
 class SliceMatrix {
  public:
-  /// SIMD vectors in the arithmetic of one precision.
+  /// SIMD vectors in the arithmetic of one precision: one for each number of a real matrix, and a
+  /// real and an imaginary one if it is complex.
   struct Tables {
     DeviceBuffer steps;    ///< [chirality][slice][direct, from_carry, decay, to_carry]
     DeviceBuffer weights;  ///< [chirality][slice]
@@ -54,12 +59,14 @@ class SliceMatrix {
   [[nodiscard]] const Tables& tables(SolverPrecision precision) const {
     return precision == SolverPrecision::full ? in_double_ : in_single_;
   }
+  [[nodiscard]] bool is_complex() const { return is_complex_; }
   /// The chirality whose carry runs towards larger s: 0 for P+, 1 for P-.
   [[nodiscard]] int ascending_chirality() const { return ascending_chirality_; }
 
  private:
   [[nodiscard]] Tables tabulate(const SliceFraction& fraction, SolverPrecision precision) const;
 
+  bool is_complex_;
   int ascending_chirality_;
   Tables in_single_;
   Tables in_double_;

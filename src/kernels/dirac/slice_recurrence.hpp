@@ -6,9 +6,10 @@
 namespace modqcd::dirac {
 
 /// The SiteTerm of a domain-wall quark: the recurrence of a SliceMatrix, or nothing for a null one.
-template <class F>
+template <class F, bool IsComplex>
 class SliceRecurrence {
   using Vector = typename F::Vector;
+  using Number = std::conditional_t<IsComplex, Complex<Vector>, Vector>;
   using Staged = StagedSlices<F>;
   using Piece = typename Staged::Piece;
   static constexpr int piece_size = Staged::piece_size;
@@ -18,8 +19,8 @@ class SliceRecurrence {
     if (matrix == nullptr) return;
     const SliceMatrix::Tables& tables = matrix->tables(F::precision);
     steps_ = tables.steps.data<Step>();
-    weights_ = tables.weights.data<Vector>();
-    mixing_ = tables.mixing.data<Vector>();
+    weights_ = tables.weights.data<Number>();
+    mixing_ = tables.mixing.data<Number>();
     ascending_chirality_ = matrix->ascending_chirality();
   }
 
@@ -35,13 +36,13 @@ class SliceRecurrence {
 
  private:
   struct alignas(simd::alignment<Vector>) Step {
-    Vector direct, from_carry, decay, to_carry;
+    Number direct, from_carry, decay, to_carry;
   };
 
   KOKKOS_FORCEINLINE_FUNCTION void multiply_line(Piece* values, int slices, int chirality) const {
     Piece added{};
     for (int j = 0; j < slices; ++j) {
-      const Vector weight = weights_[chirality * slices + j];
+      auto weight = weights_[chirality * slices + j];
       Piece in;
       Staged::copy(values[j], in);
       simd::unrolled<piece_size>([&](auto i) { added[i] += weight * in[i]; });
@@ -50,7 +51,7 @@ class SliceRecurrence {
     Piece carry{};
     simd::unrolled<F::parts>([&](auto n) MODQCD_INLINE {
       constexpr int shift = decltype(n)::value * folds;
-      const Vector share = mixing_[chirality * F::parts + n];
+      auto share = mixing_[chirality * F::parts + n];
       simd::unrolled<piece_size>([&](auto i) MODQCD_INLINE {
         carry[i] += share * Complex<Vector>{simd::rotate<shift>(added[i].re),
                                             simd::rotate<shift>(added[i].im)};
@@ -72,8 +73,8 @@ class SliceRecurrence {
   }
 
   const Step* steps_ = nullptr;
-  const Vector* weights_ = nullptr;
-  const Vector* mixing_ = nullptr;
+  const Number* weights_ = nullptr;
+  const Number* mixing_ = nullptr;
   int ascending_chirality_ = 0;
 };
 

@@ -63,7 +63,7 @@ void Stencil::hop(const FermionBlock& in, const FermionBlock& out, const Finish&
   if (partial_norms_.bytes() < norm_bytes) partial_norms_ = {"partial norms", norm_bytes};
   double* const partial_norms = squared_norms == nullptr ? nullptr : partial_norms_.data<double>();
 
-  const int rows = with_kernels(out.precision(), [&]<class Kernels>(Kernels) {
+  const int rows = with_kernels(out.precision(), finish, [&]<class Kernels>(Kernels) {
     return launch_hop<Kernels>(in, out, finish, partial_norms);
   });
   if (squared_norms == nullptr) return;
@@ -72,7 +72,7 @@ void Stencil::hop(const FermionBlock& in, const FermionBlock& out, const Finish&
 }
 
 void local(const FermionBlock& in, const FermionBlock& out, const Finish& finish) {
-  with_kernels(out.precision(), [&](auto kernels) {
+  with_kernels(out.precision(), finish, [&](auto kernels) {
     kernels.local(in, out, finish, {0, out.space().board().sites()});
   });
 }

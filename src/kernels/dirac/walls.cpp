@@ -40,8 +40,8 @@ void Walls::read_midpoint(const FermionBlock& psi, int column, const FermionFiel
 void Walls::add_sources(double constant, double slope, const FermionBlock& out) const {
   const QuarkAction& action = d_.action();
   for (int column = 0; column < out.columns(); ++column) {
-    add_to_slices({column, 0, action.far_wall(), constant + slope * action.c.front(),
-                   constant + slope * action.c.back()},
+    add_to_slices({column, 0, action.far_wall(), constant + slope * action.c_on(0),
+                   constant + slope * action.c_on(action.ls() - 1)},
                   sources_[column], out);
   }
 }

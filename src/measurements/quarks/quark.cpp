@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -34,17 +35,40 @@ void read_boundary(const Parameter& table, QuarkAction& action) {
 /// determinant Π a_s + m Π t_s. The solver also divides by each a_s.
 void check_invertible(const Parameter& table, const QuarkAction& action) {
   constexpr double rounding = 1e-12;
-  double ratio = action.mass;
+  std::complex<double> ratio = action.mass;
   for (int s = 0; s < action.ls(); ++s) {
-    const double a = action.diagonal() * action.b[s] + 1;
+    const std::complex<double> a = action.diagonal() * action.b_on(s) + 1.0;
     if (std::abs(a) < rounding) {
       table.at("m5").refuse("makes (4 - m5) b + 1 zero, and so the even-odd solver singular");
     }
-    ratio *= (action.diagonal() * action.c[s] - 1) / a;
+    ratio *= (action.diagonal() * action.c_on(s) - 1.0) / a;
   }
-  if (!std::isfinite(ratio) || std::abs(1 + ratio) < rounding) {
+  if (!std::isfinite(std::abs(ratio)) || std::abs(1.0 + ratio) < rounding) {
     table.refuse("has a mass, m5, b and c that make the even-odd solver singular");
   }
+}
+
+/// zMöbius: b_s = (1/ω_s + 1)/2 and c_s = (1/ω_s - 1)/2.
+void read_omega(const Parameter& list, QuarkAction& action) {
+  std::vector<std::complex<double>> omega;
+  for (const Parameter& item : list.items(action.ls())) {
+    omega.push_back(item.is_list() ? std::complex(item.items(2)[0].real(), item.items(2)[1].real())
+                                   : item.real());
+    if (omega.back() == 0.0) item.refuse("must not be zero");
+  }
+  const auto count_near = [&](std::complex<double> z) {
+    return std::ranges::count_if(omega, [&](auto w) { return std::abs(w / z - 1.0) < 1e-12; });
+  };
+  for (int s = 0; s < action.ls(); ++s) {
+    if (count_near(omega[s]) != count_near(conj(omega[s]))) {
+      list.items()[s].refuse("lacks its complex conjugate in the list, which γ5-hermiticity needs");
+    }
+    const std::complex<double> half_inverse = 0.5 / omega[s];
+    action.b[s] = half_inverse.real() + 0.5;
+    action.c[s] = half_inverse.real() - 0.5;
+    action.imaginary_parts.push_back(half_inverse.imag());
+  }
+  if (std::ranges::count(action.imaginary_parts, 0.0) == action.ls()) action.imaginary_parts = {};
 }
 
 QuarkAction read_action(const Parameter& table) {
@@ -55,7 +79,10 @@ QuarkAction read_action(const Parameter& table) {
 
   const Parameter* b = table.find("b");
   const Parameter* c = table.find("c");
-  if (b != nullptr && c != nullptr) {
+  if (const Parameter* omega = table.find("omega")) {
+    if (b != nullptr || c != nullptr) omega->refuse("decides b and c, so they must be left out");
+    read_omega(*omega, action);
+  } else if (b != nullptr && c != nullptr) {
     action.b = read_per_slice(*b, ls);
     action.c = read_per_slice(*c, ls);
     if (action.has_constant_coefficients() && action.b[0] + action.c[0] == 0) {
@@ -124,8 +151,8 @@ SolverTable read_common_solver(const Parameter& job) {
 Quark read_quark(const Parameter& table, const Parameter& job) {
   if (table.find("file") != nullptr) return read_given_quark(table, job, {"file", "dataset"});
   if (table.find("group") != nullptr) return read_given_quark(table, job, {"group", "metadata"});
-  table.allow_only(
-      {"mass", "m5", "ls", "b", "c", "boundary", "twist", "solver", "low_modes", "file", "group"});
+  table.allow_only({"mass", "m5", "ls", "b", "c", "omega", "boundary", "twist", "solver",
+                    "low_modes", "file", "group"});
   Quark quark{table.key(), read_action(table), read_common_solver(job),
               table.canonical({"solver", "low_modes"})};
   if (const Parameter* own = table.find("solver")) read_solver(*own, quark.solver);

@@ -66,10 +66,11 @@ std::string forward_xml(const Quark& quark) {
   return fmt::format(
       "<version>10</version><quarkSpinType>FULL</quarkSpinType><obsvP>false</obsvP>"
       "<FermionAction><FermAct>NEF</FermAct><OverMass>{}</OverMass><Mass>{}</Mass><N5>{}</N5>"
-      "<b5>{}</b5><c5>{}</c5><FermionBC><FermBC>SIMPLE_FERMBC</FermBC><boundary>{}</boundary>"
+      "<b5>{}</b5><c5>{}</c5>{}<FermionBC><FermBC>SIMPLE_FERMBC</FermBC><boundary>{}</boundary>"
       "</FermionBC></FermionAction><InvertParam><invType>CG_INVERTER</invType><RsdCG>{}</RsdCG>"
       "</InvertParam>",
       action.m5, action.mass, action.ls(), per_slice(action.b), per_slice(action.c),
+      action.is_complex() ? "<im_b5_c5>" + per_slice(action.imaginary_parts) + "</im_b5_c5>" : "",
       fmt::join(signs, " "), quark.solver.settings.tolerance);
 }
 

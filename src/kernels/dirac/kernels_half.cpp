@@ -1,5 +1,0 @@
-#include "kernels/dirac/hop_kernel.hpp"
-#include "kernels/dirac/local_kernels.hpp"
-#include "kernels/dirac/pack_kernel.hpp"
-
-template struct modqcd::dirac::Launch<modqcd::SolverPrecision::half>;
