@@ -31,6 +31,9 @@ set_source_files_properties(five_dim/block_algebra.cpp five_dim/column_algebra.c
 if(Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
   target_link_libraries(modqcd_fields PRIVATE ${CMAKE_DL_LIBS})
 else()
+  # Of Debian's builds of OpenBLAS, this one shares Kokkos' threads instead of competing with them.
+  set(ENV{CMAKE_LIBRARY_PATH}
+    "$ENV{CMAKE_LIBRARY_PATH}:/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/openblas-openmp")
   find_package(BLAS REQUIRED)
   target_link_libraries(modqcd_fields PRIVATE ${BLAS_LIBRARIES})
 endif()

@@ -12,6 +12,8 @@ modqcd_layer(solvers
     slice_refinement.cpp
   USES kernels
   LIBRARIES Eigen3::Eigen fmt::fmt)
+# Eigen's allocator depends on compiler flags, so ours must not meet the Eigen of a user's task.
+target_compile_definitions(modqcd_solvers PRIVATE Eigen=ModqcdEigen)
 # GCC 12 warns of its own AVX-512 intrinsics wherever Eigen's products use them.
 set_source_files_properties(lanczos.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)

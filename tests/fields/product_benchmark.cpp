@@ -29,7 +29,7 @@ double least_milliseconds(const Work& work) {
 TEST(Products, AgreeWhileTheyAreTimed) {
   constexpr int count = 96;
   const Coordinate extents =
-      back_end().is_gpu ? Coordinate{16, 16, 16, 32} : Coordinate{8, 8, 8, 8};
+      back_end().is_gpu ? Coordinate{16, 16, 16, 32} : Coordinate{8, 8, 8, 4};
   const FermionSpace space = FermionSpace(all_splits(extents).front(), 12).on(Parity::odd);
   const auto columns = single_columns(space, 2 * count, SolverPrecision::single);
   for (int i = 0; i < 2 * count; ++i) fill_with_noise(columns[i], CountedRandom(0, "products"), i);

@@ -65,7 +65,27 @@ DeviceArray<Complex<Real>> coefficients_on_device(std::span<const std::complex<d
 template <class F, int Tile>
 struct SlabProducts {
   static constexpr int steps = runs_on_gpu ? 256 : 1024 / F::lanes;
-  using Wide = simd::Vector<double, F::lanes>;
+  /// A row is taken in pieces that fill a register when they are made double.
+  static constexpr int lanes = std::clamp<int>(simd::register_bytes / sizeof(double), 1, F::lanes);
+  static constexpr int row_pieces = F::lanes / lanes;
+  using Wide = simd::Vector<double, lanes>;
+
+  /// Lane by lane, since GCC then finds the one instruction that does it.
+  template <class Narrow>
+  KOKKOS_FORCEINLINE_FUNCTION static Wide widened(const Narrow& v) {
+    return simd::generate<Wide>([&](int lane) { return simd::lane(v, lane); });
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Complex<Wide> widened(const typename Columns<F>::Row& row,
+                                                           int piece) {
+    if constexpr (row_pieces == 1) {
+      return {widened(row.re), widened(row.im)};
+    } else {
+      const auto* const parts =
+          reinterpret_cast<const simd::Vector<typename F::Real, lanes>*>(&row);
+      return {widened(parts[piece]), widened(parts[row_pieces + piece])};
+    }
+  }
 
   Columns<F> left;
   Columns<F> right;
@@ -88,15 +108,17 @@ struct SlabProducts {
     for (int j = 0; j < Tile; ++j) b[j] = right[first + j];
     Complex<Wide> sum[Tile]{};
     for (SiteIndex row = start; row < end; row += stride) {
-      const Complex<Wide> x{simd::convert<Wide>(a[row].re), simd::convert<Wide>(a[row].im)};
-      simd::unrolled<Tile>([&](auto j) MODQCD_INLINE {
-        const Complex<Wide> y{simd::convert<Wide>(b[j][row].re), simd::convert<Wide>(b[j][row].im)};
-        sum[j] = {sum[j].re + x.re * y.re + x.im * y.im, sum[j].im + x.re * y.im - x.im * y.re};
-      });
+      for (int k = 0; k < row_pieces; ++k) {
+        const Complex<Wide> x = widened(a[row], k);
+        simd::unrolled<Tile>([&](auto j) MODQCD_INLINE {
+          const Complex<Wide> y = widened(b[j][row], k);
+          sum[j] = {sum[j].re + x.re * y.re + x.im * y.im, sum[j].im + x.re * y.im - x.im * y.re};
+        });
+      }
     }
     simd::unrolled<Tile>([&](auto j) MODQCD_INLINE {
       ComplexDouble& total = sums((SiteIndex{first + j} * left.count + i) * strands + strand);
-      for (int k = 0; k < F::lanes; ++k) {
+      for (int k = 0; k < lanes; ++k) {
         total += {simd::lane(sum[j].re, k), simd::lane(sum[j].im, k)};
       }
     });
@@ -324,7 +346,7 @@ Coefficients inner_products(Blocks left, Blocks right, ProductMethod method) {
     } else if (b.count == 1) {
       add_products_by_loops<1>(a, b, totals);
     } else {
-      add_products_by_loops<(runs_on_gpu ? 4 : 2)>(a, b, totals);
+      add_products_by_loops<4>(a, b, totals);
     }
   });
 
