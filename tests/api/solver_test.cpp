@@ -99,6 +99,22 @@ TEST(Solver, WhatAnActionInCLeavesOutTakesItsDefault) {
   EXPECT_EQ(quark, expected);
 }
 
+// On unit links each column gives a twelfth of the pion of tests/cases/heavy-2x2x2x128.
+TEST(Solver, GivesTheTailOfAHeavyQuark) {
+  const Layout whole{{2, 2, 2, 128}, {}, {2, 2, 2, 128}};
+  constexpr std::size_t slice = std::size_t{8} * 24;
+  std::vector<std::complex<double>> links;
+  for (int link = 0; link < 4 * 8 * 128; ++link)
+    links.insert(links.end(), {1, 0, 0, 0, 1, 0, 0, 0, 1});
+  std::vector<double> quark(128 * slice);
+  quark.front() = 1;
+  Solver(MPI_COMM_SELF, whole, Element::float64, links, {0.8, 1.0, 4})
+      .solve(RecordType::fermion(), quark, quark);
+  double pion = 0;
+  for (std::size_t i = 64 * slice; i < 65 * slice; ++i) pion += 12 * quark[i] * quark[i];
+  EXPECT_NEAR(pion / 1.531096620888427e-38, 1, 1e-4);
+}
+
 TEST(Solver, NamesWhatIsWrongOnAllRanks) {
   const Layout layout = awkward_layout();
   auto links = links_on(layout);
