@@ -77,6 +77,16 @@ class CoherentSinks(TinyLattice):
         np.testing.assert_array_equal(found["joined/positions"], found["apart/positions"])
         self.assertEqual(list(found["solves/source"]).count("joined"), 2 * 12)
 
+    def test_they_grow_by_whole_sets_and_can_be_averaged(self) -> None:
+        ama = "measure.joined.ama={tolerance = 1e-2, exact = 2}"
+        whole = self.measure(self.TABLES)
+        self.measure(self.TABLES, ama, "source.four.positions=[[1, 0, 1, 3], [2, 1, 0, 1]]")
+        self.assert_done(self.run_job(f"output.directory={self.results}", ama, groups=SINGLE_RANKS))
+        grown = read_datasets(self.results / "tiny.h5")
+        self.assert_equal(grown["joined/exact/correlator"], whole["joined/correlator"][:2])
+        self.assert_close(grown["joined/sloppy/correlator"].ravel(),
+                          whole["joined/correlator"].ravel(), 0.1)
+
     def test_slips_are_named(self) -> None:
         self.write_job(JOB + self.TABLES)
         for setting, status, words in [

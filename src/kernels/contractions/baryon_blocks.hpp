@@ -7,7 +7,6 @@
 #pragma once
 
 #include <array>
-#include <compare>
 #include <complex>
 #include <memory>
 #include <span>
@@ -56,8 +55,6 @@ struct DiracQuarks : Field {
 struct BlockEntry {
   int state;
   std::array<SourceQuark, 3> quarks;
-
-  auto operator<=>(const BlockEntry&) const = default;
 };
 
 /// Computes the wanted entries of the blocks of some states.

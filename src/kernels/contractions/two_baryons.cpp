@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <numbers>
+#include <utility>
 
 #include "kernels/contractions/wick.hpp"
 
@@ -75,7 +76,8 @@ std::vector<Pairing> shares(const BaryonState& first, const BaryonState& second,
 class EntryList {
  public:
   int place(const BlockEntry& entry) {
-    const auto [known, is_new] = places_.try_emplace(entry, static_cast<int>(entries_.size()));
+    const auto [known, is_new] =
+        places_.try_emplace({entry.state, entry.quarks}, static_cast<int>(entries_.size()));
     if (is_new) entries_.push_back(entry);
     return known->second;
   }
@@ -83,7 +85,7 @@ class EntryList {
   [[nodiscard]] const std::vector<BlockEntry>& entries() const { return entries_; }
 
  private:
-  std::map<BlockEntry, int> places_;
+  std::map<std::pair<int, std::array<SourceQuark, 3>>, int> places_;
   std::vector<BlockEntry> entries_;
 };
 

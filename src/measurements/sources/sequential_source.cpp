@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <optional>
 
 #include "kernels/contractions/baryon.hpp"
 #include "measurements/built_in.hpp"
@@ -25,8 +27,9 @@ SequentialSource::SequentialSource(const Parameter& table, TaskSetup& setup)
       momentum_(read_momentum(table)),
       smearings_(Smearing::read_each(table, "sink_smear", lines_.size(), setup)) {
   for (const Smearing& smearing : smearings_) {
-    const std::string& task = smearing.links().task;
-    if (std::ranges::count(smearing_links_, task) == 0) smearing_links_.push_back(task);
+    if (std::ranges::count(smearing_links_, smearing.links().task, &ObjectName::task) == 0) {
+      smearing_links_.push_back(smearing.links());
+    }
   }
   read_coherent(table.at_or("coherent", 1), setup);
   if (baryon_ != nullptr) {
@@ -52,8 +55,9 @@ void SequentialSource::read_coherent(const Parameter& value, TaskSetup& setup) {
     const Coordinate x = start().origin(trial, i);
     for (int j = i - i % coherent_; j < i; ++j) {
       const Coordinate y = start().origin(trial, j);
-      if (x == y)
+      if (x == y) {
         value.refuse(fmt::format("joins the entries {} and {}, which have one origin", j, i));
+      }
       const int distance = std::abs(x[time_direction] - y[time_direction]);
       overlap = overlap || std::min(distance, times - distance) <= separation_;
     }
@@ -91,14 +95,15 @@ std::vector<ObjectName> SequentialSource::inputs(int index) const {
       names.push_back(lines_[line].field(coherent_ * index + member));
     }
   }
-  for (const std::string& task : smearing_links_) names.push_back({task});
+  names.insert(names.end(), smearing_links_.begin(), smearing_links_.end());
   return names;
 }
 
 const GaugeField& SequentialSource::links_of(int line, const TaskContext& context) const {
-  const auto task = std::ranges::find(smearing_links_, smearings_[line].links().task);
+  const auto links =
+      std::ranges::find(smearing_links_, smearings_[line].links().task, &ObjectName::task);
   return context.input<GaugeField>(coherent_ * needed_lines() +
-                                   static_cast<int>(task - smearing_links_.begin()));
+                                   static_cast<int>(links - smearing_links_.begin()));
 }
 
 std::string SequentialSource::identity(int index) const {
@@ -143,8 +148,9 @@ PropagatorField SequentialSource::one_sink(int index, int member,
 
 void SequentialSource::run(int index, TaskContext& context) const {
   const PropagatorField source = one_sink(index, 0, context);
-  for (int member = 1; member < coherent_; ++member)
+  for (int member = 1; member < coherent_; ++member) {
     add_to(source, one_sink(index, member, context));
+  }
 
   ColumnFunction fill = columns_of(source);
   if (!smearings_.empty()) {

@@ -60,8 +60,8 @@ class SequentialSource : public SourceTask {
   int separation_;
   Momentum momentum_;
   int coherent_ = 1;
-  std::vector<Smearing> smearings_;          ///< by line, or none
-  std::vector<std::string> smearing_links_;  ///< the tasks that make their links, each once
+  std::vector<Smearing> smearings_;         ///< by line, or none
+  std::vector<ObjectName> smearing_links_;  ///< theirs, each once
   GammaPair gammas_{gamma_5, gamma_5};
   BaryonTerms terms_;
 };
