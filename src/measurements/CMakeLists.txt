@@ -7,6 +7,7 @@ modqcd_layer(measurements
     correlators/correlator.cpp
     correlators/loop.cpp
     correlators/meson.cpp
+    correlators/meson_gammas.cpp
     correlators/quark_lines.cpp
     correlators/three_point.cpp
     correlators/two_nucleon.cpp
@@ -18,6 +19,7 @@ modqcd_layer(measurements
     gauge/hmc.cpp
     gauge/links.cpp
     gauge/thermalisation_file.cpp
+    matrix_elements/feynman_hellmann.cpp
     matrix_elements/four_quark.cpp
     matrix_elements/vertex.cpp
     outside/outside_groups.cpp

@@ -14,6 +14,7 @@ TaskRegistry built_in_tasks() {
   registry.add(baryon_kind());
   registry.add(three_point_kind());
   registry.add(four_quark_kind());
+  registry.add(feynman_hellmann_kind());
   registry.add(vertex_kind());
   registry.add(loop_kind());
   registry.add(two_pion_kind());

@@ -14,6 +14,7 @@ TaskKind meson_kind();
 TaskKind baryon_kind();
 TaskKind three_point_kind();
 TaskKind four_quark_kind();
+TaskKind feynman_hellmann_kind();
 TaskKind vertex_kind();
 TaskKind loop_kind();
 TaskKind two_pion_kind();

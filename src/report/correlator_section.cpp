@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "report/correlators.hpp"
 #include "report/plot.hpp"
@@ -43,6 +44,7 @@ struct Kind {
   std::array<const char*, 2> datasets{"correlator"};
 };
 
+/// A measurement with several markers is of the last of those kinds.
 constexpr std::array kinds{
     Kind{"gammas", "Effective masses of mesons",
          "arcosh[(C(t − 1) + C(t + 1)) / 2C(t)] in lattice units, by sink, source and momentum.",
@@ -64,6 +66,8 @@ constexpr std::array kinds{
     Kind{"separation", "Three-point functions",
          "The bare correlator from the source to the sink, by insertion and momentum transfer.",
          as_measured},
+    Kind{"insertion_momentum", "Feynman-Hellmann correlators",
+         "The bare derivative of the two-point function, by insertion and momentum.", as_measured},
     Kind{"time_dilution", "Loops",
          "The estimate of the trace on each slice, by insertion and momentum.", as_measured}};
 
@@ -131,9 +135,11 @@ class Correlator {
     const std::size_t spin = channel.index / momenta;
     const auto& gammas = values_of<std::string>(results_, name_ + "/gammas");
     const auto& insertions = values_of<std::string>(results_, name_ + "/insertions");
+    const std::size_t pairs = std::max<std::size_t>(gammas.size() / 2, 1);
+    const std::size_t pair = spin % pairs;
     std::string text;
-    if (2 * spin + 1 < gammas.size()) text = gammas[2 * spin] + ", " + gammas[2 * spin + 1] + ", ";
-    if (spin < insertions.size()) text = insertions[spin] + ", ";
+    if (spin / pairs < insertions.size()) text = insertions[spin / pairs] + ", ";
+    if (gammas.size() > 1) text += gammas[2 * pair] + ", " + gammas[2 * pair + 1] + ", ";
     return text + momentum_label(results_, name_, channel.index % momenta) +
            (channel.part == Part::real ? "" : ", imaginary part");
   }
@@ -146,8 +152,10 @@ class Correlator {
 class CorrelatorSection : public Section {
  public:
   void add(const std::string& /*configuration*/, const Datasets& results) override {
-    for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
+    std::set<std::string> shown;
+    for (std::size_t kind = kinds.size(); kind-- > 0;) {
       for (const std::string& name : measurements_with(results, kinds[kind].marker)) {
+        if (!shown.insert(name).second) continue;
         for (const char* leaf : kinds[kind].datasets) {
           if (leaf != nullptr) add_dataset(results, name, leaf, plots_[kind]);
         }

@@ -6,7 +6,7 @@ from harness import ALONE, ROOT, THREE_GROUPS, Launch, ProgramTest, launch, read
 
 # The quark of each propagator, in the cases that do not have one light and one strange one.
 SOLVED = {"zmoebius": ["z"], "spectrum": ["light"] * 3, "four-quark": ["light", "strange"] * 2,
-          "vertex": ["light"] * 2}
+          "feynman-hellmann": ["light", "strange"] * 2, "vertex": ["light"] * 2}
 
 
 class CaseTest(ProgramTest):
@@ -92,7 +92,7 @@ class FlowCases(CaseTest):
 
 class MatrixElementCases(CaseTest):
     def check_all(self, groups: Launch) -> None:
-        for case in ["four-quark", "vertex"]:
+        for case in ["four-quark", "feynman-hellmann", "vertex"]:
             with self.subTest(case):
                 self.results = self.directory / case
                 self.check(f"{case}-4x4x4x8", groups)

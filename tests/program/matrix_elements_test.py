@@ -1,14 +1,14 @@
-"""Four-quark operators and vertices, against dense matrices."""
+"""Four-quark operators, Feynman-Hellmann correlators and vertices, against dense matrices."""
 import shutil
 from collections.abc import Sequence
 from typing import Any
 
 import dense_lattice as dense
 import numpy as np
-from dense_lattice import EXTENTS, SITES, Array, dagger, gamma, slice_sums
+from dense_lattice import EXTENTS, SITES, VOLUME, Array, dagger, gamma, slice_sums, wave
 from harness import ALONE, ROOT, ProgramTest, launch, read_datasets
-from tiny_lattice import (JOB, LINKS, SINGLE_RANKS, SPLIT_GROUPS, TWIST, TinyLattice, by_site,
-                          light, source)
+from tiny_lattice import (JOB, LINKS, ORIGIN, SINGLE_RANKS, SMEAR, SPLIT_GROUPS, TWIST, TinyLattice,
+                          by_site, light, source)
 
 G5 = gamma("g5")
 NUMBERED = np.array([gamma("".join(f"g{axis}" for bit, axis in enumerate("xyzt") if n >> bit & 1))
@@ -84,6 +84,72 @@ class FourQuark(MatrixElements):
         self.assert_refused(self.TABLES.replace("separations", "#"), {
             "source.left.times=[0]": "sources of 1 and 4 entries",
             "measure.mixing.source=walls": "must name two sources"})
+
+
+class FeynmanHellmann(MatrixElements):
+    def test_both_lines_of_a_meson_with_momenta_and_a_smeared_sink(self) -> None:
+        keys = ('type = "feynman_hellmann", source = "point", quarks = ["light", "strange"], '
+                'insertions = ["gt", "gxg5"], insertion_momentum = [1, 0, 1], '
+                'gammas = [["g5", "g5"], ["gy", "gtg5"]], momenta = [[0, 0, 0], [-1, 1, 0]], '
+                f"sink_smear = {SMEAR}")
+        found = self.measure(f"""
+            measure.quark = {{{keys}}}
+            measure.antiquark = {{{keys}, flavour = "antiquark"}}
+            """, groups=SPLIT_GROUPS)
+        smear = dense.gaussian(LINKS, 1.2, 3)
+        inverses = [light(), light(0.5)]
+        forward = [inverse @ source(np.eye(VOLUME)[dense.site(ORIGIN)]) for inverse in inverses]
+        for line, name in enumerate(["quark", "antiquark"]):
+            for row, insertion in enumerate(["gt", "gxg5"]):
+                current = np.kron(np.diag(wave([1, 0, 1], ORIGIN).conj()), gamma(insertion))
+                lines = list(forward)
+                lines[line] = inverses[line] @ current @ forward[line]
+                first, second = (by_site(smear @ field) for field in lines)
+                self.assert_equal(found[f"{name}/correlator"][0, row], [
+                    [slice_sums(np.einsum("x,xii->x", wave(p, ORIGIN).conj(),
+                                          gamma(sink) @ first @ gamma(start) @ barred(second)), 3)
+                     for p in found[f"{name}/momenta"]] for sink, start in found[f"{name}/gammas"]])
+
+    def test_the_scalar_insertion_is_minus_the_derivative_by_the_mass(self) -> None:
+        step = 1e-5
+        tables = "".join(f"quark.{name} = {{mass = {mass}, m5 = 1.4, ls = 2, twist = {TWIST}}}\n"
+                         for name, mass in [("above", 0.5 + step), ("below", 0.5 - step)])
+        hadrons = {"lambda": ("d", '["light", "Q", "light"]'), "omega": ("s", '["Q"]'),
+                   "xi": ("s", '["Q", "light"]'), "delta": ("d", '["light", "Q"]')}
+        for name, (flavour, quarks) in hadrons.items():
+            keys = (f'baryon = "{name}", source = "point", momenta = [[0, 0, 0], [1, 0, 0]], '
+                    f"quarks = {quarks}")
+            tables += (f'measure.{name} = {{type = "feynman_hellmann", insertions = ["1"], '
+                       f'flavour = "{flavour}", {keys.replace("Q", "strange")}}}\n')
+            for quark in ["above", "below"]:
+                tables += (f'measure.{name}_{quark} = {{type = "baryon", '
+                           f'{keys.replace("Q", quark)}}}\n')
+        found = self.measure(tables, groups=SINGLE_RANKS)
+        self.assertEqual(len(found["solves/quark"]), 5 * 12)  # all four share one F
+        for path in [f"{name}@/{leaf}" for name in hadrons
+                     for leaf in ["correlator", "negative_parity"]]:
+            derivative, above, below = (found[path.replace("@", ending)].ravel()
+                                        for ending in ["", "_above", "_below"])
+            self.assert_close(derivative, (below - above) / (2 * step), 1e-6, path)
+
+    def test_a_nucleon_is_its_summed_three_point_function_also_when_averaged(self) -> None:
+        keys = ('source = "point", baryon = "nucleon", quarks = ["light", "strange"], '
+                f'flavour = "u", polarisation = "y", sink_smear = {SMEAR}')
+        found = self.measure(f"""
+            source.open = {{type = "sequential", separation = 2, momentum = [0, 1, 0], {keys}}}
+            measure.three = {{type = "three_point", source = "open", quark = "light", \
+                              insertions = ["gyg5"], momenta = [[1, 0, 0]]}}
+            measure.summed = {{type = "feynman_hellmann", insertions = ["gyg5"], {keys}, \
+                               insertion_momentum = [1, 0, 0], momenta = [[0, 1, 0]], \
+                               ama = {{tolerance = 1e-2, exact = 1}}}}
+            """)
+        exact, sloppy = (found[f"summed/{part}correlator"][0, 0, 0, 2] for part in ["", "sloppy/"])
+        self.assert_equal(exact, found["three/correlator"].sum())
+        self.assertGreater(abs(sloppy / exact - 1), 1e-6)
+        self.assert_done(launch(["report", str(self.results)], ALONE, self.directory, 60))
+        page = (self.results / "report.html").read_text(encoding="utf-8")
+        self.assertIn("Feynman-Hellmann", page)
+        self.assertNotIn("masses of baryons", page)
 
 
 def in_landau_gauge(links: Array) -> Array:

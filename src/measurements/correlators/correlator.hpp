@@ -30,6 +30,8 @@ class Insertions {
  public:
   explicit Insertions(const Parameter& table);
 
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+
   /// Records Σ_x exp(-i p·(x - x0)) Tr[ Γ S1(x) γ5 S2(x)† γ5 ] as `correlator`, and its labels.
   /// Collective.
   void record(const PropagatorField& first, const PropagatorField& second, const Coordinate& origin,

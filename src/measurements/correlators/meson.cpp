@@ -3,36 +3,12 @@
 #include "measurements/built_in.hpp"
 #include "measurements/correlators/averaging.hpp"
 #include "measurements/correlators/correlator.hpp"
+#include "measurements/correlators/meson_gammas.hpp"
 #include "measurements/correlators/quark_lines.hpp"
 #include "tasks/task_context.hpp"
 
 namespace modqcd {
 namespace {
-
-/// Sink and source of each pair in turn.
-std::vector<std::string> read_gamma_names(const Parameter& table) {
-  const Parameter* gammas = table.find("gammas");
-  if (gammas == nullptr) return {"g5", "g5"};
-  std::vector<std::string> names;
-  if (gammas->is_list()) {
-    for (const Parameter& pair : gammas->items()) {
-      for (const Parameter& name : pair.items(2)) {
-        read_gamma(name);
-        names.push_back(name.text());
-      }
-    }
-    return names;
-  }
-  const bool only_diagonal = gammas->choice({"diagonal", "all"}) == 0;
-  for (int sink = 0; sink < numbered_gammas; ++sink) {
-    for (int source = 0; source < numbered_gammas; ++source) {
-      if (only_diagonal && source != sink) continue;
-      names.push_back(numbered_gamma_name(sink));
-      names.push_back(numbered_gamma_name(source));
-    }
-  }
-  return names;
-}
 
 /// If the sink's operator is the source's own, the number of places at which the source puts it.
 std::optional<SiteIndex> mirrored_points(const Parameter& table, bool has_wall_sink,
@@ -79,13 +55,9 @@ class MesonTask : public Task {
  public:
   MesonTask(const Parameter& table, TaskSetup& setup)
       : quarks_(table, 2, setup),
-        gamma_names_(read_gamma_names(table)),
+        gammas_(table),
         momenta_(read_momenta(table)),
-        attributes_(meson_attributes(table, quarks_.is_wall(), setup)) {
-    for (std::size_t i = 0; i < gamma_names_.size(); i += 2) {
-      pairs_.push_back({*parse_gamma(gamma_names_[i]), *parse_gamma(gamma_names_[i + 1])});
-    }
-  }
+        attributes_(meson_attributes(table, quarks_.is_wall(), setup)) {}
 
   [[nodiscard]] TaskDeclaration declare() const override { return quarks_.declaration(); }
 
@@ -96,13 +68,14 @@ class MesonTask : public Task {
   void run(int index, TaskContext& context) const override {
     const Coordinate origin = quarks_.source().record_origin(index, context);
     const auto times = static_cast<std::size_t>(context.lattice().extents()[time_direction]);
-    context.record("correlator", {{pairs_.size(), momenta_.size(), times},
-                                  quarks_.is_wall() ? at_walls(origin, times, context)
-                                                    : meson_correlators(quarks_.field(0, context),
-                                                                        quarks_.field(1, context),
-                                                                        pairs_, {momenta_, origin}),
-                                  attributes_});
-    context.record_whole("gammas", {{pairs_.size(), 2}, gamma_names_});
+    context.record(
+        "correlator",
+        {{gammas_.pairs.size(), momenta_.size(), times},
+         quarks_.is_wall() ? at_walls(origin, times, context)
+                           : meson_correlators(quarks_.field(0, context), quarks_.field(1, context),
+                                               gammas_.pairs, {momenta_, origin}),
+         attributes_});
+    context.record_whole("gammas", gammas_.labels());
     context.record_whole("momenta", momentum_labels(momenta_));
   }
 
@@ -111,11 +84,11 @@ class MesonTask : public Task {
   [[nodiscard]] std::vector<std::complex<double>> at_walls(const Coordinate& origin,
                                                            std::size_t times,
                                                            const TaskContext& context) const {
-    std::vector<std::complex<double>> result(pairs_.size() * momenta_.size() * times);
+    std::vector<std::complex<double>> result(gammas_.pairs.size() * momenta_.size() * times);
     const PropagatorField second = quarks_.field(1, context);
     for (std::size_t p = 0; p < momenta_.size(); ++p) {
       const auto rows = meson_correlators(quarks_.field(0, context, momenta_[p], origin), second,
-                                          pairs_, {.origin = origin});
+                                          gammas_.pairs, {.origin = origin});
       for (std::size_t i = 0; i < rows.size(); ++i) {
         result[(i / times * momenta_.size() + p) * times + i % times] = rows[i];
       }
@@ -124,8 +97,7 @@ class MesonTask : public Task {
   }
 
   SinkQuarks quarks_;
-  std::vector<std::string> gamma_names_;
-  std::vector<GammaPair> pairs_;
+  MesonGammas gammas_;
   std::vector<Momentum> momenta_;
   std::map<std::string, Dataset::Attribute> attributes_;
 };

@@ -52,6 +52,14 @@ ObjectName first_smeared(const Propagators& propagators, const Smearing& smearin
   return {name};
 }
 
+/// With the table's `sink_smear` for its quark of that number.
+ObjectName first_at_sink(const Propagators& line, std::size_t quark, const Parameter& table,
+                         TaskSetup& setup) {
+  const std::vector<Smearing> smearings =
+      Smearing::read_each(table, "sink_smear", table.at("quarks").items().size(), setup);
+  return smearings.empty() ? line.field(0) : first_smeared(line, smearings[quark], setup);
+}
+
 /// Random times that agree for every index on several made-up configurations have one cause.
 bool start_together(const SourceTask& a, const SourceTask& b) {
   if (a.count() != b.count()) return false;
@@ -90,14 +98,17 @@ Names SinkQuarks::keys_and(const Names& more) {
 
 SinkQuarks::SinkQuarks(const Parameter& table, std::size_t count, TaskSetup& setup)
     : lines_(read_quark_lines(table, count, setup)) {
-  const std::vector<Smearing> smearings = Smearing::read_each(table, "sink_smear", count, setup);
   for (std::size_t line = 0; line < count; ++line) {
-    first_fields_.push_back(smearings.empty()
-                                ? lines_[line].field(0)
-                                : first_smeared(lines_[line], smearings[line], setup));
+    first_fields_.push_back(first_at_sink(lines_[line], line, table, setup));
   }
   if (const Parameter* sink = table.find("sink")) is_wall_ = sink->choice({"point", "wall"}) == 1;
   if (is_wall_) rotation_ = read_gauge_fix(table, setup);
+}
+
+void SinkQuarks::add_line(const Propagators& line, std::size_t like, const Parameter& table,
+                          TaskSetup& setup) {
+  lines_.push_back(line);
+  first_fields_.push_back(first_at_sink(line, like, table, setup));
 }
 
 TaskDeclaration SinkQuarks::declaration() const {

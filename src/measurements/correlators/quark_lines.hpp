@@ -21,6 +21,10 @@ class SinkQuarks {
 
   SinkQuarks(const Parameter& table, std::size_t count, TaskSetup& setup);
 
+  /// Adds a line that reaches the sink as the table's quark number `like` does.
+  void add_line(const Propagators& line, std::size_t like, const Parameter& table,
+                TaskSetup& setup);
+
   [[nodiscard]] const std::vector<Propagators>& lines() const { return lines_; }
   [[nodiscard]] const SourceTask& source() const { return lines_.front().source(); }
   [[nodiscard]] bool is_wall() const { return is_wall_; }
