@@ -82,8 +82,7 @@ Layout lay_out_groups(Job& job, const comm::Communicator& world, LaunchOptions l
 double deviation(const fs::path& file, const fs::path& reference) {
   const auto correlator = [](const fs::path& path) {
     const std::string name = "load/correlator";
-    return std::get<std::vector<std::complex<double>>>(
-        io::read_result_file(path, name).at(name).values);
+    return std::get<std::vector<std::complex<double>>>(io::read_result_file(path).at(name).values);
   };
   const auto found = correlator(file);
   const auto wanted = correlator(reference);

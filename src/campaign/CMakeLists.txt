@@ -3,7 +3,10 @@ modqcd_layer(campaign
     chain_store.cpp
     directory_lock.cpp
     fingerprints.cpp
+    job_tables.cpp
     result_store.cpp
+    step_inputs.cpp
     stored_steps.cpp
+    version_1.cpp
   USES measurements schedule io
   LIBRARIES fmt::fmt)

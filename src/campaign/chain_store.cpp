@@ -50,8 +50,9 @@ void ChainStore::claim_folders() const {
 }
 
 void ChainStore::extend(const Configuration& configuration, const Datasets& rows) {
-  histories_[configuration.chain].insert(configuration.trajectory - job_.generation->every,
-                                         io::ChainHistory::from(rows).value());
+  const io::ChainHistory part = io::ChainHistory::from(rows).value();
+  histories_[configuration.chain].insert(
+      job_.generation->end_of_step(configuration) - part.trajectories(), part);
   write(configuration.chain);
 }
 

@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <set>
-#include <unordered_map>
+#include <utility>
 
 #include "io/fingerprint.hpp"
 
@@ -15,12 +14,11 @@ std::string task_fingerprint(const TaskGraph::Entry& entry) {
 }
 
 /// Adds a task and all that it builds on.
-void add_with_makers(int task, const std::vector<std::set<int>>& makers, std::set<int>& tasks) {
+void add_task_with_makers(int task, const std::vector<std::set<int>>& makers,
+                          std::set<int>& tasks) {
   if (!tasks.insert(task).second) return;
-  for (const int maker : makers[task]) add_with_makers(maker, makers, tasks);
+  for (const int maker : makers[task]) add_task_with_makers(maker, makers, tasks);
 }
-
-}  // namespace
 
 std::vector<std::string> step_fingerprints(const TaskGraph& graph, const Plan& plan) {
   std::vector<std::string> of_tasks;
@@ -58,29 +56,55 @@ std::string plan_fingerprint(const TaskGraph& graph, const std::vector<std::stri
   return io::fingerprint(text);
 }
 
-std::map<std::string, std::string> physics_fingerprints(const TaskGraph& graph, const Plan& plan) {
+/// By task: itself and all that it builds on.
+std::vector<std::set<int>> tasks_with_makers(const TaskGraph& graph, const Plan& plan) {
   std::vector<std::set<int>> makers(graph.size());
   for (const Plan::Step& step : plan.steps) {
     for (const int input : step.inputs)
       makers[step.task].insert(plan.steps[plan.objects[input].producer].task);
   }
-  std::map<std::string, std::string> fingerprints;
-  for (int task = 0; task < graph.size(); ++task) {
-    const TaskDeclaration& declaration = graph[task].declaration;
-    const bool moves_fields = declaration.role == Role::io || !declaration.is_resumable;
-    if (!declaration.is_measurement || moves_fields) continue;
-    std::set<int> tasks;
-    add_with_makers(task, makers, tasks);
-    std::set<std::string> tables;
-    for (const int member : tasks) tables.insert(task_fingerprint(graph[member]));
-    fingerprints[graph[task].name] = io::fingerprint(fmt::to_string(fmt::join(tables, "")));
-  }
-  return fingerprints;
+  std::vector<std::set<int>> all(graph.size());
+  for (int task = 0; task < graph.size(); ++task) add_task_with_makers(task, makers, all[task]);
+  return all;
 }
 
-std::string gauge_fingerprint(const Configuration& configuration, const Coordinate& lattice) {
-  if (configuration.trajectory > 0) return io::fingerprint(configuration.name);
-  return io::gauge_file_fingerprint(configuration.gauge_file, lattice);
+std::string tables_fingerprint(const TaskGraph& graph, const std::set<int>& tasks,
+                               const std::string& more = {}) {
+  std::set<std::string> tables;
+  for (const int task : tasks) tables.insert(task_fingerprint(graph[task]));
+  return io::fingerprint(fmt::format("{}{}", fmt::join(tables, ""), more));
+}
+
+}  // namespace
+
+Fingerprints::Fingerprints(const Job& job)
+    : steps(step_fingerprints(job.tasks, job.plan)), plan(plan_fingerprint(job.tasks, steps)) {
+  for (int step = 0; step < std::ssize(steps); ++step) step_numbers.emplace(steps[step], step);
+  std::vector<std::set<int>> behind = tasks_with_makers(job.tasks, job.plan);
+  for (int task = 0; task < job.tasks.size(); ++task) {
+    const TaskGraph::Entry& entry = job.tasks[task];
+    const TaskDeclaration& declaration = entry.declaration;
+    if (!declaration.is_measurement) continue;
+    if (declaration.role != Role::io && declaration.is_resumable) {
+      physics_in_version_1[entry.name] = tables_fingerprint(job.tasks, behind[task]);
+    }
+    if (declaration.only_moves_fields) behind[task].erase(task);
+    // What serves a whole configuration has no source position for its identity.
+    const bool is_whole = declaration.shares_outputs && declaration.steps > 0;
+    physics[entry.name] =
+        tables_fingerprint(job.tasks, behind[task], is_whole ? entry.task->identity(0) : "");
+  }
+}
+
+std::set<int> with_makers(const Plan& plan, std::vector<int> steps) {
+  std::set<int> all;
+  while (!steps.empty()) {
+    const int step = steps.back();
+    steps.pop_back();
+    if (!all.insert(step).second) continue;
+    for (const int input : plan.steps[step].inputs) steps.push_back(plan.objects[input].producer);
+  }
+  return all;
 }
 
 }  // namespace modqcd

@@ -7,7 +7,8 @@
 
 #include "base/dataset.hpp"
 #include "base/errors.hpp"
-#include "campaign/fingerprints.hpp"
+#include "base/log.hpp"
+#include "io/damage.hpp"
 #include "io/input_file.hpp"
 #include "io/result_file.hpp"
 
@@ -18,13 +19,26 @@ namespace fs = std::filesystem;
 
 const std::string piece_extension = ".h5";
 
-/// Nothing for a file that is no result, such as a collection or a stored field.
-std::map<std::string, std::string> physics_in(const fs::path& path) {
-  try {
-    return StoredSteps::read_list(path).physics_fingerprints;
-  } catch (const InputError&) {
-    return {};
+std::vector<int> numbers_of(const FinishedSteps& steps) {
+  std::vector<int> numbers;
+  for (const auto& entry : steps) numbers.push_back(entry.first);
+  return numbers;
+}
+
+/// The last axis of a correlator, if the file has any.
+std::optional<int> time_extent_in(const Datasets& file) {
+  for (const auto& [path, dataset] : file) {
+    if (dataset.attributes.contains("time_origin") && !dataset.shape.empty()) {
+      return static_cast<int>(dataset.shape.back());
+    }
   }
+  return {};
+}
+
+void check_lattice(const Coordinate& stored, const Coordinate& wanted, const fs::path& holder) {
+  if (stored == wanted) return;
+  refuse_to_mix(holder, fmt::format("holds results on a {} lattice, and this job's lattice is {}",
+                                    to_string(stored), to_string(wanted)));
 }
 
 /// True too of "pion/exact" if the job has "pion", with or without averaging: both fill /pion.
@@ -45,14 +59,7 @@ void carry_over(const Datasets& old_file, const TaskGraph& tasks, Datasets& file
     file.insert(entry);
     has_other_measurements = true;
   }
-  if (!has_other_measurements) return;
-  std::vector<std::string> texts = values_of<std::string>(old_file, "job/earlier_texts");
-  for (std::string text : values_of<std::string>(old_file, "job/text")) {
-    for (const std::string& setting : values_of<std::string>(old_file, "job/overrides"))
-      text += "\n# --set " + setting;
-    texts.push_back(text);
-  }
-  file["job/earlier_texts"] = {{texts.size()}, texts};
+  if (has_other_measurements) keep_jobs(old_file, file);
 }
 
 }  // namespace
@@ -60,14 +67,10 @@ void carry_over(const Datasets& old_file, const TaskGraph& tasks, Datasets& file
 ResultStore::ResultStore(const Job& job)
     : job_(job),
       directory_(job.directory),
-      fingerprints_(step_fingerprints(job.tasks, job.plan)),
-      plan_fingerprint_(plan_fingerprint(job.tasks, fingerprints_)),
-      physics_fingerprints_(physics_fingerprints(job.tasks, job.plan)),
-      gauge_fingerprints_(job.ensemble.configurations.size()) {
-  for (int step = 0; step < std::ssize(fingerprints_); ++step) {
-    steps_.emplace(fingerprints_[step], step);
-    planned_tasks_.insert(job.tasks[job.plan.steps[step].task].name);
-  }
+      fingerprints_(job),
+      inputs_(job, fingerprints_),
+      version_1_(job) {
+  for (const Plan::Step& step : job.plan.steps) planned_tasks_.insert(job.tasks[step.task].name);
 }
 
 ChainStore& ResultStore::chains() {
@@ -77,32 +80,30 @@ ChainStore& ResultStore::chains() {
 WorkLeft ResultStore::survey(int configuration) {
   // A changed chain gets a better message there than from its results.
   const ChainStore* generated = job_.generation ? &chains() : nullptr;
-  gauge_fingerprint_of(configuration);
-  std::vector<bool> is_stored(fingerprints_.size());
-  const auto look_at = [&](const fs::path& path) {
-    const StoredSteps stored = StoredSteps::read_list(path);
-    check(stored, configuration, path);
-    for (const StoredStep& step : stored.steps) {
-      if (const auto found = steps_.find(step.fingerprint); found != steps_.end())
-        is_stored[found->second] = true;
-    }
-    return stored.plan_fingerprint;
-  };
+  inputs_.look_at_files(configuration);
   // Pieces first: a running job removes them only after it has published their result file.
-  for (const fs::path& piece :
-       io::numbered_files(directory_.pieces(at(configuration).name), piece_extension)) {
-    try {
-      look_at(piece);
-    } catch (const InputError&) {
-      if (io::is_there(piece)) throw;
+  std::vector<StoredSteps> files = read_pieces(configuration, /*warns=*/true);
+  const fs::path result = directory_.result(at(configuration).name);
+  bool is_current = false;
+  if (io::is_there(result)) {
+    files.push_back(take_apart(io::read_result_file(result), result, &at(configuration)));
+    check(files.back(), configuration, result);
+    is_current = files.back().plan_fingerprint == fingerprints_.plan;
+  }
+  std::vector<bool> is_stored(fingerprints_.steps.size());
+  for (const StoredSteps& stored : files) {
+    for (const StoredStep& step : stored.steps) {
+      const auto found = fingerprints_.step_numbers.find(step.fingerprint);
+      if (found != fingerprints_.step_numbers.end()) is_stored[found->second] = true;
     }
   }
-  const fs::path result = directory_.result(at(configuration).name);
-  const bool is_current = io::is_there(result) && look_at(result) == plan_fingerprint_;
 
   WorkLeft left{steps_needed(configuration, is_stored)};
   left.is_published =
       is_current && std::find(left.steps.begin(), left.steps.end(), true) == left.steps.end();
+  const std::vector<int> to_check = inputs_.steps_to_check(configuration);
+  left.files_to_check = static_cast<int>(to_check.size());
+  for (const int step : with_makers(job_.plan, to_check)) left.steps[step] = true;
   for (std::size_t step = 0; generated != nullptr && step < left.steps.size(); ++step) {
     if (job_.plan.steps[step].role != Role::hmc) continue;
     left.steps[step] =
@@ -111,25 +112,38 @@ WorkLeft ResultStore::survey(int configuration) {
   return left;
 }
 
-void ResultStore::check_other_configurations() const {
+void ResultStore::check_before_run(const std::vector<WorkLeft>& work) {
   std::set<std::string> own;
   for (const Configuration& configuration : job_.ensemble.configurations)
     own.insert(configuration.name);
   for (const io::ResultFile& file : directory_.possible_results()) {
-    if (own.contains(file.configuration)) continue;
-    for (const auto& [name, stored] : physics_in(file.path)) {
-      const auto planned = physics_fingerprints_.find(name);
-      if (planned == physics_fingerprints_.end() || planned->second == stored) continue;
-      throw InputError(fmt::format(
-          "{} holds '{}' with other parameters, quarks, tolerances or sources than this job gives "
-          "it, and one directory holds one ensemble. Nothing was changed; give what has changed a "
-          "new name, or use another output.directory",
-          file.path.string(), name));
+    try {
+      if (!own.contains(file.configuration)) check_other(file);
+    } catch (const io::DamagedFile& damage) {
+      log::warning(damage.what());
     }
   }
+  std::set<int> tasks_left;
+  for (const WorkLeft& left : work) {
+    for (std::size_t step = 0; step < left.steps.size(); ++step) {
+      if (left.steps[step]) tasks_left.insert(job_.plan.steps[step].task);
+    }
+  }
+  for (const int task : tasks_left) job_.tasks[task].task->check_writable();
 }
 
 void ResultStore::save(int configuration, FinishedSteps steps) {
+  // Each piece has the records of all that its steps build on, so that it can do without the
+  // others.
+  FinishedSteps& makers = saved_makers_[configuration];
+  for (const int step : with_makers(job_.plan, numbers_of(steps))) {
+    if (job_.plan.steps[step].outputs.empty()) continue;
+    if (steps.contains(step)) {
+      makers[step] = steps[step];
+    } else if (makers.contains(step)) {
+      steps[step] = makers[step];
+    }
+  }
   fs::path& piece = latest_pieces_[configuration];
   if (piece.empty()) {
     piece = io::next_numbered_file(directory_.pieces(at(configuration).name), piece_extension);
@@ -143,44 +157,44 @@ void ResultStore::save(int configuration, FinishedSteps steps) {
 void ResultStore::publish(int configuration, FinishedSteps last_steps) {
   // Where a step was done twice, the newer results count.
   FinishedSteps steps = std::move(last_steps);
-  const auto pieces =
-      io::numbered_files(directory_.pieces(at(configuration).name), piece_extension);
-  for (auto piece = pieces.rbegin(); piece != pieces.rend(); ++piece) {
-    StoredSteps stored = StoredSteps::split(io::read_result_file(*piece), *piece);
-    check(stored, configuration, *piece);
-    take_planned(stored, steps);
-  }
+  steps.merge(saved_makers_[configuration]);
+  for (StoredSteps& piece : read_pieces(configuration, /*warns=*/false)) take_planned(piece, steps);
   const fs::path path = directory_.result(at(configuration).name);
   Datasets old_file;
   StoredSteps old;
   if (io::is_there(path)) {
     old_file = io::read_result_file(path);
-    old = StoredSteps::split(old_file, path);
+    old = take_apart(old_file, path, &at(configuration));
     check(old, configuration, path);
     take_planned(old, steps);
   }
-  for (int step = 0; step < std::ssize(fingerprints_); ++step) {
+  for (int step = 0; step < std::ssize(fingerprints_.steps); ++step) {
     if (job_.tasks[job_.plan.steps[step].task].declaration.is_measurement &&
         !steps.contains(step)) {
-      throw Error(
-          fmt::format("pieces of {} were removed while the job ran; run it again", path.string()));
+      throw Error(fmt::format(
+          "pieces of {} were removed or damaged while the job ran; run it again", path.string()));
     }
   }
 
   StoredSteps all = in_file_order(configuration, std::move(steps));
   std::move(old.steps.begin(), old.steps.end(), std::back_inserter(all.steps));
-  all.physics_fingerprints.merge(old.physics_fingerprints);
+  all.physics.merge(old.physics);
+  all.keys.merge(old.keys);
+  all.identities.merge(old.identities);
+  all.checksums.merge(old.checksums);
   Datasets file = all.join();
   complete_results(job_.tasks, at(configuration), file);
   carry_over(old_file, job_.tasks, file);
   describe_job(job_, file);
   std::error_code reported_by_the_write;
   fs::create_directories(path.parent_path(), reported_by_the_write);
+  if (old.lattice) keep_if_edited(configuration);
   io::write_result_file(path, file, directory_.scratch());
   remove_pieces(configuration);
 }
 
-void ResultStore::remove_pieces(int configuration) const {
+void ResultStore::remove_pieces(int configuration) {
+  saved_makers_.erase(configuration);
   std::error_code harmless;
   fs::remove_all(directory_.pieces(at(configuration).name), harmless);
 }
@@ -189,36 +203,41 @@ const Configuration& ResultStore::at(int configuration) const {
   return job_.ensemble.configurations[configuration];
 }
 
-const std::string& ResultStore::gauge_fingerprint_of(int configuration) {
-  std::string& known = gauge_fingerprints_[configuration];
-  if (known.empty()) known = gauge_fingerprint(at(configuration), job_.ensemble.lattice);
-  return known;
+/// In the terms of the latest version. `configuration` is null if the file is not of this job's.
+StoredSteps ResultStore::take_apart(const Datasets& file, const fs::path& path,
+                                    const Configuration* configuration) {
+  StoredSteps stored = StoredSteps::split(file, path);
+  if (!stored.lattice) version_1_.upgrade(file, configuration, stored);
+  former_physics_.insert(stored.former_physics.begin(), stored.former_physics.end());
+  return stored;
 }
 
-void ResultStore::check(const StoredSteps& stored, int configuration, const fs::path& path) {
-  const auto refuse = [&](const std::string& problem, const std::string& remedy) {
-    const bool is_result = path == directory_.result(at(configuration).name);
-    throw InputError(
-        fmt::format("{} {}. Nothing was changed; {}use another output.directory, or delete that {}",
-                    (is_result ? path : path.parent_path()).string(), problem, remedy,
-                    is_result ? "file" : "folder"));
-  };
-  // Results stay good after their gauge file has gone.
-  if (gauge_fingerprint_of(configuration).empty())
-    gauge_fingerprints_[configuration] = stored.gauge_fingerprint;
-  if (stored.gauge_fingerprint != gauge_fingerprint_of(configuration)) {
-    const fs::path folder = directory_.result(at(configuration).name).parent_path();
-    if (!job_.generation && io::is_there(io::ChainHistory::path_in(folder))) {
-      throw InputError(fmt::format(
-          "'{}' holds an [hmc] job's ensemble and its results. Nothing was changed; add the "
-          "measurements to that job, or give this one an output.directory of its own",
-          folder.string()));
+/// The newest first. A damaged one is left out, and goes with the others in the end.
+std::vector<StoredSteps> ResultStore::read_pieces(int configuration, bool warns) {
+  const fs::path folder = directory_.pieces(at(configuration).name);
+  std::vector<StoredSteps> pieces;
+  for (const fs::path& path : io::numbered_files(folder, piece_extension)) {
+    try {
+      pieces.push_back(take_apart(io::read_result_file(path), path, &at(configuration)));
+      check(pieces.back(), configuration, folder);
+    } catch (const io::DamagedFile& damage) {
+      if (!warns || !io::is_there(path)) continue;
+      log::warning(
+          fmt::format("{}: {}; a run computes its steps again", path.string(), damage.problem()));
+    } catch (const InputError&) {
+      if (io::is_there(path)) throw;
     }
-    refuse("holds results on another gauge field of the same name", "");
   }
+  std::ranges::reverse(pieces);
+  return pieces;
+}
+
+void ResultStore::check(const StoredSteps& stored, int configuration, const fs::path& holder) {
+  check_lattice(stored.lattice.value_or(job_.ensemble.lattice), job_.ensemble.lattice, holder);
+  inputs_.add_stored(configuration, stored, holder);
   const StoredStep* changed = nullptr;
   for (const StoredStep& step : stored.steps) {
-    if (steps_.contains(step.fingerprint)) continue;
+    if (fingerprints_.step_numbers.contains(step.fingerprint)) continue;
     // Users know their measurements by name, but not the tasks behind them.
     if (is_part_of_measurement(step.task, job_.tasks)) {
       changed = &step;
@@ -227,19 +246,67 @@ void ResultStore::check(const StoredSteps& stored, int configuration, const fs::
     if (changed == nullptr && planned_tasks_.contains(step.task)) changed = &step;
   }
   if (changed != nullptr) {
-    refuse(fmt::format("holds '{}' with other parameters, quarks, tolerances or source positions "
-                       "than this job gives it",
-                       changed->task),
-           "give what has changed a new name, ");
+    refuse_to_mix(holder,
+                  fmt::format("holds '{}' with other parameters, quarks, tolerances or source "
+                              "positions than this job gives it{}",
+                              changed->task, changed_keys(stored, changed->task)),
+                  "give what has changed a new name, ");
   }
+}
+
+void ResultStore::check_other(const io::ResultFile& other) {
+  if (io::content_of(other.path) != io::Hdf5Content::results) return;
+  const Datasets file = io::read_result_file(other.path);
+  if (!StoredSteps::are_in(file)) return;
+  StoredSteps stored = take_apart(file, other.path, nullptr);
+  const Coordinate& lattice = job_.ensemble.lattice;
+  if (!stored.lattice) {
+    stored.lattice = version_1_.lattice_of(file, other.configuration, stored.gauge_fingerprint);
+  }
+  if (stored.lattice) {
+    check_lattice(*stored.lattice, lattice, other.path);
+  } else if (const auto times = time_extent_in(file); times && times != lattice[time_direction]) {
+    refuse_to_mix(
+        other.path,
+        fmt::format("holds results on a lattice with {} time slices, and this job's is {}", *times,
+                    to_string(lattice)));
+  }
+  for (const auto& [name, physics] : stored.physics) {
+    const auto planned = fingerprints_.physics.find(name);
+    if (planned == fingerprints_.physics.end() || planned->second == physics) continue;
+    throw InputError(fmt::format(
+        "{} holds '{}' with other parameters, quarks, tolerances or sources than this job gives "
+        "it{}, and one directory holds one ensemble. Nothing was changed; give what has changed a "
+        "new name, or use another output.directory",
+        other.path.string(), name, changed_keys(stored, name)));
+  }
+}
+
+/// A task that is no measurement has no keys of its own, so those of all are compared.
+std::string ResultStore::changed_keys(const StoredSteps& stored, const std::string& task) const {
+  if (!job_.tables) return {};
+  return differences(stored.keys, job_.tables->keys,
+                     stored.keys.contains(measurement_of(task)) ? task : "");
+}
+
+/// A new form of a file cannot take over all that a user may have added to it.
+void ResultStore::keep_if_edited(int configuration) const {
+  const fs::path path = directory_.result(at(configuration).name);
+  if (io::is_sealed(path)) return;
+  const fs::path copy = io::next_numbered_file(directory_.edited(at(configuration).name), ".h5");
+  if (std::error_code error; !copy_file(path, copy, error)) {
+    throw Error(fmt::format("cannot write {}: {}", copy.string(), error.message()));
+  }
+  log::note(fmt::format("{} has been opened for writing, so its earlier form is kept as {}",
+                        path.string(), copy.string()));
 }
 
 /// Moves the steps that this job has out of `stored`, into the places of `steps` that are empty.
 void ResultStore::take_planned(StoredSteps& stored, FinishedSteps& steps) const {
   std::vector<StoredStep> others;
   for (StoredStep& step : stored.steps) {
-    const auto found = steps_.find(step.fingerprint);
-    if (found == steps_.end()) {
+    const auto found = fingerprints_.step_numbers.find(step.fingerprint);
+    if (found == fingerprints_.step_numbers.end()) {
       others.push_back(std::move(step));
       continue;
     }
@@ -250,16 +317,24 @@ void ResultStore::take_planned(StoredSteps& stored, FinishedSteps& steps) const 
   stored.steps = std::move(others);
 }
 
-StoredSteps ResultStore::in_file_order(int configuration, FinishedSteps steps) {
+StoredSteps ResultStore::in_file_order(int configuration, FinishedSteps steps) const {
   std::map<std::pair<int, int>, int> order;
   for (const auto& entry : steps) {
     const Plan::Step& planned = job_.plan.steps[entry.first];
     order.emplace(std::pair(planned.task, planned.index), entry.first);
   }
-  StoredSteps stored{gauge_fingerprint_of(configuration), plan_fingerprint_, physics_fingerprints_};
+  StoredSteps stored{.plan_fingerprint = fingerprints_.plan,
+                     .physics = fingerprints_.physics,
+                     .lattice = job_.ensemble.lattice,
+                     .former_physics = former_physics_};
+  inputs_.describe(configuration, numbers_of(steps), stored);
   for (const auto& [place, step] : order) {
-    stored.steps.push_back(
-        {job_.tasks[place.first].name, fingerprints_[step], std::move(steps[step])});
+    const std::string& task = job_.tasks[place.first].name;
+    stored.steps.push_back({task, fingerprints_.steps[step], std::move(steps[step])});
+    if (!job_.tables) continue;
+    const MeasurementKeys& keys = job_.tables->keys;
+    if (const auto own = keys.find(measurement_of(task)); own != keys.end())
+      stored.keys.insert(*own);
   }
   return stored;
 }

@@ -4,12 +4,13 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "campaign/chain_store.hpp"
 #include "campaign/directory_lock.hpp"
+#include "campaign/step_inputs.hpp"
 #include "campaign/stored_steps.hpp"
+#include "campaign/version_1.hpp"
 #include "io/result_directory.hpp"
 #include "schedule/job.hpp"
 
@@ -19,6 +20,7 @@ namespace modqcd {
 struct WorkLeft {
   std::vector<bool> steps;    ///< by step of the plan
   bool is_published = false;  ///< its result file holds all that the job asks for, in that order
+  int files_to_check = 0;     ///< that stored results rest on; `steps` has those that read them
 };
 
 /// Results by step of the plan.
@@ -37,9 +39,14 @@ class ResultStore {
   /// with, or lose, results that were computed from other inputs.
   [[nodiscard]] WorkLeft survey(int configuration);
 
-  /// Throws an InputError if the results of a configuration that is not in the job mean something
-  /// else by the name of one of its measurements.
-  void check_other_configurations() const;
+  /// Throws an InputError if a step that is left could not write its files, or if the results of a
+  /// configuration that is not in the job have another lattice, or mean something else by the name
+  /// of one of its measurements.
+  void check_before_run(const std::vector<WorkLeft>& work);
+
+  /// Is shown the results of each step as soon as it ends, even while another thread writes. Throws
+  /// an InputError if the step found something else in a file than stored results rest on.
+  void check_step(Item step, StepResults& results) { inputs_.add_read(step, results); }
 
   /// Only for a job that generates its gauge fields. The first call reads their histories.
   [[nodiscard]] ChainStore& chains();
@@ -48,26 +55,31 @@ class ResultStore {
   void save(int configuration, FinishedSteps steps);
   /// `last_steps` are those that have not been saved.
   void publish(int configuration, FinishedSteps last_steps);
-  void remove_pieces(int configuration) const;
+  void remove_pieces(int configuration);
 
  private:
   [[nodiscard]] const Configuration& at(int configuration) const;
-  const std::string& gauge_fingerprint_of(int configuration);
-  void check(const StoredSteps& stored, int configuration, const std::filesystem::path& path);
+  [[nodiscard]] StoredSteps take_apart(const Datasets& file, const std::filesystem::path& path,
+                                       const Configuration* configuration);
+  [[nodiscard]] std::vector<StoredSteps> read_pieces(int configuration, bool warns);
+  void check(const StoredSteps& stored, int configuration, const std::filesystem::path& holder);
+  void check_other(const io::ResultFile& other);
+  [[nodiscard]] std::string changed_keys(const StoredSteps& stored, const std::string& task) const;
+  void keep_if_edited(int configuration) const;
   void take_planned(StoredSteps& stored, FinishedSteps& steps) const;
-  [[nodiscard]] StoredSteps in_file_order(int configuration, FinishedSteps steps);
+  [[nodiscard]] StoredSteps in_file_order(int configuration, FinishedSteps steps) const;
   [[nodiscard]] std::vector<bool> steps_needed(int configuration,
                                                const std::vector<bool>& is_stored) const;
 
   const Job& job_;
   io::ResultDirectory directory_;
   std::optional<ChainStore> chains_;
-  std::vector<std::string> fingerprints_;  ///< by step
-  std::string plan_fingerprint_;
-  std::map<std::string, std::string> physics_fingerprints_;
-  std::unordered_map<std::string, int> steps_;  ///< by fingerprint
+  Fingerprints fingerprints_;
+  StepInputs inputs_;
+  Version1Files version_1_;
+  StoredSteps::Texts former_physics_;
   std::set<std::string> planned_tasks_;
-  std::vector<std::string> gauge_fingerprints_;         ///< by configuration; empty until known
+  std::map<int, FinishedSteps> saved_makers_;  ///< by configuration: steps that later ones build on
   std::map<int, std::filesystem::path> latest_pieces_;  ///< spares listing a large folder
 };
 

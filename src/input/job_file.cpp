@@ -7,6 +7,7 @@
 #include <span>
 
 #include "base/parameter.hpp"
+#include "campaign/job_tables.hpp"
 #include "input/gauge_table.hpp"
 #include "input/hmc_table.hpp"
 #include "input/toml_reader.hpp"
@@ -77,12 +78,21 @@ std::filesystem::path read_directory(const Parameter& root) {
   return read_path(output.at("directory"));
 }
 
+/// What the job that resumes from an earlier one's results lends it.
+struct Host {
+  Ensemble ensemble;
+  std::filesystem::path directory;
+  TaskRegistry registry;
+};
+
 /// The ensemble, the directory, and the tasks that give each configuration's links.
-void add_gauge_fields(const Parameter& root, bool skips_failures, Job& job) {
+/// An earlier job gets the ensemble of `host` for its [gauge] table, and that job's directory.
+void add_gauge_fields(const Parameter& root, bool skips_failures, const Host* host, Job& job) {
   const Parameter* hmc = root.find("hmc");
   if (hmc == nullptr) {
-    job.ensemble = read_ensemble(root.at("gauge"), skips_failures);
-    job.directory = read_directory(root);
+    job.ensemble =
+        host != nullptr ? host->ensemble : read_ensemble(root.at("gauge"), skips_failures);
+    job.directory = host != nullptr ? host->directory : read_directory(root);
     if (job.roles[Role::hmc]) root.at("groups").at("hmc").refuse("needs an [hmc] table");
     add_gauge_task(job.tasks, skips_failures);
     return;
@@ -90,7 +100,7 @@ void add_gauge_fields(const Parameter& root, bool skips_failures, Job& job) {
   if (root.find("gauge") != nullptr) {
     hmc->refuse("takes the place of [gauge], so a job has only one of them; see hmc.start");
   }
-  job.directory = read_directory(root);
+  job.directory = host != nullptr ? host->directory : read_directory(root);
   job.generation = std::make_shared<Generation>(read_generation(*hmc, job.directory, job.notes));
   job.ensemble = job.generation->ensemble(job.directory, std::max(job.generation->begun_chains, 1));
   add_hmc_tasks(job.tasks, *job.generation, job.directory, skips_failures);
@@ -119,29 +129,103 @@ void add_tasks(const Parameter& root, const TaskRegistry& registry, Job& job) {
   }
 }
 
-}  // namespace
+/// Adds the quarks and sources that a value names, and those that they name in turn.
+void add_named_tables(const Parameter& value, const Parameter& root,
+                      std::set<const Parameter*>& tables) {
+  if (value.is_table() || (value.is_list() && value.as_written() != "[]")) {
+    for (const Parameter& part : value.is_list() ? value.items() : value.entries()) {
+      if (part.key() != "type") add_named_tables(part, root, tables);
+    }
+  }
+  if (!value.is_text()) return;
+  for (const char* section : {"quark", "source"}) {
+    for (const Parameter& table : named_tables(root, section)) {
+      if (table.key() == value.text() && tables.insert(&table).second) {
+        add_named_tables(table, root, tables);
+      }
+    }
+  }
+}
 
-Job lower_job(const Parameter& root, const TaskRegistry& registry) {
+/// These only explain a refusal; fingerprints decide it.
+MeasurementKeys keys_of_measurements(const Parameter& root) {
+  MeasurementKeys all;
+  for (const Parameter& measurement : named_tables(root, "measure")) {
+    std::set<const Parameter*> tables{&measurement};
+    add_named_tables(measurement, root, tables);
+    ResolvedKeys& keys = all[measurement.key()];
+    for (const Parameter* table : tables) {
+      // Of the solver's settings, only the tolerances change the answer.
+      const std::string solver = table->path() + ".solver.";
+      for (const auto& entry : table->resolved_keys()) {
+        if (!entry.first.starts_with(solver) || entry.first.ends_with("tolerance"))
+          keys.insert(entry);
+      }
+    }
+  }
+  return all;
+}
+
+Parameter parse(const JobText& job, const std::string& name) {
+  Parameter root = parse_toml(job.text, name);
+  for (const std::string& assignment : job.overrides) apply_override(root, assignment);
+  return root;
+}
+
+Job lower(const Parameter& root, const TaskRegistry& registry, const Host* host) {
   root.allow_only(
       {"gauge", "hmc", "quark", "solver", "source", "measure", "output", "groups", "streams"});
   const bool skips_failures = read_common_solver(root).skips_failures;
   Job job;
   job.roles = read_roles(root);
   job.streams = read_stream_options(root);
-  add_gauge_fields(root, skips_failures, job);
+  add_gauge_fields(root, skips_failures, host, job);
   add_tasks(root, registry, job);
-  for (const Parameter* unread : root.unread()) unread->refuse("has no effect here");
+  if (host == nullptr) {
+    for (const Parameter* unread : root.unread()) unread->refuse("has no effect here");
+  }
   job.plan = make_plan(job.tasks);
   job.canonical = root.canonical();
+  return job;
+}
+
+Job plan_earlier(const JobText& earlier, JobTables::Spelling spelling, const Host& host) {
+  Parameter root = parse(earlier, "an earlier job");
+  if (spelling == JobTables::Spelling::as_written) root.keep_as_written();
+  Job job = lower(root, host.registry, &host);
+  job.tables = std::make_shared<JobTables>(JobTables{keys_of_measurements(root), {}, {}});
+  return job;
+}
+
+Ensemble earlier_ensemble(const JobText& earlier, const Host& host) {
+  const Parameter root = parse(earlier, "an earlier job");
+  const Parameter* hmc = root.find("hmc");
+  if (hmc == nullptr) return read_ensemble(root.at("gauge"), /*skips_failures=*/true);
+  std::vector<std::string> notes;
+  const Generation generation = read_generation(*hmc, host.directory, notes);
+  return generation.ensemble(host.directory, std::max(generation.begun_chains, 1));
+}
+
+}  // namespace
+
+Job lower_job(const Parameter& root, const TaskRegistry& registry) {
+  Job job = lower(root, registry, nullptr);
+  // Plans are the same on all configurations, so one of them is enough.
+  const Host host{
+      {job.ensemble.lattice, {job.ensemble.configurations.back()}}, job.directory, registry};
+  job.tables = std::make_shared<JobTables>(
+      JobTables{keys_of_measurements(root),
+                [host](const JobText& earlier, JobTables::Spelling spelling) {
+                  return plan_earlier(earlier, spelling, host);
+                },
+                [host](const JobText& earlier) { return earlier_ensemble(earlier, host); }});
   return job;
 }
 
 Job read_job(const std::filesystem::path& path, const std::vector<std::string>& overrides,
              const TaskRegistry& registry) {
   const std::string text = io::read_text_file(path, "job", largest_job_mib);
-  Parameter root = parse_toml(text, path);
-  for (const std::string& assignment : overrides) apply_override(root, assignment);
-  Job job = lower_job(root, registry);
+  Job job = lower_job(parse({text, overrides}, path), registry);
   job.text = text;
   job.overrides = overrides;
   return job;

@@ -10,6 +10,7 @@ modqcd_layer(io
   SOURCES
     chain_history.cpp
     collection.cpp
+    damage.cpp
     fields/boundary_signs.cpp
     fields/checksum.cpp
     fields/encoding.cpp
@@ -28,6 +29,7 @@ modqcd_layer(io
     formats/scidac.cpp
     formats/scidac_headers.cpp
     hdf5.cpp
+    hdf5_child.cpp
     hdf5_datasets.cpp
     input_file.cpp
     library.cpp

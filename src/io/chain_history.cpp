@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/dataset.hpp"
+#include "io/damage.hpp"
 #include "io/input_file.hpp"
 #include "io/result_file.hpp"
 
@@ -12,6 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 const std::string identity_path = "job/chain";
+const std::string links_path = "job/links";
 
 template <class T>
 void insert_rows(std::vector<T>& rows, std::size_t before, const std::vector<T>& part) {
@@ -33,13 +35,15 @@ void ChainHistory::insert(int before, const ChainHistory& part) {
   insert_rows(plaquette, before, part.plaquette);
   insert_rows(delta_h, before, part.delta_h);
   insert_rows(accepted, before, part.accepted);
+  insert_rows(links, before, part.links);
 }
 
 Datasets ChainHistory::datasets() const {
   return {{identity_path, {{}, std::vector{identity}}},
           {"plaquette", {{plaquette.size()}, plaquette}},
           {"delta_h", {{delta_h.size()}, delta_h}},
-          {"accepted", {{accepted.size()}, accepted}}};
+          {"accepted", {{accepted.size()}, accepted}},
+          {links_path, {{links.size()}, links}}};
 }
 
 std::optional<ChainHistory> ChainHistory::from(const Datasets& datasets) {
@@ -47,7 +51,9 @@ std::optional<ChainHistory> ChainHistory::from(const Datasets& datasets) {
   if (identities.size() != 1) return {};
   ChainHistory history{identities.front(), values_of<double>(datasets, "plaquette"),
                        values_of<double>(datasets, "delta_h"),
-                       values_of<std::int64_t>(datasets, "accepted")};
+                       values_of<std::int64_t>(datasets, "accepted"),
+                       values_of<std::int64_t>(datasets, links_path)};
+  history.links.resize(history.plaquette.size());
   if (history.delta_h.size() != history.plaquette.size() ||
       history.accepted.size() != history.plaquette.size()) {
     return {};
@@ -57,9 +63,15 @@ std::optional<ChainHistory> ChainHistory::from(const Datasets& datasets) {
 
 std::optional<ChainHistory> ChainHistory::read(const fs::path& folder) {
   if (!has_history(folder)) return {};
-  std::optional<ChainHistory> history = from(read_result_file(path_in(folder)));
-  if (!history) refuse(path_in(folder), "it is not the history of a Markov chain");
-  return history;
+  std::string problem = "it is damaged, or not the history of a Markov chain";
+  try {
+    if (auto history = from(read_result_file(path_in(folder)))) return history;
+  } catch (const DamagedFile& damage) {
+    problem = damage.problem();
+  }
+  throw DamagedFile(path_in(folder), problem,
+                    "restore it from a copy, or use another output.directory, where hmc.start "
+                    "may name this chain's last configuration");
 }
 
 std::vector<fs::path> begun_chains(const fs::path& directory) {

@@ -16,6 +16,8 @@ struct ChainHistory {
   std::vector<double> plaquette{};
   std::vector<double> delta_h{};
   std::vector<std::int64_t> accepted{};
+  /// The links_checksum of each stored configuration. It is 0 elsewhere, and in version 1.
+  std::vector<std::int64_t> links{};
 
   [[nodiscard]] int trajectories() const { return static_cast<int>(plaquette.size()); }
 

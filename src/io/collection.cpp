@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/errors.hpp"
+#include "io/damage.hpp"
 #include "io/hdf5_datasets.hpp"
 #include "io/input_file.hpp"
 #include "io/pending_file.hpp"
@@ -18,8 +19,6 @@ namespace {
 using hdf5::checked;
 using hdf5::Handle;
 using Extents = std::vector<hsize_t>;
-
-constexpr const char* version_path = "job/format_version";
 
 /// Text is empty by default.
 void mark_what_is_missing(const Handle& settings, const Handle& type) {
@@ -42,6 +41,8 @@ Handle create_stack(const Handle& file, const std::string& path, const Dataset& 
   const Handle settings(H5Pcreate(H5P_DATASET_CREATE));
   checked(H5Pset_chunk(*settings, axes, chunk.data()));
   mark_what_is_missing(settings, type);
+  // h5py then checks what it reads. HDF5 cannot do this for text.
+  if (H5Tget_class(*type) != H5T_STRING) checked(H5Pset_fletcher32(*settings));
   const Handle space(
       H5Screate_simple(axes, Extents(axes, 0).data(), Extents(axes, H5S_UNLIMITED).data()));
   Handle stack(H5Dcreate2(*file, path.c_str(), *type, *space, *hdf5::link_settings(), *settings,
@@ -85,32 +86,32 @@ std::string cause_of(const hdf5::Failure& failure) {
   return text.substr(start, text.find('\'', start) - start);
 }
 
-}  // namespace
-
-bool is_result_of_one_configuration(const std::filesystem::path& path) {
-  const InputFile readable(path);  // its refusals are clearer than HDF5's
-  try {
-    const hdf5::Access access;
-    const Handle file = hdf5::open_for_reading(path);
-    const auto has = [&](const char* name) { return H5Lexists(*file, name, H5P_DEFAULT) > 0; };
-    return has(version_path) && has("gauge/plaquette") &&
-           hdf5::read_dataset(file, "gauge/plaquette").shape.empty();
-  } catch (const hdf5::Failure& failure) {
-    failure.refuse(path);
+Seal seal_for(const std::filesystem::path& path) {
+  constexpr std::size_t part_bytes = std::size_t{1} << 22;
+  InputFile file(path);
+  Seal seal{Seal::Kind::collection};
+  for (std::uint64_t done = 0; done < file.size(); done += part_bytes) {
+    seal.add(file.read(done, part_bytes));
   }
+  return seal;
 }
+
+}  // namespace
 
 void write_collection(const std::filesystem::path& path, std::size_t count,
                       const std::function<Datasets(std::size_t index)>& read) {
   PendingFile pending(path);
   try {
     const hdf5::Access access;
-    const Handle file(H5Fcreate(pending.temporary_path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT,
-                                *hdf5::access_without_locks()));
+    // In this version of the layout, HDF5 keeps checksums of its own structures.
+    const Handle settings = hdf5::access_without_locks();
+    checked(H5Pset_libver_bounds(*settings, H5F_LIBVER_V110, H5F_LIBVER_V110));
+    const Handle file(
+        H5Fcreate(pending.temporary_path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, *settings));
     const auto open = [&](const std::string& name) {
       return Handle(H5Dopen2(*file, name.c_str(), H5P_DEFAULT));
     };
-    hdf5::write_dataset(file, version_path, {{}, std::vector{result_format_version}});
+    hdf5::write_dataset(file, format_version_path, {{}, std::vector{result_format_version}});
     std::set<std::string> names;
     for (std::size_t index = 0; index < count; ++index) {
       for (const auto& [name, layer] : read(index)) {
@@ -123,6 +124,7 @@ void write_collection(const std::filesystem::path& path, std::size_t count,
   } catch (const hdf5::Failure& failure) {
     throw Error(fmt::format("cannot write {}: {}", path.string(), cause_of(failure)));
   }
+  pending.append(seal_for(pending.temporary_path()).line());
   pending.commit();
 }
 

@@ -8,10 +8,6 @@
 /// The results of many configurations in one file, as in docs/report.md.
 namespace modqcd::io {
 
-/// Whether an HDF5 file holds the results of one configuration, rather than a collection, a field
-/// or a user's own data. A damaged file is an InputError.
-bool is_result_of_one_configuration(const std::filesystem::path& path);
-
 /// Writes the datasets that `read` gives for 0 to `count` - 1, each with that index as a new first
 /// axis. It holds one set at a time. Entries that a set lacks are NaN, -1 or empty text. The file
 /// appears only once it is complete.

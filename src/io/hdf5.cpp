@@ -1,5 +1,6 @@
 #include "io/hdf5.hpp"
 
+#include <cstdlib>
 #include <string>
 
 #include "io/input_file.hpp"
@@ -16,11 +17,18 @@ herr_t keep_innermost(unsigned depth, const H5E_error2_t* entry, void* cause) {
 
 }  // namespace
 
+std::string Failure::problem() const {
+  return std::string("cannot read it as HDF5: ") + what();
+}
+
 void Failure::refuse(const std::filesystem::path& path) const {
-  io::refuse(path, std::string("cannot read it as HDF5: ") + what());
+  io::refuse(path, problem() + "; if it is damaged, restore it from a copy or have it made again");
 }
 
 void throw_failure() {
+  // HDF5 leaks a structure whose checksum was wrong, and at exit reports an "infinite loop".
+  [[maybe_unused]] static const int is_silenced =
+      std::atexit([] { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); });
   std::string cause = "an HDF5 call failed";
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &cause);
   throw Failure(cause);

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <mutex>
 #include <stdexcept>
+#include <string>
 #include <utility>
 
 /// Ownership and errors for HDF5's C API.
@@ -15,6 +16,7 @@ class Failure : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 
+  [[nodiscard]] std::string problem() const;
   /// Throws the InputError of a file that could not be read.
   [[noreturn]] void refuse(const std::filesystem::path& path) const;
 };

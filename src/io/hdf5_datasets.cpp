@@ -1,6 +1,7 @@
 #include "io/hdf5_datasets.hpp"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <numeric>
 #include <type_traits>
@@ -115,6 +116,17 @@ Dataset::Values read_dataset_values(const Handle& dataset, const std::string& pa
   }
 }
 
+bool is_usual(const Handle& type) {
+  const auto is = [&](hid_t other) { return H5Tequal(*type, other) > 0; };
+  const auto is_complex = [&](hid_t real) { return is(*complex_type(real)); };
+  const std::array reals{H5T_NATIVE_DOUBLE, H5T_NATIVE_FLOAT};
+  const std::array integers{H5T_NATIVE_INT64,  H5T_NATIVE_INT32,  H5T_NATIVE_INT16,
+                            H5T_NATIVE_INT8,   H5T_NATIVE_UINT64, H5T_NATIVE_UINT32,
+                            H5T_NATIVE_UINT16, H5T_NATIVE_UINT8};
+  return H5Tis_variable_str(*type) > 0 || std::ranges::any_of(reals, is) ||
+         std::ranges::any_of(reals, is_complex) || std::ranges::any_of(integers, is);
+}
+
 }  // namespace
 
 Handle complex_type(hid_t real) {
@@ -207,6 +219,19 @@ void write_selection(const Handle& dataset, const Handle& selection,
     });
   };
   std::visit(write, values);
+}
+
+void check_plausible(const Handle& file, const std::string& path) {
+  constexpr std::size_t stored_text_bytes = 16;  // a length, and a place in the file's heap
+  const Handle dataset(H5Dopen2(*file, path.c_str(), H5P_DEFAULT));
+  const Handle type(H5Dget_type(*dataset));
+  if (!is_usual(type)) throw Failure(path + " holds neither plain numbers nor text");
+  if (H5Pget_layout(*Handle(H5Dget_create_plist(*dataset))) == H5D_CHUNKED) return;
+  const hsize_t count = checked(H5Sget_simple_extent_npoints(*Handle(H5Dget_space(*dataset))));
+  const std::size_t each = H5Tis_variable_str(*type) > 0 ? stored_text_bytes : H5Tget_size(*type);
+  if (H5Dget_storage_size(*dataset) != count * each) {
+    throw Failure("the shape of " + path + " does not fit its size");
+  }
 }
 
 Dataset read_dataset(const Handle& file, const std::string& path) {

@@ -1,6 +1,7 @@
 #include "io/pending_file.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -49,29 +50,32 @@ std::optional<std::string> why_not_writable(const std::filesystem::path& destina
 PendingFile::PendingFile(std::filesystem::path destination,
                          const std::filesystem::path& scratch_directory)
     : destination_(std::move(destination)),
-      name_prefix_(
-          fmt::format(".modqcd-{:016x}-", hash_value(absolute(destination_).lexically_normal()))) {
+      folder_(
+          (scratch_directory.empty() ? directory_of(destination_) : scratch_directory) /
+          fmt::format(".modqcd-{:016x}", hash_value(absolute(destination_).lexically_normal()))) {
   // A process number would not be unique among the nodes that share a directory.
   std::random_device random;
-  temporary_ = (scratch_directory.empty() ? directory_of(destination_) : scratch_directory) /
-               fmt::format("{}{:08x}{:08x}.partial", name_prefix_, random(), random());
-  descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (descriptor_ < 0) throw_system_error();
+  temporary_ = folder_ / fmt::format("{:08x}{:08x}.partial", random(), random());
+  if (mkdir(folder_.c_str(), 0777) != 0 && errno != EEXIST) throw_system_error();
+  descriptor_ = open(temporary_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (descriptor_ >= 0) return;
+  const int cause = errno;
+  rmdir(folder_.c_str());
+  errno = cause;
+  throw_system_error();
 }
 
 PendingFile::~PendingFile() {
   if (descriptor_ >= 0) close(descriptor_);
   if (!temporary_.empty()) unlink(temporary_.c_str());
+  rmdir(folder_.c_str());  // fails while another writer is at work
 }
 
 void PendingFile::remove_leftovers() const {
   std::error_code error;
-  for (std::filesystem::directory_iterator entry(directory_of(temporary_), error), end;
-       !error && entry != end; entry.increment(error)) {
-    const std::filesystem::path name = entry->path().filename();
-    if (name.string().starts_with(name_prefix_) && name != temporary_.filename()) {
-      unlink(entry->path().c_str());
-    }
+  for (std::filesystem::directory_iterator entry(folder_, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (entry->path().filename() != temporary_.filename()) unlink(entry->path().c_str());
   }
 }
 
@@ -88,6 +92,7 @@ void PendingFile::commit() {
   if (fsync(descriptor_) != 0 || close(std::exchange(descriptor_, -1)) != 0) throw_system_error();
   if (rename(temporary_.c_str(), destination_.c_str()) != 0) throw_system_error();
   temporary_.clear();
+  rmdir(folder_.c_str());
   sync_directory(directory_of(destination_));
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 namespace modqcd::io {
 
@@ -16,8 +17,8 @@ std::optional<std::string> why_not_writable(const std::filesystem::path& destina
 /// destination as it was. It is removed unless committed.
 class PendingFile {
  public:
-  /// Creates an empty, hidden file in `scratch_directory`, which must be on the destination's file
-  /// system and is by default the destination's own.
+  /// Creates an empty file in a hidden folder of `scratch_directory`, which must be on the
+  /// destination's file system and is by default the destination's own.
   explicit PendingFile(std::filesystem::path destination,
                        const std::filesystem::path& scratch_directory = {});
   PendingFile(const PendingFile&) = delete;
@@ -31,6 +32,7 @@ class PendingFile {
   void remove_leftovers() const;
 
   void append(std::span<const std::byte> bytes);
+  void append(std::string_view text) { append(std::as_bytes(std::span(text))); }
 
   /// Puts the content on disk, and then gives it the destination's name.
   void commit();
@@ -39,7 +41,8 @@ class PendingFile {
   [[noreturn]] void throw_system_error() const;
 
   std::filesystem::path destination_;
-  std::string name_prefix_;  ///< shared by all writers of this destination
+  /// Of all writers of this destination, so that finding theirs needs no list of a large folder.
+  std::filesystem::path folder_;
   std::filesystem::path temporary_;
   int descriptor_ = -1;
 };

@@ -7,7 +7,7 @@
 namespace modqcd::io {
 
 /// Stated in the first line of each timeline.
-inline constexpr int timeline_version = 1;
+inline constexpr int timeline_version = 2;
 
 struct ResultFile {
   std::string configuration;  ///< such as "lat.100", or "a/lat.100" in chain a
@@ -30,6 +30,12 @@ class ResultDirectory {
   /// For files that are being written.
   [[nodiscard]] std::filesystem::path scratch() const { return work() / "scratch"; }
   [[nodiscard]] std::filesystem::path lock() const { return work() / "lock"; }
+  /// A line for each input file that a run has read and found to fit its results.
+  [[nodiscard]] std::filesystem::path checked_files() const { return work() / "checked.txt"; }
+  /// The folder of the earlier forms of a result file that a user has opened for writing.
+  [[nodiscard]] std::filesystem::path edited(const std::string& configuration) const {
+    return work() / "edited" / configuration;
+  }
   /// A line for each failure that the latest run skipped.
   [[nodiscard]] std::filesystem::path skip_list() const { return work() / "skipped.txt"; }
   /// The folder of a file for each field that an outside group has yet to acknowledge.

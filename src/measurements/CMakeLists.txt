@@ -13,6 +13,7 @@ modqcd_layer(measurements
     correlators/two_nucleon.cpp
     correlators/two_pion.cpp
     correlators/ward.cpp
+    gauge/chain_links.cpp
     gauge/fixed_gauge.cpp
     gauge/flow.cpp
     gauge/generation.cpp

@@ -10,7 +10,6 @@
 #include "base/log.hpp"
 #include "io/chain_history.hpp"
 #include "io/collection.hpp"
-#include "io/result_file.hpp"
 #include "report/mixture.hpp"
 #include "report/results.hpp"
 
@@ -97,8 +96,7 @@ void collect(const std::filesystem::path& directory, const std::filesystem::path
   ShapeCheck shapes;
   MixtureCheck mixture;
   io::write_collection(output, files.size(), [&](std::size_t index) {
-    Datasets datasets = io::read_result_file(files[index].path);
-    mixture.add(files[index].configuration, datasets);
+    Datasets datasets = read_results(files[index], mixture);
     std::erase_if(datasets, is_bookkeeping);
     shapes.add(datasets, files[index]);
     datasets["gauge/configuration"] = {{}, std::vector{files[index].configuration}};

@@ -2,29 +2,52 @@
 
 #include <fmt/core.h>
 
-#include "report/results.hpp"
+#include <algorithm>
+#include <map>
+#include <utility>
 
 namespace modqcd::report {
 
-void MixtureCheck::add(const std::string& configuration, const Datasets& results) {
-  const auto& pairs = values_of<std::string>(results, "job/steps/physics");
-  for (std::size_t i = 0; i + 1 < pairs.size(); i += 2) {
-    const std::string& physics = pairs[i + 1];
-    Measurement& known =
-        measurements_.try_emplace(pairs[i], Measurement{configuration, physics}).first->second;
-    if (known.stranger.empty() && physics != known.physics) known.stranger = configuration;
-  }
+void MixtureCheck::add(const std::string& configuration, StoredSteps stored) {
+  former_physics_.merge(stored.former_physics);
+  const auto is_alike = [&](const File& file) {
+    return file.stored.physics == stored.physics && file.stored.lattice == stored.lattice;
+  };
+  if (std::ranges::any_of(files_, is_alike)) return;
+  stored.steps.clear();
+  files_.push_back({configuration, std::move(stored)});
 }
 
 std::vector<std::string> MixtureCheck::warnings() const {
-  std::vector<std::string> warnings;
-  for (const auto& [name, measurement] : measurements_) {
-    if (measurement.stranger.empty()) continue;
-    warnings.push_back(fmt::format(
-        "'{}' has other parameters, quarks or sources on {} than on {}; compare their /job/text "
-        "before you average over them",
-        name, measurement.stranger, measurement.first_configuration));
+  std::map<std::string, std::string> by_measurement;  // and the lattice's under no name
+  std::map<std::string, const File*> first;
+  const auto physics_of = [&](const File& file, const std::string& name) {
+    const std::string& stored = file.stored.physics.at(name);
+    return former_physics_.contains(stored) ? former_physics_.at(stored) : stored;
+  };
+  for (const File& file : files_) {
+    if (const auto& lattice = file.stored.lattice) {
+      const File& model = *first.emplace("", &file).first->second;
+      if (lattice != model.stored.lattice) {
+        by_measurement.emplace(
+            "", fmt::format("{} has a {} lattice, and {} a {} one; do not average over them",
+                            file.configuration, to_string(*lattice), model.configuration,
+                            to_string(*model.stored.lattice)));
+      }
+    }
+    for (const auto& entry : file.stored.physics) {
+      const std::string& name = entry.first;
+      const File& model = *first.emplace(name, &file).first->second;
+      if (physics_of(file, name) == physics_of(model, name)) continue;
+      by_measurement.emplace(
+          name, fmt::format("'{}' has other parameters, quarks or sources on {} than on {}{}; "
+                            "compare their /job/text before you average over them",
+                            name, file.configuration, model.configuration,
+                            differences(model.stored.keys, file.stored.keys, name)));
+    }
   }
+  std::vector<std::string> warnings;
+  for (const auto& entry : by_measurement) warnings.push_back(entry.second);
   return warnings;
 }
 

@@ -1,30 +1,30 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
-#include "base/dataset.hpp"
+#include "campaign/stored_steps.hpp"
 
 namespace modqcd::report {
 
 /// No job mixes physics in a directory, but result files can be copied there. This notices when
-/// they mean different things by one measurement's name.
+/// they have different lattices, or mean different things by one measurement's name.
 class MixtureCheck {
  public:
-  void add(const std::string& configuration, const Datasets& results);
+  void add(const std::string& configuration, StoredSteps stored);
 
-  /// One for each such measurement.
+  /// One for the lattice, and one for each such measurement.
   [[nodiscard]] std::vector<std::string> warnings() const;
 
  private:
-  struct Measurement {
-    std::string first_configuration;
-    std::string physics;     ///< its fingerprint there
-    std::string stranger{};  ///< the first configuration that has another
+  struct File {
+    std::string configuration;
+    StoredSteps stored;  ///< without its steps
   };
 
-  std::map<std::string, Measurement> measurements_;
+  /// Only a file that says something new is kept.
+  std::vector<File> files_;
+  StoredSteps::Texts former_physics_;
 };
 
 }  // namespace modqcd::report

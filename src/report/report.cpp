@@ -8,7 +8,6 @@
 #include "base/errors.hpp"
 #include "base/log.hpp"
 #include "io/pending_file.hpp"
-#include "io/result_file.hpp"
 #include "report/chain_section.hpp"
 #include "report/mixture.hpp"
 #include "report/results.hpp"
@@ -36,8 +35,7 @@ void write_results(const std::vector<io::ResultFile>& files, Page& page) {
       gauge_section(),          flow_section()};
   MixtureCheck mixture;
   for (const io::ResultFile& file : files) {
-    const Datasets results = io::read_result_file(file.path);
-    mixture.add(file.configuration, results);
+    const Datasets results = read_results(file, mixture);
     try {
       for (const auto& section : sections) section->add(file.configuration, results);
     } catch (const InputError& error) {

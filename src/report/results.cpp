@@ -2,20 +2,35 @@
 
 #include <algorithm>
 
+#include "base/log.hpp"
+#include "campaign/stored_steps.hpp"
 #include "input/file_patterns.hpp"
-#include "io/collection.hpp"
+#include "io/result_file.hpp"
+#include "report/mixture.hpp"
 
 namespace modqcd::report {
 
 std::vector<io::ResultFile> finished_results(const std::filesystem::path& directory) {
   std::vector<io::ResultFile> files = io::ResultDirectory(directory).possible_results();
   std::erase_if(files, [](const io::ResultFile& file) {
-    return !io::is_result_of_one_configuration(file.path);
+    const io::Hdf5Content content = io::content_of(file.path);
+    if (content == io::Hdf5Content::foreign) {
+      log::info(file.path.string() + " holds no results, and is left out");
+    }
+    return content != io::Hdf5Content::results;
   });
   std::sort(files.begin(), files.end(), [](const io::ResultFile& a, const io::ResultFile& b) {
     return input::in_natural_order(a.configuration, b.configuration);
   });
   return files;
+}
+
+Datasets read_results(const io::ResultFile& file, MixtureCheck& mixture) {
+  Datasets results = io::read_result_file(file.path);
+  if (StoredSteps::are_in(results)) {
+    mixture.add(file.configuration, StoredSteps::split(results, file.path));
+  }
+  return results;
 }
 
 std::vector<std::string> measurements_with(const Datasets& datasets, const std::string& leaf) {

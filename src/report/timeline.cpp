@@ -6,6 +6,7 @@
 
 #include "base/errors.hpp"
 #include "base/log.hpp"
+#include "io/damage.hpp"
 #include "io/result_directory.hpp"
 
 namespace modqcd::report {
@@ -48,11 +49,20 @@ Run read_run(const std::filesystem::path& path) {
   std::ifstream file(path);
   std::string line;
   int number = 1;
+  bool has_checksums = false;
   try {
     if (!file) throw InputError("cannot open it");
     // A line that ends with the file, and not with a newline, was cut.
     for (; std::getline(file, line) && !file.eof(); ++number) {
-      (number == 1 ? read_header : read_event)(Json::parse(line), run);
+      const io::LineCheck check = io::check_line(line);
+      if (check == io::LineCheck::damaged) throw InputError("it is damaged");
+      const Json object = Json::parse(line);
+      if (number == 1) has_checksums = object.at("version").get<int>() == io::timeline_version;
+      if (has_checksums && check != io::LineCheck::sound) throw InputError("it is damaged");
+      (number == 1 ? read_header : read_event)(object, run);
+    }
+    if (!line.empty() && io::check_line(line.substr(0, line.size() - 1)) == io::LineCheck::sound) {
+      throw InputError("it is damaged");
     }
   } catch (const std::exception& error) {
     log::warning("leaving out " + path.string() + " from line " + std::to_string(number) + ": " +

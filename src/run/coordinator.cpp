@@ -71,7 +71,7 @@ std::vector<WorkLeft> Coordinator::survey() {
        ++configuration) {
     work.push_back(store_.survey(configuration));
   }
-  store_.check_other_configurations();
+  store_.check_before_run(work);
   if (job_.generation) store_.chains().claim_folders();
   return work;
 }
@@ -121,6 +121,7 @@ void Coordinator::keep_results(Item step, StepResults results) {
     });
     return;
   }
+  store_.check_step(step, results);
   const TaskDeclaration& task = job_.tasks[job_.plan.steps[step.number].task].declaration;
   if (!task.is_measurement && results.rows.empty() && results.labels.empty()) return;
   const int configuration = step.configuration;

@@ -1,4 +1,5 @@
 #include "run/timeline.hpp"
+#include "io/damage.hpp"
 
 #include <fmt/format.h>
 
@@ -28,17 +29,17 @@ Timeline::Timeline(const io::ResultDirectory& directory, const Layout& layout)
                       {"roles", roles},
                       {"ranks", layout.groups[group].size()}});
   }
-  file_ << one_line({{"version", io::timeline_version},
-                     {"started", std::time(nullptr)},
-                     {"groups", groups}})
+  file_ << io::with_checksum(one_line({{"version", io::timeline_version},
+                                       {"started", std::time(nullptr)},
+                                       {"groups", groups}}))
         << std::endl;
 }
 
 void Timeline::add(int group, std::string_view activity, double seconds, const std::string& what) {
   const std::lock_guard lock(mutex_);
-  file_ << fmt::format(
+  file_ << io::with_checksum(fmt::format(
                R"({{"group":{},"activity":"{}","start":{:.6f},"seconds":{:.6f},"what":{}}})", group,
-               activity, std::max(0.0, since_start_.seconds() - seconds), seconds, one_line(what))
+               activity, std::max(0.0, since_start_.seconds() - seconds), seconds, one_line(what)))
         << std::endl;
 }
 

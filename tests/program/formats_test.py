@@ -3,6 +3,7 @@ import shutil
 
 import numpy as np
 from harness import ALONE, ROOT, launch, read_datasets
+from plain_formats import change_gauge
 from resume_test import ResumeTest, solves_in
 
 SAMPLES = ROOT / "tests/data/formats"
@@ -52,3 +53,88 @@ class Version1(ResumeTest):
             'measure={pion={type="meson", source="point", quarks=["light", "light"]}}'))
         self.assert_close(read_datasets(self.directory / "loaded/lat.1.h5")["pion/correlator"],
                           self.stored["pion/correlator"], 1e-6)
+
+
+class Version1Spellings(ResumeTest):
+    """Version 1 took its fingerprints of the tables as they were written."""
+    PLAINER = ["quark.light={mass=0.3, m5=1.8, ls=2, b=1.5, c=[0.5, 0.5]}",
+               "quark.heavy={mass=0.6, m5=1.8, ls=2}",
+               'source.point.smear.links={type="stout", rho=0.1, steps=1}']
+    GONE = 'measure.gone={type="ward", source="point", quark="heavy"}'
+
+    def setUp(self) -> None:
+        super().setUp()
+        shutil.copytree(SAMPLES / "defaults-version-1", self.directory, dirs_exist_ok=True)
+        for name in ["lat.1", "lat.2", "other"]:
+            shutil.copyfile(SAMPLES / "gauge-version-1.h5", self.directory / name)
+        self.results = self.directory / "sample"
+
+    def test_it_resumes_and_grows_in_any_spelling(self) -> None:
+        before = (self.results / "lat.1.h5").read_bytes()
+        stored = read_datasets(self.results / "lat.1.h5")
+        for settings in [[], self.PLAINER]:
+            self.assertEqual(self.status(*settings)["unfinished"], ["lat.2"])
+            self.assertEqual(self.status(*settings)["propagators"]["left"], 3)
+        self.assertEqual(solves_in(self.run_job(*self.PLAINER)), 3)
+        self.assertEqual((self.results / "lat.1.h5").read_bytes(), before)
+        outcome = launch(["collect", "sample", "all.h5"], ALONE, self.directory, limit=60)
+        self.assert_done(outcome)
+        self.assertNotIn("other parameters", outcome.errors)
+
+        self.assertEqual(solves_in(self.run_job(self.GONE)), 1)
+        grown = read_datasets(self.results / "lat.1.h5")
+        self.assertEqual(grown["job/format_version"], 2)
+        for path in ["pion/correlator", "gone/pp", "flow/energy"]:
+            np.testing.assert_array_equal(grown[path], stored[path])
+            self.assert_close(read_datasets(self.results / "lat.2.h5")[path], stored[path], 1e-5)
+
+    def test_a_difference_is_named(self) -> None:
+        for settings, words in [
+                (["quark.light.mass=0.2"], "quark.light.mass was 0.3 and is 0.2"),
+                (["gauge.files=lat.1", "quark.heavy.m5=1.7"], "quark.heavy.m5 was 1.8 and is 1.7"),
+                (["gauge.files=other", "measure.flow.step=0.1"], "step was 0.05 and is 0.1"),
+                (['gauge={start="unit", lattice=[4, 2, 2, 2]}'], "on a 2x2x2x2 lattice")]:
+            outcome = self.run_job(*settings)
+            self.assertEqual(outcome.status, 2, settings)
+            self.assertIn(words, outcome.errors)
+
+
+class Version1Chain(ResumeTest):
+    def setUp(self) -> None:
+        super().setUp()
+        shutil.copytree(SAMPLES / "chain-version-1", self.directory, dirs_exist_ok=True)
+        self.results = self.directory / "sample"
+
+    def test_it_is_continued(self) -> None:
+        self.assertTrue(self.status()["finished"])
+        stored = read_datasets(self.results / "hmc.h5")["plaquette"]
+        for trajectories in [5, 7, 8]:
+            self.assert_done(self.run_job(f"hmc.trajectories={trajectories}"))
+        self.assert_done(self.run_job("hmc.trajectories=8", "output.directory=afresh"))
+        found, wanted = (read_datasets(self.directory / folder / "hmc.h5")["plaquette"]
+                         for folder in ["sample", "afresh"])
+        np.testing.assert_array_equal(found[:4], stored[:4])
+        np.testing.assert_allclose(found, wanted, 1e-9)
+
+    def test_another_gauge_of_its_last_configuration_is_refused(self) -> None:
+        change_gauge(self.results / "cfg.4.nersc", [2, 2, 2, 2], (1, 1, 1, 1))
+        outcome = self.run_job("hmc.trajectories=6")
+        self.assertEqual(outcome.status, 2)
+        self.assertIn("cfg.4.nersc: its link trace is", outcome.errors)
+        self.assertFalse((self.results / "cfg.6.nersc").exists())
+
+
+class Version2(ResumeTest):
+    def test_a_half_finished_campaign_is_resumed(self) -> None:
+        """The job is that of Version1Spellings. This holds all fingerprints and checksums."""
+        shutil.copyfile(SAMPLES / "defaults-version-1/job.toml", self.directory / "job.toml")
+        shutil.copytree(SAMPLES / "campaign-version-2", self.directory / "sample")
+        for name in ["lat.1", "lat.2"]:
+            shutil.copyfile(SAMPLES / "gauge-version-1.h5", self.directory / name)
+        self.assertEqual(self.status()["unfinished"], ["lat.2"])
+        outcome = self.run_job()
+        self.assert_done(outcome)
+        self.assertEqual(solves_in(outcome), 3)
+        outcome = launch(["report", "sample"], ALONE, self.directory, limit=60)
+        self.assertEqual((outcome.status, outcome.errors), (0, ""))
+        self.assertIn("in 3 runs", (self.directory / "sample/report.html").read_text("utf-8"))

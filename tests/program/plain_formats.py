@@ -89,3 +89,15 @@ def read_hdf5(path: Path) -> Any:
         stated = tuple(int(word, 16) for word in dataset.attrs["checksum"].split())
         assert scidac_sums(values.tobytes(), dataset.size) == stated
         return values.reshape(*dataset.shape, -1, 3, 3)
+
+
+def change_gauge(file: Path, extents: list[int], site: tuple[int, ...]) -> None:
+    """Of one site in a NERSC file of doubles, by the matrix that shifts the colours. That only
+    moves numbers, so the checksum and the plaquette stay. The header loses its link trace."""
+    text, data = file.read_bytes().split(b"END_HEADER\n", 1)
+    links = np.frombuffer(data, ">c16").reshape(*reversed(extents), 4, 3, 3).copy()
+    links[site] = np.roll(links[site], 1, axis=1)
+    for mu in range(4):
+        behind = tuple(n - (axis == 3 - mu) for axis, n in enumerate(site))
+        links[behind][mu] = np.roll(links[behind][mu], 1, axis=1)
+    file.write_bytes(text.replace(b"LINK_TRACE", b"LINK_OTHER") + b"END_HEADER\n" + links.tobytes())

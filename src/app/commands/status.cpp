@@ -31,6 +31,7 @@ struct Tally {
 struct Status {
   bool is_running = false;
   Tally configurations;
+  int files_to_check = 0;
   std::map<std::string, Tally> counted;       ///< such as propagators
   std::map<std::string, Tally> measurements;  ///< steps: source positions on configurations
   std::vector<std::string> unfinished;
@@ -43,6 +44,7 @@ Status find_status(const Job& job) {
   status.is_running = DirectoryLock::is_held(store.directory());
   for (int number = 0; number < std::ssize(job.ensemble.configurations); ++number) {
     const WorkLeft left = store.survey(number);
+    status.files_to_check += left.files_to_check;
     status.configurations.add(!left.is_published);
     if (!left.is_published) status.unfinished.push_back(job.ensemble.configurations[number].name);
     for (std::size_t step = 0; step < left.steps.size(); ++step) {
@@ -66,6 +68,7 @@ void print_as_json(const Status& status) {
   object["measurements"] = Json::object();
   for (const auto& [name, tally] : status.measurements) object["measurements"][name] = tally.json();
   object["unfinished"] = status.unfinished;
+  object["files_to_check"] = status.files_to_check;
   object["skipped"] = status.skipped;
   print_json(object);
 }
@@ -77,6 +80,11 @@ void print_as_text(const Status& status) {
     log::info("measure." + name + ": " + tally.text());
   for (const std::string& reason : status.skipped)
     log::info("skipped in the latest run: " + reason);
+  if (status.files_to_check > 0) {
+    log::info(fmt::format(
+        "input files that a run must read again, to see that they fit their results: {}",
+        status.files_to_check));
+  }
   if (status.unfinished.empty()) {
     log::info("the job is finished");
   } else {

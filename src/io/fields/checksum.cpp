@@ -18,14 +18,6 @@ namespace {
 
 using Word = std::uint32_t;
 
-Word crc_of(std::span<const std::byte> bytes) {
-#ifdef MODQCD_HAS_LIBDEFLATE
-  return libdeflate_crc32(0, bytes.data(), bytes.size());
-#else
-  return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-#endif
-}
-
 Word sum_of_words(std::span<const std::byte> stored, std::endian byte_order) {
   Word sum = 0;
   for (std::size_t i = 0; i < stored.size() / sizeof(Word); ++i) {
@@ -56,6 +48,14 @@ void mix_words(Checksum& checksum, std::span<const std::byte> stored, std::uint6
 }
 
 }  // namespace
+
+std::uint32_t crc_of(std::span<const std::byte> bytes, std::uint32_t so_far) {
+#ifdef MODQCD_HAS_LIBDEFLATE
+  return libdeflate_crc32(so_far, bytes.data(), bytes.size());
+#else
+  return crc32_z(so_far, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+#endif
+}
 
 void Checksum::add(std::span<const std::byte> stored, SiteIndex first_site, std::size_t site_bytes,
                    std::endian byte_order) {

@@ -11,6 +11,9 @@
 
 namespace modqcd::io {
 
+/// zlib's CRC-32. `so_far` is that of the bytes before these.
+std::uint32_t crc_of(std::span<const std::byte> bytes, std::uint32_t so_far = 0);
+
 /// The checksum of a field file. Sites may be added in any order, and on any rank.
 struct Checksum {
   enum class Kind {

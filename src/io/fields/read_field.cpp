@@ -104,9 +104,9 @@ StoredField read_field_file(const std::filesystem::path& path, const Lattice& la
   ranks.agree([&] {
     // The checksum speaks first: it tells a damaged copy from a field that was written wrong.
     if (checksum != header.checksum) {
-      refuse(path,
-             fmt::format("it is damaged: the checksum of its data is {}, but its header says {}",
-                         checksum.to_string(), header.checksum.to_string()));
+      refuse(path, fmt::format("it is damaged: the checksum of its data is {}, but its header says "
+                               "{}; restore it from a copy, or have it made again",
+                               checksum.to_string(), header.checksum.to_string()));
     }
     if (findings.fault) refuse(path, *findings.fault);
   });

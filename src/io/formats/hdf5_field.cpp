@@ -10,6 +10,7 @@
 
 #include "base/errors.hpp"
 #include "io/formats/format.hpp"
+#include "io/hdf5_child.hpp"
 #include "io/hdf5_datasets.hpp"
 #include "io/text.hpp"
 
@@ -150,6 +151,26 @@ std::optional<FieldHeader> read_header(const InputFile& file, const Handle& open
   return header;
 }
 
+std::vector<FieldHeader> headers_in(const InputFile& file, const Handle& opened) {
+  std::vector<FieldHeader> headers;
+  for (const std::string& name : hdf5::dataset_paths(opened)) {
+    if (auto header = read_header(file, opened, name)) headers.push_back(std::move(*header));
+  }
+  return headers;
+}
+
+/// Throws a Failure if reading the headers would harm this process.
+void try_in_child(const InputFile& file) {
+  hdf5::read_in_child(file.path(), [&](const Handle& opened) {
+    try {
+      headers_in(file, opened);
+    } catch (const InputError&) {
+      // The parent meets the same refusal.
+    }
+    return std::string();
+  });
+}
+
 /// HDF5 cannot close a file that it failed to write, and then crashes at exit. So a full disk or a
 /// limit on the file's size is met here first.
 void try_for_room(const comm::SharedFile& file, const FieldHeader& header) {
@@ -237,12 +258,9 @@ class Hdf5 : public Format {
 
   [[nodiscard]] std::vector<FieldHeader> read_headers(
       InputFile& file, const std::optional<Coordinate>& /*given_lattice*/) const override try {
+    if (!hdf5::has_checked_layout(file)) try_in_child(file);
     const hdf5::Access access;
-    const Handle opened = hdf5::open_for_reading(file.path());
-    std::vector<FieldHeader> headers;
-    for (const std::string& name : hdf5::dataset_paths(opened)) {
-      if (auto header = read_header(file, opened, name)) headers.push_back(std::move(*header));
-    }
+    std::vector<FieldHeader> headers = headers_in(file, hdf5::open_for_reading(file.path()));
     if (headers.empty()) refuse(file.path(), "none of its HDF5 datasets is a lattice field");
     return headers;
   } catch (const hdf5::Failure& failure) {

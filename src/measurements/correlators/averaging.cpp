@@ -20,6 +20,7 @@ class FirstSteps : public Task {
   }
   [[nodiscard]] std::string identity(int index) const override { return task_->identity(index); }
   void run(int index, TaskContext& context) const override { task_->run(index, context); }
+  void renumber(int index, StepResults& results) const override { task_->renumber(index, results); }
 
  private:
   std::unique_ptr<Task> task_;
@@ -81,8 +82,8 @@ TaskKind with_averaging(TaskKind kind) {
     loose.sloppy_tolerance = ama->at("tolerance").positive_real();
     if (*loose.sloppy_tolerance >= 1) ama->at("tolerance").refuse("must be less than 1");
 
-    const std::string parameters = table.canonical({"ama"});
     std::unique_ptr<Task> exact = make(table, setup);
+    const std::string parameters = table.canonical({"ama"});
     const int steps = ama->at("exact").integer(1, exact->declare().steps);
     setup.tasks.add(table.key() + "/exact", std::make_unique<FirstSteps>(std::move(exact), steps),
                     parameters);

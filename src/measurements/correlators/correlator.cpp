@@ -13,16 +13,15 @@ Momentum as_momentum(const Parameter& value) {
 }  // namespace
 
 std::vector<Momentum> read_momenta(const Parameter& table) {
-  const Parameter* list = table.find("momenta");
-  if (list == nullptr) return {Momentum{}};
   std::vector<Momentum> momenta;
-  for (const Parameter& momentum : list->items()) momenta.push_back(as_momentum(momentum));
+  for (const Parameter& momentum : table.at_or("momenta", {{0, 0, 0}}).items()) {
+    momenta.push_back(as_momentum(momentum));
+  }
   return momenta;
 }
 
 Momentum read_momentum(const Parameter& table) {
-  const Parameter* momentum = table.find("momentum");
-  return momentum != nullptr ? as_momentum(*momentum) : Momentum{};
+  return as_momentum(table.at_or("momentum", {0, 0, 0}));
 }
 
 Gamma read_gamma(const Parameter& name) {
@@ -48,21 +47,20 @@ std::map<std::string, Dataset::Attribute> correlator_attributes(int boundary_sig
 }
 
 Insertions::Insertions(const Parameter& table) : momenta_(read_momenta(table)) {
-  const Parameter* list = table.find("insertions");
-  if (list != nullptr && list->is_list()) {
-    for (const Parameter& name : list->items()) {
+  std::vector<std::string> all;
+  for (int n = 0; n < numbered_gammas; ++n) all.push_back(numbered_gamma_name(n));
+  const Parameter& list = table.at_or("insertions", "all");
+  if (list.is_list()) {
+    for (const Parameter& name : list.items()) {
       pairs_.push_back({read_gamma(name), Gamma{}});
       names_.push_back(name.text());
     }
+    if (names_ == all) list.resolve_to("all");
     return;
   }
-  if (list != nullptr && list->text() != "all") {
-    list->refuse(R"(must be "all", or a list such as ["gt", "gzg5"])");
-  }
-  for (int n = 0; n < numbered_gammas; ++n) {
-    pairs_.push_back({numbered_gamma(n), Gamma{}});
-    names_.push_back(numbered_gamma_name(n));
-  }
+  if (list.text() != "all") list.refuse(R"(must be "all", or a list such as ["gt", "gzg5"])");
+  for (int n = 0; n < numbered_gammas; ++n) pairs_.push_back({numbered_gamma(n), Gamma{}});
+  names_ = all;
 }
 
 void Insertions::record(const PropagatorField& first, const PropagatorField& second,

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "kernels/contractions/slice_sums.hpp"
@@ -87,6 +88,12 @@ std::vector<Propagators> read_quark_lines(const Parameter& table, std::size_t co
           "names sources whose times differ; let one take the other's positions or times, by name");
     }
   }
+  const auto is_first = [&](const Propagators& line) {
+    return &line.source() == &lines.front().source();
+  };
+  if (sources.is_list() && std::ranges::all_of(lines, is_first)) {
+    sources.resolve_to(std::string_view(sources.items().front().text()));
+  }
   return lines;
 }
 
@@ -101,7 +108,7 @@ SinkQuarks::SinkQuarks(const Parameter& table, std::size_t count, TaskSetup& set
   for (std::size_t line = 0; line < count; ++line) {
     first_fields_.push_back(first_at_sink(lines_[line], line, table, setup));
   }
-  if (const Parameter* sink = table.find("sink")) is_wall_ = sink->choice({"point", "wall"}) == 1;
+  is_wall_ = table.at_or("sink", "point").choice({"point", "wall"}) == 1;
   if (is_wall_) rotation_ = read_gauge_fix(table, setup);
 }
 

@@ -56,13 +56,12 @@ std::optional<ObjectName> read_gauge_fix(const Parameter& table, TaskSetup& setu
   if (table.at("gauge_fix").choice({word, "none"}) == 1) return std::nullopt;
   GaugeFixingSettings settings{.condition = condition};
   std::string name = "gauge/" + word;
-  if (const Parameter* tolerance = table.find("gauge_fix_tolerance")) {
-    const double usual = std::exchange(settings.tolerance, tolerance->real());
-    if (settings.tolerance < smallest_tolerance || settings.tolerance >= 1) {
-      tolerance->refuse(fmt::format("must lie between {} and 1", smallest_tolerance));
-    }
-    if (settings.tolerance != usual) name += fmt::format("_{}", settings.tolerance);
+  const Parameter& tolerance = table.at_or("gauge_fix_tolerance", settings.tolerance);
+  const double usual = std::exchange(settings.tolerance, tolerance.real());
+  if (settings.tolerance < smallest_tolerance || settings.tolerance >= 1) {
+    tolerance.refuse(fmt::format("must lie between {} and 1", smallest_tolerance));
   }
+  if (settings.tolerance != usual) name += fmt::format("_{}", settings.tolerance);
   if (!setup.tasks.find(name)) {
     const bool may_be_skipped = read_common_solver(setup.job).skips_failures;
     setup.tasks.add(name, std::make_unique<GaugeFixingTask>(settings, may_be_skipped),

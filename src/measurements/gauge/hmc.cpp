@@ -10,6 +10,7 @@
 
 #include "base/log.hpp"
 #include "base/stopwatch.hpp"
+#include "fields/field_records.hpp"
 #include "hmc/gauge_action.hpp"
 #include "hmc/markov_chain.hpp"
 #include "io/chain_history.hpp"
@@ -19,6 +20,7 @@
 #include "io/result_directory.hpp"
 #include "io/text.hpp"
 #include "kernels/gauge/gauge_observables.hpp"
+#include "measurements/gauge/chain_links.hpp"
 #include "measurements/gauge/links.hpp"
 #include "measurements/gauge/thermalisation_file.hpp"
 #include "tasks/field_objects.hpp"
@@ -37,29 +39,14 @@ struct ChainEnd {
 };
 using ChainEnds = std::map<int, ChainEnd>;
 
-GaugeField read_links(const std::filesystem::path& file, const Lattice& lattice) {
+GaugeField periodic_links(const SiteRecords& records, const std::filesystem::path& file,
+                          const Lattice& lattice) {
   constexpr double far_from_unitary = 1e-3;
-  auto links = std::any_cast<GaugeField>(
-      gauge_object().unpack(lattice, io::read_gauge_file(file, lattice).links));
+  auto links = std::any_cast<GaugeField>(gauge_object().unpack(lattice, records));
   if (unitarity_deviation(links) > far_from_unitary) {
     io::refuse(file, "it has open boundaries, and a chain needs periodic ones");
   }
   return links;
-}
-
-/// Refuses a file that is not the chain's. The tolerance allows for one of 32 bits.
-void check_against_history(const GaugeField& links, const std::filesystem::path& file,
-                           int trajectory) {
-  const double found = plaquette(links);
-  links.lattice().communicator.agree([&] {
-    const auto history = io::ChainHistory::read(file.parent_path()).value_or(io::ChainHistory{});
-    if (history.trajectories() < trajectory) return;
-    if (const double recorded = history.plaquette[trajectory - 1];
-        std::abs(found - recorded) > 1e-6) {
-      io::refuse(file, fmt::format("its plaquette is {:.7f}, but the chain's was {:.7f}", found,
-                                   recorded));
-    }
-  });
 }
 
 void report(const io::ChainHistory& rows, TaskContext& context) {
@@ -97,13 +84,9 @@ class HmcTask : public Task {
 
   void run(int /*index*/, TaskContext& context) const override {
     const Configuration& wanted = context.configuration();
-    const int before = wanted.trajectory - generation_.every;
     io::ChainHistory rows;
-    const GaugeField links =
-        evolve(links_after(before, context), before, wanted.trajectory, rows, context);
-    // The chain and the measurements go on from what the file will hold, as a resumed job must.
-    if (generation_.precision == 32) round_to_single(links);
-    links.exchange_halo();
+    const GaugeField links = lacks_only_its_end(context) ? links_after(wanted.trajectory, context)
+                                                         : generate(rows, context);
     if (const int end = generation_.end_of_step(wanted); end > wanted.trajectory) {
       evolve(links, wanted.trajectory, end, rows, context);
     }
@@ -113,6 +96,33 @@ class HmcTask : public Task {
   }
 
  private:
+  /// True if the job has been given a few trajectories more, but no further configuration. To make
+  /// the last one again might change its bits, on which results rest.
+  [[nodiscard]] bool lacks_only_its_end(const TaskContext& context) const {
+    const Configuration& wanted = context.configuration();
+    const comm::Communicator& ranks = context.lattice().communicator;
+    if (generation_.end_of_step(wanted) == wanted.trajectory) return false;
+    bool is_stored = false;
+    ranks.agree([&] {
+      if (!ranks.is_leader() || !io::is_there(wanted.gauge_file)) return;
+      const auto history = io::ChainHistory::read(wanted.gauge_file.parent_path());
+      is_stored = history && history->trajectories() >= wanted.trajectory;
+    });
+    return ranks.any(is_stored);
+  }
+
+  GaugeField generate(io::ChainHistory& rows, TaskContext& context) const {
+    const int last = context.configuration().trajectory;
+    const int before = last - generation_.every;
+    GaugeField links = evolve(links_after(before, context), before, last, rows, context);
+    // The chain and the measurements go on from what the file will hold, as a resumed job must.
+    if (generation_.precision == 32) round_to_single(links);
+    links.exchange_halo();
+    rows.links.back() =
+        static_cast<std::int64_t>(io::links_checksum(to_records(links), links.lattice()));
+    return links;
+  }
+
   [[nodiscard]] hmc::Noise noise(std::int64_t trajectory, const TaskContext& context) const {
     return {static_cast<std::uint64_t>(generation_.seed), context.configuration().chain,
             trajectory};
@@ -131,6 +141,7 @@ class HmcTask : public Task {
       rows.plaquette.push_back(record.plaquette);
       rows.delta_h.push_back(record.delta_h);
       rows.accepted.push_back(record.is_accepted ? 1 : 0);
+      rows.links.push_back(0);
     }
     return chain.links();
   }
@@ -146,9 +157,8 @@ class HmcTask : public Task {
     }
     try {
       const auto file = next.gauge_file.parent_path() / generation_.file_name(trajectory);
-      GaugeField links = read_links(file, context.lattice());
-      check_against_history(links, file, trajectory);
-      return links;
+      return periodic_links(read_chain_links(file, trajectory, context.lattice()).links, file,
+                            context.lattice());
     } catch (const InputError& error) {
       throw InputError(
           fmt::format("cannot continue the chain to {}: {}; restore that file, or delete it and "
@@ -205,7 +215,9 @@ class HmcTask : public Task {
 
   [[nodiscard]] GaugeField first_links(const TaskContext& context) const {
     if (generation_.start == Generation::Start::file) {
-      return read_links(generation_.start_file, context.lattice());
+      const std::filesystem::path& file = generation_.start_file;
+      return periodic_links(io::read_gauge_file(file, context.lattice()).links, file,
+                            context.lattice());
     }
     GaugeField links(context.lattice());
     if (generation_.start == Generation::Start::hot) {

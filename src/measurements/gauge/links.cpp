@@ -6,6 +6,8 @@
 #include "fields/field_records.hpp"
 #include "io/fields/field_checks.hpp"
 #include "io/fields/gauge_file.hpp"
+#include "io/fingerprint.hpp"
+#include "measurements/gauge/chain_links.hpp"
 #include "tasks/field_objects.hpp"
 #include "tasks/task_context.hpp"
 
@@ -23,6 +25,18 @@ io::GaugeConfiguration unit_configuration(const Lattice& lattice) {
     entries[i] = i % matrix_entries % diagonal_stride == 0 ? 1 : 0;
   }
   return {.header = {}, .links = std::move(links), .plaquette = 1, .link_trace = 1};
+}
+
+io::GaugeConfiguration read_links(const Configuration& configuration, const Lattice& lattice) {
+  const std::filesystem::path& file = configuration.gauge_file;
+  if (file.empty()) return unit_configuration(lattice);
+  if (configuration.trajectory == 0) return io::read_gauge_file(file, lattice);
+  try {
+    return read_chain_links(file, configuration.trajectory, lattice);
+  } catch (const InputError& error) {
+    throw InputError(std::string(error.what()) +
+                     "; restore that file, or delete it and its results to have it made again");
+  }
 }
 
 void record(const io::LinkAverages& averages, TaskContext& context) {
@@ -47,12 +61,17 @@ class GaugeTask : public Task {
 
   [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override { return {}; }
 
+  [[nodiscard]] std::filesystem::path file_read(const Configuration& configuration,
+                                                int /*index*/) const override {
+    return configuration.gauge_file;
+  }
+
   void run(int /*index*/, TaskContext& context) const override {
     const Lattice& lattice = context.lattice();
     const std::filesystem::path& file = context.configuration().gauge_file;
-    const io::GaugeConfiguration read =
-        file.empty() ? unit_configuration(lattice) : io::read_gauge_file(file, lattice);
+    const io::GaugeConfiguration read = read_links(context.configuration(), lattice);
     record({read.plaquette, read.link_trace}, context);
+    if (!file.empty()) context.record_checksum(io::links_checksum(read.links, lattice));
     if (context.is_wanted(0)) context.set_output(0, gauge_object().unpack(lattice, read.links));
   }
 
@@ -79,6 +98,7 @@ class StoringGaugeTask : public GaugeTask {
     options.metadata.sequence_number = context.configuration().trajectory;
     io::write_field_file(context.configuration().gauge_file, context.lattice(), records, options);
     record(io::link_averages(records, context.lattice()), context);
+    context.record_checksum(io::links_checksum(records, context.lattice()));
     context.set_output(0, links);
   }
 

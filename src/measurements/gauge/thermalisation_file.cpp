@@ -4,6 +4,8 @@
 
 #include <any>
 
+#include "base/errors.hpp"
+#include "base/log.hpp"
 #include "fields/field_records.hpp"
 #include "io/fields/gauge_file.hpp"
 #include "io/input_file.hpp"
@@ -23,7 +25,8 @@ ThermalisationFile::ThermalisationFile(const io::ResultDirectory& directory,
       scratch_(directory.scratch()),
       identity_xml_(io::xml_escaped(identity)) {}
 
-std::optional<ThermalisationFile::State> ThermalisationFile::load(const Lattice& lattice) const {
+std::optional<ThermalisationFile::State> ThermalisationFile::load(const Lattice& lattice) const
+    try {
   const comm::Communicator& ranks = lattice.communicator;
   if (!ranks.any(ranks.is_leader() && io::is_there(path_))) return std::nullopt;
   const std::string label = io::probe_gauge_file(path_, ranks).metadata.record_xml;
@@ -37,6 +40,12 @@ std::optional<ThermalisationFile::State> ThermalisationFile::load(const Lattice&
   }
   return State{*trajectories, std::any_cast<GaugeField>(gauge_object().unpack(
                                   lattice, io::read_gauge_file(path_, lattice).links))};
+} catch (const InputError& damage) {
+  if (lattice.communicator.is_leader()) {
+    log::warning(fmt::format("the thermalisation starts again, since it cannot go on from {}",
+                             damage.what()));
+  }
+  return std::nullopt;
 }
 
 void ThermalisationFile::store(const State& state) const {

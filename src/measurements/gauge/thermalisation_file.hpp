@@ -23,7 +23,7 @@ class ThermalisationFile {
   ThermalisationFile(const io::ResultDirectory& directory, const Configuration& first,
                      const std::string& identity);
 
-  /// Nothing if there is no file, or only one of another identity.
+  /// Nothing if there is no file, or only a damaged one or one of another identity.
   [[nodiscard]] std::optional<State> load(const Lattice& lattice) const;
   void store(const State& state) const;
 

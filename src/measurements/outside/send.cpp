@@ -22,12 +22,12 @@ struct Addressees {
     } else {
       colours.push_back(outside.read_colour(group));
     }
-    if (const Parameter* precision = table.find("precision")) {
-      const int bits = precision->integer();
-      if (bits != 32 && bits != 64) precision->refuse("must be 32 or 64");
-      if (bits == 32) element = comm::Element::float32;
-    }
-    if (const Parameter* flag = table.find("repeat")) repeats = flag->boolean();
+    if (colours.size() == 1) group.resolve_to(colours.front());
+    const Parameter& precision = table.at_or("precision", 64);
+    const int bits = precision.integer();
+    if (bits != 32 && bits != 64) precision.refuse("must be 32 or 64");
+    if (bits == 32) element = comm::Element::float32;
+    repeats = table.at_or("repeat", false).boolean();
     if (const Parameter* text = table.find("metadata"))
       metadata = metadata_line("metadata", text->text());
   }
@@ -53,7 +53,10 @@ class SendLinksTask : public Task {
   SendLinksTask(const Parameter& table, TaskSetup& setup) : to_(table, setup) {}
 
   [[nodiscard]] TaskDeclaration declare() const override {
-    return {.role = Role::io, .is_measurement = true, .is_resumable = !to_.repeats};
+    return {.role = Role::io,
+            .is_measurement = true,
+            .is_resumable = !to_.repeats,
+            .only_moves_fields = true};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override {
@@ -98,9 +101,11 @@ class SendPropagatorsTask : public Task {
             .steps = propagators_.source().count(),
             .is_measurement = true,
             .is_resumable = !to_.repeats,
-            .working_bytes = [this](SiteIndex sites) {
-              return comm::StreamOptions{}.fields_in_flight * sites * record_type().bytes();
-            }};
+            .working_bytes =
+                [this](SiteIndex sites) {
+                  return comm::StreamOptions{}.fields_in_flight * sites * record_type().bytes();
+                },
+            .only_moves_fields = true};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {

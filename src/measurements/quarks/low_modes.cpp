@@ -49,11 +49,10 @@ Chebyshev read_chebyshev(const Parameter& table) {
 LanczosSettings read_lanczos(const Parameter& table, SiteIndex dimension) {
   const auto room = static_cast<int>(std::min(dimension / 2, largest_basis));
   LanczosSettings settings{.count = table.at("count").integer(1, room / 2)};
-  if (const Parameter* tolerance = table.find("tolerance")) {
-    settings.tolerance = tolerance->real();
-    if (settings.tolerance < smallest_tolerance || settings.tolerance >= 1) {
-      tolerance->refuse(fmt::format("must lie between {} and 1", smallest_tolerance));
-    }
+  const Parameter& tolerance = table.at_or("tolerance", settings.tolerance);
+  settings.tolerance = tolerance.real();
+  if (settings.tolerance < smallest_tolerance || settings.tolerance >= 1) {
+    tolerance.refuse(fmt::format("must lie between {} and 1", smallest_tolerance));
   }
   if (const Parameter* basis = table.find("basis")) {
     settings.basis = basis->integer(LanczosSettings::smallest_basis(settings.count), room);
@@ -71,9 +70,8 @@ std::optional<std::filesystem::path> read_directory(const Parameter& table) {
 }
 
 Role read_holder(const Parameter& table) {
-  const Parameter* holder = table.find("held_by");
-  return holder != nullptr && holder->choice({"solve", "contract"}) == 1 ? Role::contract
-                                                                         : Role::solve;
+  return table.at_or("held_by", "solve").choice({"solve", "contract"}) == 1 ? Role::contract
+                                                                            : Role::solve;
 }
 
 int parts_for(int count) {
@@ -211,8 +209,8 @@ class LowModesTask : public Task {
 std::unique_ptr<Task> make_eigenvalues_task(const Parameter& table, TaskSetup& setup) {
   Quark quark = read_quark(table_named_by(table.at("quark"), setup.job, "quark"), setup.job);
   if (!quark.is_solved_here) table.at("quark").refuse("names a quark that has no action here");
-  const Parameter* form = table.find("operator");
-  const bool is_whole = form != nullptr && form->choice({"even_odd", "unpreconditioned"}) == 1;
+  const bool is_whole =
+      table.at_or("operator", "even_odd").choice({"even_odd", "unpreconditioned"}) == 1;
   return std::make_unique<LowModesTask>(table, std::move(quark),
                                         is_whole ? OperatorForm::whole : OperatorForm::even_odd,
                                         LowModesTask::Purpose::measurement, setup);
@@ -225,11 +223,10 @@ LowModes read_low_modes(const Parameter& quark_table, TaskSetup& setup) {
   const std::string name = "gauge/low_modes/" + quark_table.key();
   if (!setup.tasks.find(name)) {
     table.allow_only(eigensolver_keys());
-    setup.tasks.add(name,
-                    std::make_unique<LowModesTask>(table, read_quark(quark_table, setup.job),
-                                                   OperatorForm::even_odd,
-                                                   LowModesTask::Purpose::deflation, setup),
-                    table.canonical({"directory", "max_restarts"}));
+    auto task = std::make_unique<LowModesTask>(table, read_quark(quark_table, setup.job),
+                                               OperatorForm::even_odd,
+                                               LowModesTask::Purpose::deflation, setup);
+    setup.tasks.add(name, std::move(task), table.canonical({"directory", "max_restarts"}));
   }
   LowModes modes{read_holder(table), {}};
   for (int part = 0; part < parts_for(table.at("count").integer()); ++part) {

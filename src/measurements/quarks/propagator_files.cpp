@@ -5,7 +5,9 @@
 #include <set>
 #include <utility>
 
+#include "base/log.hpp"
 #include "base/parameter.hpp"
+#include "io/fingerprint.hpp"
 #include "io/input_file.hpp"
 #include "io/text.hpp"
 #include "tasks/field_objects.hpp"
@@ -34,6 +36,19 @@ void check_origin(const std::string& file, const std::string& record_xml,
                                point ? "(" + to_string(*point, ", ") + ")"
                                      : "time " + std::to_string(*time),
                                to_string(origin, ", ")));
+}
+
+/// It is no error, since the same links may lie in a file of another format.
+void warn_of_other_links(const std::string& file, const io::FieldHeader& header,
+                         const TaskContext& context) {
+  const auto ours = io::xml_value(header.metadata.file_xml, "modqcd");
+  const auto stated = io::xml_value(ours.value_or(""), "gauge").value_or("");
+  const std::filesystem::path& links = context.configuration().gauge_file;
+  if (stated.empty() || links.empty()) return;
+  if (stated == io::gauge_file_fingerprint(links, context.lattice().extents())) return;
+  log::warning(fmt::format(
+      "{} was solved on another gauge file than {}; make sure that both hold the same links", file,
+      links.string()));
 }
 
 class LoadTask : public Task {
@@ -74,6 +89,16 @@ class LoadTask : public Task {
                        dataset_.identity(index));
   }
 
+  [[nodiscard]] std::string identity_on(const Configuration& configuration,
+                                        int index) const override {
+    return source_.identity_on(configuration, index);
+  }
+
+  [[nodiscard]] std::filesystem::path file_read(const Configuration& configuration,
+                                                int index) const override {
+    return file_(configuration, index);
+  }
+
   void run(int index, TaskContext& context) const override {
     const Configuration& configuration = context.configuration();
     const Lattice& lattice = context.lattice();
@@ -82,6 +107,8 @@ class LoadTask : public Task {
         io::read_field_file(file, lattice, selection(configuration, index, lattice.extents()),
                             stop_on_request(context));
     check_origin(file, stored.header.metadata.record_xml, source_.origin(configuration, index));
+    if (lattice.communicator.is_leader()) warn_of_other_links(file, stored.header, context);
+    context.record_checksum(io::field_checksum(stored.records, lattice));
     context.set_output(0, propagator_object().unpack(lattice, stored.records));
   }
 

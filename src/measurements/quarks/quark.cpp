@@ -17,16 +17,16 @@ std::vector<double> read_per_slice(const Parameter& value, int ls) {
   if (!value.is_list()) return std::vector(ls, value.real());
   std::vector<double> values;
   for (const Parameter& item : value.items(ls)) values.push_back(item.real());
+  if (std::ranges::count(values, values.front()) == ls) value.resolve_to(values.front());
   return values;
 }
 
 void read_boundary(const Parameter& table, QuarkAction& action) {
-  if (const Parameter* boundary = table.find("boundary")) {
-    for (int mu = 0; mu < dimensions; ++mu) {
-      const Parameter& sign = boundary->items(dimensions)[mu];
-      if (std::abs(sign.real()) != 1) sign.refuse("must be 1 or -1, not " + sign.canonical());
-      action.boundary[mu] = sign.real();
-    }
+  const Parameter& boundary = table.at_or("boundary", {1, 1, 1, -1});
+  for (int mu = 0; mu < dimensions; ++mu) {
+    const Parameter& sign = boundary.items(dimensions)[mu];
+    if (std::abs(sign.real()) != 1) sign.refuse("must be 1 or -1, not " + sign.canonical());
+    action.boundary[mu] = sign.real();
   }
 }
 
@@ -91,6 +91,10 @@ QuarkAction read_action(const Parameter& table) {
   } else if (b != nullptr || c != nullptr) {
     (b != nullptr ? b : c)->refuse("stands alone; give both b and c, or neither for Shamir");
   }
+  if (action.b == std::vector(ls, 1.0) && action.c == std::vector(ls, 0.0)) {
+    static_cast<void>(table.at_or("b", 1));  // the two are defaults only together
+    static_cast<void>(table.at_or("c", 0));
+  }
 
   check_invertible(table, action);
   read_boundary(table, action);
@@ -105,12 +109,12 @@ void read_solver(const Parameter& table, SolverTable& solver) {
   if (const Parameter* policy = table.find("on_failure")) {
     solver.skips_failures = policy->choice({"stop", "skip"}) == 1;
   }
-  if (const Parameter* tolerance = table.find("tolerance")) {
-    settings.tolerance = tolerance->positive_real();
-    if (settings.tolerance >= 1) tolerance->refuse("must be less than 1");
-  }
-  if (const Parameter* tolerance = table.find("slice_tolerance")) {
-    settings.slice_tolerance = tolerance->positive_real();
+  const Parameter& tolerance = table.at_or("tolerance", settings.tolerance);
+  settings.tolerance = tolerance.positive_real();
+  if (settings.tolerance >= 1) tolerance.refuse("must be less than 1");
+  if (settings.slice_tolerance || table.find("slice_tolerance") != nullptr) {
+    settings.slice_tolerance =
+        table.at_or("slice_tolerance", slice_tolerance(settings)).positive_real();
   }
   if (const Parameter* limit = table.find("max_iterations")) {
     settings.max_iterations = limit->integer(1);
@@ -129,9 +133,10 @@ Quark read_given_quark(const Parameter& table, const Parameter& job, Names keys)
   for (const std::string_view key : keys) static_cast<void>(table.find(key));  // marks it as read
   keys.emplace_back("boundary");
   table.allow_only(keys);
-  Quark quark{table.key(), {}, read_common_solver(job), table.canonical()};
+  Quark quark{table.key(), {}, read_common_solver(job), {}};
   quark.is_solved_here = false;
   read_boundary(table, quark.action);
+  quark.identity = table.canonical();
   return quark;
 }
 
@@ -153,15 +158,15 @@ Quark read_quark(const Parameter& table, const Parameter& job) {
   if (table.find("group") != nullptr) return read_given_quark(table, job, {"group", "metadata"});
   table.allow_only({"mass", "m5", "ls", "b", "c", "omega", "boundary", "twist", "solver",
                     "low_modes", "file", "group"});
-  Quark quark{table.key(), read_action(table), read_common_solver(job),
-              table.canonical({"solver", "low_modes"})};
-  if (const Parameter* own = table.find("solver")) read_solver(*own, quark.solver);
-  if (const Parameter* twist = table.find("twist")) {
-    for (int mu = 0; mu < dimensions; ++mu) {
-      quark.twist[mu] = twist->items(dimensions)[mu].real();
-      quark.action.boundary[mu] *= std::polar(1.0, 2 * std::numbers::pi * quark.twist[mu]);
-    }
+  Quark quark{table.key(), read_action(table), read_common_solver(job), {}};
+  read_solver(table.at_or("solver", {}), quark.solver);
+  const Parameter& twist = table.at_or("twist", {0, 0, 0, 0});
+  for (int mu = 0; mu < dimensions; ++mu) {
+    quark.twist[mu] = twist.items(dimensions)[mu].real();
+    if (quark.twist[mu] == 0) continue;
+    quark.action.boundary[mu] *= std::polar(1.0, 2 * std::numbers::pi * quark.twist[mu]);
   }
+  quark.identity = table.canonical({"solver", "low_modes"});
   return quark;
 }
 

@@ -24,21 +24,21 @@ using io::xml_element;
 
 io::WriteOptions read_write_options(const Parameter& table) {
   io::WriteOptions options{.type = comm::RecordType::propagator()};
-  if (const Parameter* format = table.find("format")) {
-    if (format->choice({"scidac", "hdf5"}) == 1) options.format = io::FileFormat::hdf5;
-  } else if (const Parameter* file = table.find("file")) {
-    if (io::format_from_extension(file->text()) == io::FileFormat::hdf5) {
-      options.format = io::FileFormat::hdf5;
-    }
+  const Parameter* file = table.find("file");
+  const bool is_named_hdf5 =
+      file != nullptr && io::format_from_extension(file->text()) == io::FileFormat::hdf5;
+  if (table.at_or("format", is_named_hdf5 ? "hdf5" : "scidac").choice({"scidac", "hdf5"}) == 1) {
+    options.format = io::FileFormat::hdf5;
   }
-  if (const Parameter* precision = table.find("precision")) {
-    options.precision = precision->integer();
-    if (options.precision != 32 && options.precision != 64) precision->refuse("must be 32 or 64");
-  }
-  if (const Parameter* layout = table.find("layout")) {
-    if (options.format != io::FileFormat::scidac) layout->refuse("applies only to scidac files");
+  const Parameter& precision = table.at_or("precision", 64);
+  options.precision = precision.integer();
+  if (options.precision != 32 && options.precision != 64) precision.refuse("must be 32 or 64");
+  if (options.format == io::FileFormat::scidac) {
     options.scidac_layout = static_cast<io::ScidacLayout>(
-        layout->choice({io::scidac_layout_names.begin(), io::scidac_layout_names.end()}));
+        table.at_or("layout", "chroma")
+            .choice({io::scidac_layout_names.begin(), io::scidac_layout_names.end()}));
+  } else if (const Parameter* layout = table.find("layout")) {
+    layout->refuse("applies only to scidac files");
   }
   return options;
 }
@@ -98,13 +98,17 @@ std::string source_xml(const std::string& kind_xml, const Coordinate& origin) {
 }
 
 /// A resumed job may write a propagator again, but nothing may take the place of another's.
-void check_replaceable(const std::filesystem::path& file, const io::FieldMetadata& ours) {
+/// Version 1 labelled its files with the tables as they were written, as `former_xml` does.
+void check_replaceable(const std::filesystem::path& file, const io::FieldMetadata& ours,
+                       const std::string& former_xml) {
   std::error_code error;
   if (!exists(file, error)) return;
   const io::FieldMetadata theirs =
       io::probe_field_file(file, {comm::RecordType::propagator()}).metadata;
   const auto differs = [&](const char* tag) {
-    return io::xml_value(theirs.file_xml, tag) != io::xml_value(ours.file_xml, tag);
+    const auto stated = io::xml_value(theirs.file_xml, tag);
+    return stated != io::xml_value(ours.file_xml, tag) &&
+           stated != io::xml_value(former_xml, tag).value_or("");
   };
   if (theirs.record_xml != ours.record_xml ||
       std::ranges::any_of(std::array{"quark", "source", "gauge"}, differs)) {
@@ -129,6 +133,9 @@ class StoreTask : public Task {
     const Parameter& source = table_named_by(table.at("source"), setup.job, "source");
     source_kind_xml_ = source_kind_xml(source);
     source_parameters_ = setup.tasks[*setup.tasks.find(source_task_name(source.key()))].parameters;
+    quark_as_written_ =
+        table_named_by(table.at("quark"), setup.job, "quark").as_written({"solver", "low_modes"});
+    source_as_written_ = source.as_written({"positions", "times", "hits"});
     check_files(table, setup);
   }
 
@@ -136,7 +143,8 @@ class StoreTask : public Task {
     return {.role = Role::io,
             .steps = propagators_.source().count(),
             .is_measurement = true,
-            .working_bytes = [this](SiteIndex sites) { return sites * options_.type.bytes(); }};
+            .working_bytes = [this](SiteIndex sites) { return sites * options_.type.bytes(); },
+            .only_moves_fields = true};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {
@@ -145,6 +153,10 @@ class StoreTask : public Task {
 
   [[nodiscard]] std::string identity(int index) const override {
     return has_default_names_ ? std::to_string(index) : file_.identity(index);
+  }
+
+  void check_writable() const override {
+    if (!obstacle_.empty()) throw InputError(obstacle_);
   }
 
   void run(int index, TaskContext& context) const override {
@@ -156,7 +168,10 @@ class StoreTask : public Task {
     lattice.communicator.agree([&] {
       if (!lattice.communicator.is_leader()) return;
       // In the result directory, the job itself keeps changed physics apart.
-      if (!has_default_names_) check_replaceable(file, options.metadata);
+      if (!has_default_names_) {
+        check_replaceable(file, options.metadata,
+                          tables_xml(quark_as_written_, source_as_written_, index));
+      }
       std::error_code reported_by_the_write;
       std::filesystem::create_directories(file.parent_path(), reported_by_the_write);
     });
@@ -166,7 +181,7 @@ class StoreTask : public Task {
   }
 
  private:
-  void check_files(const Parameter& table, const TaskSetup& setup) {
+  void check_files(const Parameter& table, TaskSetup& setup) {
     has_default_names_ = table.find("file") == nullptr;
     const Parameter& blamed = has_default_names_ ? table : table.at("file");
     file_.check_words(blamed);
@@ -181,8 +196,16 @@ class StoreTask : public Task {
       }
     }
     if (const auto obstacle = io::why_not_writable(file, /*may_add_folders=*/true)) {
-      blamed.refuse(fmt::format("cannot write '{}': {}", file.string(), *obstacle));
+      obstacle_ = blamed.describe(fmt::format("cannot write '{}': {}", file.string(), *obstacle));
+      setup.notes.push_back(obstacle_);
     }
+  }
+
+  [[nodiscard]] std::string tables_xml(const std::string& quark, const std::string& source,
+                                       int index) const {
+    return xml_element("quark", io::xml_escaped(quark)) +
+           xml_element("source",
+                       io::xml_escaped(source + " " + propagators_.source().identity(index)));
   }
 
   [[nodiscard]] io::FieldMetadata metadata(const TaskContext& context, int index,
@@ -190,13 +213,11 @@ class StoreTask : public Task {
     const Configuration& configuration = context.configuration();
     const std::string declaration(io::xml_declaration);
     const std::string name = xml_element("configuration", io::xml_escaped(configuration.name));
-    const std::string source = source_parameters_ + " " + propagators_.source().identity(index);
     // Ensembles share their files' names, so even a generated field goes by its content here.
     const std::string gauge =
         io::gauge_file_fingerprint(configuration.gauge_file, context.lattice().extents());
     const std::string ours = xml_element("version", MODQCD_VERSION) +
-                             xml_element("quark", io::xml_escaped(propagators_.quark().identity)) +
-                             xml_element("source", io::xml_escaped(source)) +
+                             tables_xml(propagators_.quark().identity, source_parameters_, index) +
                              xml_element("gauge", gauge);
     return {declaration + xml_element("propagator", xml_element("modqcd", ours)),
             declaration +
@@ -213,6 +234,9 @@ class StoreTask : public Task {
   bool has_default_names_ = true;
   std::string source_kind_xml_;
   std::string source_parameters_;
+  std::string quark_as_written_;
+  std::string source_as_written_;
+  std::string obstacle_;  ///< to writing the files, if any
 };
 
 }  // namespace

@@ -82,12 +82,10 @@ class WallNoise : public SourceTask {
 class VolumeNoise : public SourceTask {
  public:
   VolumeNoise(const Parameter& table, const TaskSetup& setup) : noise_(table) {
-    if (const Parameter* dilution = table.find("time_dilution")) {
-      dilution_ = dilution->integer(1, setup.lattice[time_direction]);
-      if (setup.lattice[time_direction] % dilution_ != 0) {
-        dilution->refuse(
-            fmt::format("must divide the time extent {}", setup.lattice[time_direction]));
-      }
+    const Parameter& dilution = table.at_or("time_dilution", 1);
+    dilution_ = dilution.integer(1, setup.lattice[time_direction]);
+    if (setup.lattice[time_direction] % dilution_ != 0) {
+      dilution.refuse(fmt::format("must divide the time extent {}", setup.lattice[time_direction]));
     }
     hits_ = table.at("hits").integer(1, most_source_steps / dilution_);
   }

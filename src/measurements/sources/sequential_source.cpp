@@ -35,8 +35,9 @@ SequentialSource::SequentialSource(const Parameter& table, TaskSetup& setup)
   if (baryon_ != nullptr) {
     struck_ = static_cast<int>(table.at("flavour").choice(baryon_->flavours));
     terms_ = baryon_terms(baryon_->interpolator, {read_projector(table, 1), {}});
-  } else if (const Parameter* gammas = table.find("gammas")) {
-    gammas_ = {read_gamma(gammas->items(2)[0]), read_gamma(gammas->items(2)[1])};
+  } else {
+    const auto& gammas = table.at_or("gammas", {"g5", "g5"}).items(2);
+    gammas_ = {read_gamma(gammas[0]), read_gamma(gammas[1])};
   }
 }
 

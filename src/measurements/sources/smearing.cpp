@@ -18,10 +18,9 @@ LinkSmearing read_link_smearing(const Parameter& table) {
   const bool is_ape = table.at("type").choice({"ape", "stout"}) == 0;
   const std::string_view weight = is_ape ? "factor" : "rho";
   table.allow_only({"type", weight, "steps", "spatial"});
-  const Parameter* spatial = table.find("spatial");
   return {is_ape ? LinkSmearing::Kind::ape : LinkSmearing::Kind::stout,
           table.at(weight).positive_real(), table.at("steps").integer(1, most_steps),
-          spatial != nullptr ? spatial->boolean() : is_ape};
+          table.at_or("spatial", is_ape).boolean()};
 }
 
 class SmearedLinksTask : public Task {

@@ -13,6 +13,10 @@ TaskDeclaration SourceTask::declare() const {
   return {.steps = count(), .outputs = {ObjectType{"source"}}};
 }
 
+std::string SourceTask::identity_on(const Configuration& configuration, int index) const {
+  return fmt::format("the position ({})", to_string(origin(configuration, index), ", "));
+}
+
 Coordinate SourceTask::record_origin(int index, TaskContext& context) const {
   const Coordinate x = origin(context.configuration(), index);
   context.record("positions", {{x.size()}, std::vector<std::int64_t>(x.begin(), x.end())});

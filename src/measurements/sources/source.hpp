@@ -42,6 +42,9 @@ class SourceTask : public Task {
 
   [[nodiscard]] TaskDeclaration declare() const override;
 
+  [[nodiscard]] std::string identity_on(const Configuration& configuration,
+                                        int index) const override;
+
   /// Records /<task>/positions for a measurement on this source, and returns the origin.
   Coordinate record_origin(int index, TaskContext& context) const;
 };

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+#include "io/fields/gauge_file.hpp"
+
+namespace modqcd {
+
+/// Reads a configuration that a chain has stored. Throws an InputError if the history beside it
+/// says that the chain had other links after that trajectory. Collective.
+io::GaugeConfiguration read_chain_links(const std::filesystem::path& file, int trajectory,
+                                        const Lattice& lattice);
+
+}  // namespace modqcd
