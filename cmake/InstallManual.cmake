@@ -3,7 +3,7 @@ set(shared "${CMAKE_INSTALL_DATADIR}/modqcd")
 
 # Not what trying them in the checkout leaves behind.
 install(DIRECTORY examples jobs DESTINATION "${shared}" USE_SOURCE_PERMISSIONS
-  REGEX "/(examples/[^/]+|jobs)/(build|ensemble|from_nothing|pion|received|results|__pycache__)$" EXCLUDE
+  REGEX "/(examples/[^/]+|jobs)/(build|ensemble|from_nothing|kept|pion|received|results|__pycache__)$" EXCLUDE
   PATTERN demo.toml EXCLUDE)
 
 # The jobs read ensemble/ckpoint_lat.*, and the demo's field from the tests takes that name too.
