@@ -5,6 +5,7 @@
 #ifdef MODQCD_HAS_NATIVE_LAUNCH
 
 #include "kernels/dirac/hop_kernel.hpp"
+#include "kernels/dirac/slice_recurrence.hpp"
 
 namespace modqcd::bench {
 
@@ -15,12 +16,11 @@ Figures launch_overhead(DomainWallOperator& d, const FermionBlock& in, const Fer
   if (group.size() > 1 || in.precision() != SolverPrecision::single || links.rows() != 2) return {};
 
   using Hop = dirac::HopSource<SingleFormat, 2, false>;
-  using Term = dirac::SliceRecurrence<SingleFormat, false>;
+  using Term = dirac::RealRecurrence::In<SingleFormat>;
   using Sweep = dirac::SiteSweep<SingleFormat, Hop, Term>;
   const dirac::Finish finish{.matrix = &d.k()};
   const Hop hop({links, in, out, finish, nullptr});
-  const Sweep sweep(hop, Term(finish.matrix), out, finish,
-                    {0, d.space().board().sites(), nullptr, true});
+  const Sweep sweep(hop, Term(finish), out, finish, {0, d.space().board().sites(), nullptr, true});
   const auto time = [&](const auto& launch) {
     constexpr int in_a_row = 4;
     return median_seconds(group, 0,

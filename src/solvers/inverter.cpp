@@ -17,8 +17,8 @@ void solve_stage(Inverter& inverter, const FermionBlock& b, const FermionBlock& 
     for (int i = 0; i < b.columns(); ++i) spent[i] += taken[i];
   } catch (const SolveError& error) {
     if (most_spent == 0) throw;
-    throw SolveError(
-        fmt::format("{} (counted from {} at iteration {})", error.what(), restart, most_spent));
+    throw SolveError(fmt::format("{} (counted from iteration {}, which began {})", error.what(),
+                                 most_spent, restart));
   }
 }
 

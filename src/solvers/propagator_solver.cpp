@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <optional>
 
 #include "base/errors.hpp"
@@ -64,9 +65,12 @@ SolverPrecision inner_precision(const SolverSettings& settings) {
   return settings.precision.value_or(SolverPrecision::half);
 }
 
-// A light quark's slices are this accurate anyway, when the whole meets its tolerance.
+// A light quark's slices are this accurate anyway, when the whole meets its tolerance. A loose
+// tolerance still gives every slice half of its digits.
 double slice_tolerance(const SolverSettings& settings) {
-  return settings.slice_tolerance.value_or(1000 * settings.tolerance);
+  const double usual = std::min(1000 * settings.tolerance, std::sqrt(settings.tolerance));
+  const double bound = settings.slice_tolerance.value_or(usual);
+  return bound >= 1 ? std::numeric_limits<double>::infinity() : bound;
 }
 
 class PropagatorSolver::Implementation {
@@ -102,10 +106,13 @@ class PropagatorSolver::Implementation {
       }
     }
     if (ward) report.ward = ward->sums();
+    const bool ends_as_it_began = inverters.cg.precision() == inner_precision(settings_) &&
+                                  request.columns % batch_size(settings_) == 0;
+    if (!ends_as_it_began) forget_blocks();
     return report;
   }
 
-  /// Frees the blocks of the last solve, in which a failure may have left NaN.
+  /// Frees the blocks of the last solve: the next may need others, and a failure may leave NaN.
   void forget_blocks() { d_.workspace()->trim(); }
 
   // Two hops pass over two blocks, one over three and one over four. The new direction takes four
@@ -192,15 +199,20 @@ double PropagatorSolver::bytes_per_iteration() const {
 
 std::size_t PropagatorSolver::bytes_needed(SiteIndex local_sites, int ls,
                                            const SolverSettings& settings) {
-  // Half precision must have room to fall back to single.
-  const SolverPrecision inner = std::max(inner_precision(settings), SolverPrecision::single);
-  // Beside the inverters' own there are b and y, and one for the operator in each precision.
-  const bool refines = std::isfinite(slice_tolerance(settings));
-  const int double_blocks = 4 + (refines ? SliceRefinement::blocks_needed : 0);
-  const int inner_blocks = ConjugateGradient::blocks_needed(inner) + 1;
+  const auto blocks = [&](int count, SolverPrecision precision) {
+    return count * FermionBlock::bytes_needed(local_sites, ls, precision);
+  };
+  // The operator borrows a block in each precision, and b, y and CG's residual are in double.
+  const auto solve_in = [&](SolverPrecision inner) {
+    return blocks(4, SolverPrecision::full) +
+           blocks(ConjugateGradient::blocks_needed(inner) + 1, inner);
+  };
+  // A light quark may fall back from half to single precision, and a heavy one may be refined.
+  const SolverPrecision inner = inner_precision(settings);
+  const int refining = std::isinf(slice_tolerance(settings)) ? 0 : SliceRefinement::blocks_needed;
   const std::size_t column_bytes =
-      double_blocks * FermionBlock::bytes_needed(local_sites, ls, SolverPrecision::full) +
-      inner_blocks * FermionBlock::bytes_needed(local_sites, ls, inner);
+      std::max(solve_in(std::max(inner, SolverPrecision::single)),
+               solve_in(inner) + blocks(refining, SolverPrecision::full));
   const std::size_t fermions = batch_size(settings) + 3;
   return DomainWallOperator::bytes_needed(local_sites) + batch_size(settings) * column_bytes +
          fermions * local_sites *

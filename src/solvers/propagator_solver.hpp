@@ -15,7 +15,7 @@ namespace modqcd {
 /// The precision of the iterations: that of the settings, or half.
 SolverPrecision inner_precision(const SolverSettings& settings);
 
-/// That of the settings, or its default.
+/// That of the settings, or its default. Infinite if the settings ask for no refinement.
 double slice_tolerance(const SolverSettings& settings);
 
 /// What to solve for, and where the answers go. Every rank makes the calls in the same order.

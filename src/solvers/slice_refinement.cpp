@@ -77,7 +77,7 @@ class Progress {
     } else if (++idle_rounds_ > most_idle_rounds) {
       throw SolveError(fmt::format(
           "the solver stagnated after {} iterations: rounding leaves a residual of {:.2e} on its "
-          "worst time slice",
+          "worst time slice, which is more than slice_tolerance",
           iterations, verdict.worst_slice));
     }
   }
@@ -122,7 +122,9 @@ Iterations SliceRefinement::solve(const FermionBlock& b, const FermionBlock& x, 
 
     scale_by_time(factors, r);
     const FermionBlock correction = a_.workspace()->zeros(x.space(), x.columns(), x.precision());
-    solve_stage(inner_, r, correction, round, "a refinement of its time slices", iterations);
+    const std::string restart = fmt::format(
+        "a refinement of the time slices that miss slice_tolerance = {:.2g}", slice_tolerance_);
+    solve_stage(inner_, r, correction, round, restart, iterations);
     add(scales, correction, x);
   }
 }

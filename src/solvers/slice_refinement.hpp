@@ -19,7 +19,7 @@ class SliceRefinement final : public Inverter {
 
   Iterations solve(const FermionBlock& b, const FermionBlock& x, const Goal& goal) override;
 
-  /// That figure for the worst slice of each column of the last solve.
+  /// The largest |b - A x|_t / |x|_t of each column, after the last solve.
   [[nodiscard]] const PerColumn& worst_slices() const { return worst_slices_; }
 
   /// In double precision, while the inner inverter works on a correction.

@@ -48,6 +48,14 @@ class HeavyQuarks(d.DeckTest):
         self.assertLessEqual(found["solves/slice_residual"].max(), 1e-10)
         np.testing.assert_allclose(found["pion/correlator"][0, 0, 0], PION, rtol=1e-9)
 
+    def test_a_loose_tolerance_still_gives_the_tail(self) -> None:
+        found = self.run_case("solver.tolerance=1e-4")
+        np.testing.assert_allclose(found["pion/correlator"][0, 0, 0], PION, rtol=1e-2)
+
+    def test_refinement_can_be_switched_off(self) -> None:
+        found = self.run_case("solver.slice_tolerance=1")
+        self.assertGreater(found["solves/slice_residual"].min(), 1e-2)
+
     def test_sloppy_solves_are_measured_but_not_refined(self) -> None:
         found = self.run_case("measure.pion.ama={tolerance=1e-6, exact=1}")
         is_sloppy = found["solves/quark"] != "heavy"

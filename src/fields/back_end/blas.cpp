@@ -3,6 +3,7 @@
 #include <tuple>
 #include <type_traits>
 
+#include "base/log.hpp"
 #include "fields/back_end/gpu_vendor.hpp"
 #include "fields/parallel.hpp"
 
@@ -71,7 +72,10 @@ class VendorLibrary {
   VendorLibrary() {
     const std::string name = "libcublas.so." + std::to_string(CUBLAS_VER_MAJOR);
     library_ = dlopen(name.c_str(), RTLD_NOW);
-    if (library_ == nullptr) return;
+    if (library_ == nullptr) {
+      log::note("found no " + name + ", so wide matrix products are slower than they could be");
+      return;
+    }
     check(find<decltype(cublasCreate_v2)>("cublasCreate_v2")(&handle_));
     check(find<decltype(cublasSetStream_v2)>("cublasSetStream_v2")(handle_,
                                                                    Kokkos::Cuda().cuda_stream()));

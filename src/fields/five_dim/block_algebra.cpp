@@ -306,8 +306,11 @@ void combine_by_blas(const Columns<F>& in, std::span<const std::complex<double>>
   Kokkos::fence();  // before the panels go
 }
 
-bool uses_blas(ProductMethod method, int narrower_count) {
-  constexpr int fewest_that_pay = 8;
+/// From how many columns in the narrower set the BLAS is faster; see docs/performance.md.
+constexpr int fewest_for_inner_products = 16;
+constexpr int fewest_for_combinations = runs_on_gpu ? 64 : 24;
+
+bool uses_blas(ProductMethod method, int narrower_count, int fewest_that_pay) {
   if (method != ProductMethod::automatic) return method == ProductMethod::blas;
   return narrower_count >= fewest_that_pay && blas::is_tuned();
 }
@@ -341,7 +344,7 @@ Coefficients inner_products(Blocks left, Blocks right, ProductMethod method) {
       allocate<DeviceArray<ComplexDouble>>("inner products", columns_in(left) * columns_in(right));
   fill_with_zeros(totals.data(), totals.size());
   for_each_parity(left, right, [&](const auto& a, const auto& b) {
-    if (uses_blas(method, std::min(a.count, b.count))) {
+    if (uses_blas(method, std::min(a.count, b.count), fewest_for_inner_products)) {
       add_products_by_blas(a, b, totals);
     } else if (b.count == 1) {
       add_products_by_loops<1>(a, b, totals);
@@ -361,7 +364,7 @@ void add_combinations(Blocks in, std::span<const std::complex<double>> c, Blocks
                       ProductMethod method) {
   if (in.empty() || out.empty()) return;
   for_each_parity(in, out, [&](const auto& from, const auto& to) {
-    if (uses_blas(method, std::min(from.count, to.count))) {
+    if (uses_blas(method, std::min(from.count, to.count), fewest_for_combinations)) {
       combine_by_blas(from, c, to, /*adds=*/true);
     } else if (to.count == 1) {
       combine_by_loops<1>(from, c, to);

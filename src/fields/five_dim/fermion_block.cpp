@@ -177,14 +177,15 @@ FermionBlock Workspace::zeros(const FermionSpace& space, int columns, SolverPrec
   return block;
 }
 
-// Memory keeps its precision, so that the slices of padding stay zero.
+// Memory keeps its precision and Ls, so that the slices of padding stay zero.
 FermionBlock Workspace::scratch(const FermionSpace& space, int columns, SolverPrecision precision) {
   return {space, columns, precision, [&](std::size_t bytes) {
             for (const Loan& loan : loans_) {
-              const bool fits = loan.memory.bytes() == bytes && loan.precision == precision;
+              const bool fits = loan.memory.bytes() == bytes && loan.precision == precision &&
+                                loan.ls == space.ls();
               if (fits && !loan.memory.is_shared()) return loan.memory;
             }
-            loans_.push_back({allocate_half(bytes), precision});
+            loans_.push_back({allocate_half(bytes), precision, space.ls()});
             return loans_.back().memory;
           }};
 }

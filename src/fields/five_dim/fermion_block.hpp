@@ -37,7 +37,7 @@ struct LaneLayout {
   int parts;
 
   [[nodiscard]] constexpr int lanes() const { return folds * parts; }
-  /// The length of one part. The last part is padded with slices that stay zero.
+  /// The length of one part. Slices beyond Ls are padding, and stay zero.
   [[nodiscard]] constexpr int slices(int ls) const { return (ls + parts - 1) / parts; }
 };
 
@@ -165,6 +165,7 @@ class Workspace {
   struct Loan {
     DeviceBuffer memory;
     SolverPrecision precision;
+    int ls;
   };
   std::vector<Loan> loans_;
 };

@@ -54,12 +54,15 @@ bool keeps_parity(unsigned shift, const Coordinate& box) {
   return steps % 2 == 0;
 }
 
-/// A hop across a fold costs a copy. A fold in a direction that is split doubles its halos too.
+/// A hop across a fold costs a copy. A fold in a direction that is split doubles its halos too, and
+/// one in time does not help the time slices to fit the cache.
 double cost_of_folding(unsigned directions, const Coordinate& box, const Coordinate& grid) {
   constexpr double halo_cost = 16;
+  constexpr double time_cost = 4;
   double cost = 0;
   for (int mu = 0; mu < dimensions; ++mu) {
-    if (includes(directions, mu)) cost += (grid[mu] > 1 ? halo_cost : 1) / box[mu];
+    if (!includes(directions, mu)) continue;
+    cost += (grid[mu] > 1 ? halo_cost : mu == time_direction ? time_cost : 1) / box[mu];
   }
   return cost;
 }

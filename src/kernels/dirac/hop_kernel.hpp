@@ -188,24 +188,24 @@ class HopSource {
   int columns_;
 };
 
-template <class F, bool IsComplex, int LinkRows, bool ReadsHalo>
+template <class F, class TermKind, int LinkRows, bool ReadsHalo>
 int launch_hop(const HopArguments& arguments, const SweepRange& range) {
-  return sweep<F, IsComplex>("hop", HopSource<F, LinkRows, ReadsHalo>(arguments), arguments.out,
-                             arguments.finish, range);
+  return sweep<F, TermKind>("hop", HopSource<F, LinkRows, ReadsHalo>(arguments), arguments.out,
+                            arguments.finish, range);
 }
 
-template <SolverPrecision Precision, bool IsComplex>
-int Launch<Precision, IsComplex>::hop(const HopArguments& arguments, const SweepRange& range) {
+template <SolverPrecision Precision, class TermKind>
+int Launch<Precision, TermKind>::hop(const HopArguments& arguments, const SweepRange& range) {
   using F = Format<Precision>;
   const bool reads_halo = arguments.halo != nullptr;
   if constexpr (!simd::enabled) {
     if (arguments.links.rows() == 2) {
-      return reads_halo ? launch_hop<F, IsComplex, 2, true>(arguments, range)
-                        : launch_hop<F, IsComplex, 2, false>(arguments, range);
+      return reads_halo ? launch_hop<F, TermKind, 2, true>(arguments, range)
+                        : launch_hop<F, TermKind, 2, false>(arguments, range);
     }
   }
-  return reads_halo ? launch_hop<F, IsComplex, 3, true>(arguments, range)
-                    : launch_hop<F, IsComplex, 3, false>(arguments, range);
+  return reads_halo ? launch_hop<F, TermKind, 3, true>(arguments, range)
+                    : launch_hop<F, TermKind, 3, false>(arguments, range);
 }
 
 }  // namespace modqcd::dirac

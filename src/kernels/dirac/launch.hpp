@@ -1,5 +1,7 @@
 #pragma once
 
+#include <type_traits>
+
 #include "fields/five_dim/fermion_block.hpp"
 #include "kernels/dirac/hop_links.hpp"
 #include "kernels/dirac/linear_operator.hpp"
@@ -56,8 +58,11 @@ struct HaloKernels {
   static std::size_t halo_spinor_bytes();
 };
 
-/// `IsComplex` says which kind of SliceMatrix these take.
-template <SolverPrecision Precision, bool IsComplex>
+/// The kinds of site term, which site_sweep.hpp describes. These two apply Finish::matrix.
+struct RealRecurrence;
+struct ComplexRecurrence;
+
+template <SolverPrecision Precision, class TermKind>
 struct Launch : HaloKernels<Precision> {
   /// These two return how many rows of partial norms they fill.
   static int hop(const HopArguments& arguments, const SweepRange& range);
@@ -73,14 +78,15 @@ struct Launch : HaloKernels<Precision> {
 /// Calls `use` with the kernels for a precision and a Finish that are chosen at run time.
 template <class Use>
 auto with_kernels(SolverPrecision precision, const Finish& finish, const Use& use) {
-  const auto in_precision = [&]<bool IsComplex>(std::bool_constant<IsComplex>) {
-    if (precision == SolverPrecision::half) return use(Launch<SolverPrecision::half, IsComplex>{});
+  const auto in_precision = [&]<class TermKind>(std::type_identity<TermKind>) {
+    if (precision == SolverPrecision::half) return use(Launch<SolverPrecision::half, TermKind>{});
     if (precision == SolverPrecision::single)
-      return use(Launch<SolverPrecision::single, IsComplex>{});
-    return use(Launch<SolverPrecision::full, IsComplex>{});
+      return use(Launch<SolverPrecision::single, TermKind>{});
+    return use(Launch<SolverPrecision::full, TermKind>{});
   };
   const bool is_complex = finish.matrix != nullptr && finish.matrix->is_complex();
-  return is_complex ? in_precision(std::true_type{}) : in_precision(std::false_type{});
+  return is_complex ? in_precision(std::type_identity<ComplexRecurrence>{})
+                    : in_precision(std::type_identity<RealRecurrence>{});
 }
 
 }  // namespace modqcd::dirac

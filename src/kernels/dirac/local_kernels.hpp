@@ -19,11 +19,11 @@ struct FieldSource {
   }
 };
 
-template <SolverPrecision Precision, bool IsComplex>
-int Launch<Precision, IsComplex>::local(const FermionBlock& in, const FermionBlock& out,
-                                        const Finish& finish, const SweepRange& range) {
+template <SolverPrecision Precision, class TermKind>
+int Launch<Precision, TermKind>::local(const FermionBlock& in, const FermionBlock& out,
+                                       const Finish& finish, const SweepRange& range) {
   using F = Format<Precision>;
-  return sweep<F, IsComplex>("local", FieldSource<F>{FermionView<F>(in)}, out, finish, range);
+  return sweep<F, TermKind>("local", FieldSource<F>{FermionView<F>(in)}, out, finish, range);
 }
 
 /// Stores the next direction on its way.
@@ -48,14 +48,14 @@ struct DirectionSource {
   }
 };
 
-template <SolverPrecision Precision, bool IsComplex>
-void Launch<Precision, IsComplex>::redirect(const NewDirection& direction, const FermionBlock& out,
-                                            const Finish& finish) {
+template <SolverPrecision Precision, class TermKind>
+void Launch<Precision, TermKind>::redirect(const NewDirection& direction, const FermionBlock& out,
+                                           const Finish& finish) {
   using F = Format<Precision>;
   const DirectionSource<F> source{FermionView<F>(direction.r), FermionView<F>(direction.p),
                                   FermionView<F>(direction.next, direction.next.outgrows_cache()),
                                   ColumnFactors<F>(direction.beta)};
-  sweep<F, IsComplex>("redirect", source, out, finish, {0, out.space().board().sites()});
+  sweep<F, TermKind>("redirect", source, out, finish, {0, out.space().board().sites()});
 }
 
 }  // namespace modqcd::dirac

@@ -2,7 +2,7 @@
 
 #include "fields/five_dim/fermion_view.hpp"
 #include "kernels/dirac/launch.hpp"
-#include "kernels/dirac/slice_recurrence.hpp"
+#include "kernels/dirac/staged_slices.hpp"
 #include "kernels/dirac/teams.hpp"
 
 /// The one loop nest of the solver's kernels. A team takes a few 4D sites with all their slices:
@@ -11,8 +11,8 @@
 ///   2. a SiteTerm, the part of an operator that stays on a site, acts on them in team scratch;
 ///   3. a Sink combines each with other fields, stores it and measures its norm.
 ///
-/// A SiteTerm has apply(team, sites, staged), and is false if it does nothing; SliceRecurrence is
-/// one.
+/// A SiteTerm is made from the Finish, has apply(team, sites, staged), and is false if it does
+/// nothing. Its TermKind names it for each format, as In<F>. See slice_recurrence.hpp.
 ///
 /// On a GPU a thread has one slice. On a CPU a team is one thread that loops over SIMD vectors.
 namespace modqcd::dirac {
@@ -173,11 +173,11 @@ class SiteSweep {
 };
 
 /// Returns how many rows of partial norms it fills.
-template <class F, bool IsComplex, class Source>
+template <class F, class TermKind, class Source>
 int sweep(const char* label, const Source& source, const FermionBlock& out, const Finish& finish,
           const SweepRange& range) {
-  using Term = SliceRecurrence<F, IsComplex>;
-  const SiteSweep<F, Source, Term> kernel(source, Term(finish.matrix), out, finish, range);
+  using Term = typename TermKind::template In<F>;
+  const SiteSweep<F, Source, Term> kernel(source, Term(finish), out, finish, range);
   launch_teams(label, kernel);
   return kernel.blocks();
 }

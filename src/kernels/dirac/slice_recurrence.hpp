@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/dirac/slice_matrix.hpp"
+#include "kernels/dirac/launch.hpp"
 #include "kernels/dirac/staged_slices.hpp"
 
 namespace modqcd::dirac {
@@ -15,7 +15,8 @@ class SliceRecurrence {
   static constexpr int piece_size = Staged::piece_size;
 
  public:
-  explicit SliceRecurrence(const SliceMatrix* matrix) {
+  explicit SliceRecurrence(const Finish& finish) {
+    const SliceMatrix* const matrix = finish.matrix;
     if (matrix == nullptr) return;
     const SliceMatrix::Tables& tables = matrix->tables(F::precision);
     steps_ = tables.steps.data<Step>();
@@ -76,6 +77,16 @@ class SliceRecurrence {
   const Number* weights_ = nullptr;
   const Number* mixing_ = nullptr;
   int ascending_chirality_ = 0;
+};
+
+struct RealRecurrence {
+  template <class F>
+  using In = SliceRecurrence<F, false>;
+};
+
+struct ComplexRecurrence {
+  template <class F>
+  using In = SliceRecurrence<F, true>;
 };
 
 }  // namespace modqcd::dirac

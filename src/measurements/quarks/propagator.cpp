@@ -135,8 +135,9 @@ class PropagatorTask : public Task {
 std::string identity_of_solves(const Quark& quark) {
   const SolverSettings& settings = quark.solver.settings;
   const double on_slices = slice_tolerance(settings);
-  const bool is_usual = std::isinf(on_slices) ||
-                        std::abs(on_slices / slice_tolerance({settings.tolerance}) - 1) < 1e-12;
+  const bool is_sloppy = quark.name.find('/') != std::string::npos;
+  const bool is_usual =
+      is_sloppy || std::abs(on_slices / slice_tolerance({settings.tolerance}) - 1) < 1e-12;
   return fmt::format("{} to {}", quark.identity, settings.tolerance) +
          (is_usual ? "" : fmt::format(", and to {} on each slice", on_slices));
 }

@@ -1,6 +1,11 @@
 #include "kernels/dirac/hop_kernel.hpp"
 #include "kernels/dirac/local_kernels.hpp"
 #include "kernels/dirac/pack_kernel.hpp"
+#include "kernels/dirac/slice_recurrence.hpp"
 
-template struct modqcd::dirac::HaloKernels<modqcd::SolverPrecision::full>;
-template struct modqcd::dirac::Launch<modqcd::SolverPrecision::full, false>;
+namespace modqcd::dirac {
+
+template struct HaloKernels<SolverPrecision::full>;
+template struct Launch<SolverPrecision::full, RealRecurrence>;
+
+}  // namespace modqcd::dirac

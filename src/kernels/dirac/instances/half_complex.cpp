@@ -1,4 +1,9 @@
 #include "kernels/dirac/hop_kernel.hpp"
 #include "kernels/dirac/local_kernels.hpp"
+#include "kernels/dirac/slice_recurrence.hpp"
 
-template struct modqcd::dirac::Launch<modqcd::SolverPrecision::half, true>;
+namespace modqcd::dirac {
+
+template struct Launch<SolverPrecision::half, ComplexRecurrence>;
+
+}  // namespace modqcd::dirac
