@@ -188,7 +188,7 @@ void ResultStore::publish(int configuration, FinishedSteps last_steps) {
   describe_job(job_, file);
   std::error_code reported_by_the_write;
   fs::create_directories(path.parent_path(), reported_by_the_write);
-  if (old.lattice) keep_if_edited(configuration);
+  if (!old_file.empty() && !io::is_sealed(path)) keep_earlier_form(configuration);
   io::write_result_file(path, file, directory_.scratch());
   remove_pieces(configuration);
 }
@@ -290,15 +290,15 @@ std::string ResultStore::changed_keys(const StoredSteps& stored, const std::stri
 }
 
 /// A new form of a file cannot take over all that a user may have added to it.
-void ResultStore::keep_if_edited(int configuration) const {
+void ResultStore::keep_earlier_form(int configuration) const {
   const fs::path path = directory_.result(at(configuration).name);
-  if (io::is_sealed(path)) return;
   const fs::path copy = io::next_numbered_file(directory_.edited(at(configuration).name), ".h5");
   if (std::error_code error; !copy_file(path, copy, error)) {
     throw Error(fmt::format("cannot write {}: {}", copy.string(), error.message()));
   }
-  log::note(fmt::format("{} has been opened for writing, so its earlier form is kept as {}",
-                        path.string(), copy.string()));
+  log::note(
+      fmt::format("{} has no seal and may hold data of yours, so its earlier form is kept as {}",
+                  path.string(), copy.string()));
 }
 
 /// Moves the steps that this job has out of `stored`, into the places of `steps` that are empty.

@@ -65,7 +65,7 @@ class ResultStore {
   void check(const StoredSteps& stored, int configuration, const std::filesystem::path& holder);
   void check_other(const io::ResultFile& other);
   [[nodiscard]] std::string changed_keys(const StoredSteps& stored, const std::string& task) const;
-  void keep_if_edited(int configuration) const;
+  void keep_earlier_form(int configuration) const;
   void take_planned(StoredSteps& stored, FinishedSteps& steps) const;
   [[nodiscard]] StoredSteps in_file_order(int configuration, FinishedSteps steps) const;
   [[nodiscard]] std::vector<bool> steps_needed(int configuration,

@@ -221,17 +221,18 @@ void write_selection(const Handle& dataset, const Handle& selection,
   std::visit(write, values);
 }
 
-void check_plausible(const Handle& file, const std::string& path) {
+bool is_plain(const Handle& file, const std::string& path) {
   constexpr std::size_t stored_text_bytes = 16;  // a length, and a place in the file's heap
   const Handle dataset(H5Dopen2(*file, path.c_str(), H5P_DEFAULT));
   const Handle type(H5Dget_type(*dataset));
-  if (!is_usual(type)) throw Failure(path + " holds neither plain numbers nor text");
-  if (H5Pget_layout(*Handle(H5Dget_create_plist(*dataset))) == H5D_CHUNKED) return;
+  if (!is_usual(type)) return false;
+  if (H5Pget_layout(*Handle(H5Dget_create_plist(*dataset))) == H5D_CHUNKED) return true;
   const hsize_t count = checked(H5Sget_simple_extent_npoints(*Handle(H5Dget_space(*dataset))));
   const std::size_t each = H5Tis_variable_str(*type) > 0 ? stored_text_bytes : H5Tget_size(*type);
   if (H5Dget_storage_size(*dataset) != count * each) {
     throw Failure("the shape of " + path + " does not fit its size");
   }
+  return true;
 }
 
 Dataset read_dataset(const Handle& file, const std::string& path) {

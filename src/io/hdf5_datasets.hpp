@@ -34,8 +34,9 @@ void write_dataset(const Handle& file, const std::string& path, const Dataset& d
 
 void write_selection(const Handle& dataset, const Handle& selection, const Dataset::Values& values);
 
-/// Throws a Failure unless the dataset has a usual type, and as many bytes as its shape needs.
-void check_plausible(const Handle& file, const std::string& path);
+/// Whether a dataset holds usual numbers or text. Throws a Failure if it does, but has not as many
+/// bytes as its shape needs.
+bool is_plain(const Handle& file, const std::string& path);
 
 Dataset read_dataset(const Handle& file, const std::string& path);
 

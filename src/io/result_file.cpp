@@ -95,15 +95,15 @@ std::string sealed_image(InputFile& file, const Seal& stated) {
   return image;
 }
 
-/// For the child process. What a user has added is left out unless a Dataset can hold it.
+/// For the child process. What a user has added is left out unless a Dataset can hold it. If one of
+/// ours is missing for that reason, /job/checksums or /job/steps shows it.
 std::string clean_image(const Handle& file) {
   const std::vector<std::string> paths = hdf5::dataset_paths(file);
   const bool has_checksums = std::ranges::count(paths, checksums_path) > 0;
   Datasets datasets;
   for (const std::string& path : paths) {
     try {
-      hdf5::check_plausible(file, path);
-      datasets[path] = hdf5::read_dataset(file, path);
+      if (hdf5::is_plain(file, path)) datasets[path] = hdf5::read_dataset(file, path);
     } catch (const hdf5::Failure&) {
       if (!has_checksums || path == checksums_path) throw;
     }

@@ -1,6 +1,7 @@
 """What the first release stored must stay readable. Add samples for a new version; keep these."""
 import shutil
 
+import h5py
 import numpy as np
 from harness import ALONE, ROOT, launch, read_datasets
 from plain_formats import change_gauge
@@ -45,6 +46,13 @@ class Version1(ResumeTest):
         np.testing.assert_array_equal(read_datasets(self.directory / "all.h5")["mres/pp"],
                                       [self.stored["mres/pp"]])
         self.assertIn("Run 1: 1 group", (self.results / "report.html").read_text("utf-8"))
+
+    def test_what_a_user_has_added_does_no_harm(self) -> None:
+        with h5py.File(self.results / "lat.1.h5", "a") as file:
+            file["pion/is_good"] = True
+        edited = (self.results / "lat.1.h5").read_bytes()
+        self.assert_done(self.run_job('measure.flow={type="flow", step=0.1, times=[0.1]}'))
+        self.assertEqual((self.results / ".modqcd/edited/lat.1/1.h5").read_bytes(), edited)
 
     def test_a_propagator_gives_its_correlator(self) -> None:
         self.assert_done(self.run_job(
