@@ -11,6 +11,7 @@ modqcd_layer(kernels
   KOKKOS_SOURCES
     contractions/baryon.cpp
     contractions/baryon_blocks.cpp
+    contractions/conserved_vector.cpp
     contractions/four_quark.cpp
     contractions/meson.cpp
     contractions/momentum_projection.cpp

@@ -4,6 +4,7 @@ modqcd_layer(measurements
     correlators/averaging.cpp
     correlators/baryon.cpp
     correlators/baryon_species.cpp
+    correlators/conserved_vector.cpp
     correlators/correlator.cpp
     correlators/loop.cpp
     correlators/meson.cpp
@@ -19,6 +20,7 @@ modqcd_layer(measurements
     gauge/generation.cpp
     gauge/hmc.cpp
     gauge/links.cpp
+    gauge/smeared_links.cpp
     gauge/thermalisation_file.cpp
     matrix_elements/feynman_hellmann.cpp
     matrix_elements/four_quark.cpp
@@ -28,11 +30,13 @@ modqcd_layer(measurements
     outside/send.cpp
     outside/unacknowledged.cpp
     quarks/deflation.cpp
+    quarks/joined_records.cpp
     quarks/low_mode_files.cpp
     quarks/low_modes.cpp
     quarks/propagator.cpp
     quarks/propagator_files.cpp
     quarks/quark.cpp
+    quarks/solve_task.cpp
     quarks/store.cpp
     quarks/twist.cpp
     quarks/vector_records.cpp

@@ -2,6 +2,8 @@
 
 namespace modqcd {
 
+TaskKind conserved_vector_kind();
+
 TaskRegistry built_in_tasks() {
   TaskRegistry registry;
   registry.add(point_source_kind());
@@ -20,6 +22,7 @@ TaskRegistry built_in_tasks() {
   registry.add(two_pion_kind());
   registry.add(two_nucleon_kind());
   registry.add(ward_kind());
+  registry.add(conserved_vector_kind());
   registry.add(eigenvalues_kind());
   registry.add(flow_kind());
   registry.add(store_kind());

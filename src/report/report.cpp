@@ -29,10 +29,15 @@ std::string summary(const std::vector<io::ResultFile>& files, const std::vector<
 }
 
 void write_results(const std::vector<io::ResultFile>& files, Page& page) {
-  const std::array sections{
-      correlator_section(),     residual_mass_section(), axial_renormalisation_section(),
-      decay_constant_section(), eigenvalue_section(),    solver_section(),
-      gauge_section(),          flow_section()};
+  const std::array sections{correlator_section(),
+                            residual_mass_section(),
+                            axial_renormalisation_section(),
+                            vector_renormalisation_section(),
+                            decay_constant_section(),
+                            eigenvalue_section(),
+                            solver_section(),
+                            gauge_section(),
+                            flow_section()};
   MixtureCheck mixture;
   for (const io::ResultFile& file : files) {
     const Datasets results = read_results(file, mixture);

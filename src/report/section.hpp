@@ -24,6 +24,7 @@ class Section {
 std::unique_ptr<Section> correlator_section();
 std::unique_ptr<Section> residual_mass_section();
 std::unique_ptr<Section> axial_renormalisation_section();
+std::unique_ptr<Section> vector_renormalisation_section();
 std::unique_ptr<Section> decay_constant_section();
 std::unique_ptr<Section> eigenvalue_section();
 std::unique_ptr<Section> solver_section();

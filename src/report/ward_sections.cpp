@@ -1,4 +1,4 @@
-// What follows from the Ward correlators, alone or with mesons of the same quark and source.
+// What follows from the conserved currents, alone or with mesons of the same quark and source.
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -16,12 +16,17 @@ namespace {
 
 using Rows = std::vector<Slices>;
 
-/// One ward measurement on one configuration.
+/// One ward or conserved_vector measurement on one configuration.
 struct Ward {
   const Datasets& results;
   std::string name;
 
   [[nodiscard]] const Dataset& pp() const { return results.at(name + "/pp"); }
+  /// The dataset whose attributes name the quark and the source.
+  [[nodiscard]] const Dataset& described() const {
+    const auto found = results.find(name + "/correlator");
+    return found != results.end() ? found->second : pp();
+  }
 
   /// None if the dataset is missing.
   [[nodiscard]] Rows rows(const std::string& leaf) const {
@@ -35,21 +40,29 @@ struct Meson {
   Rows rows;
 };
 
-/// The channel with this matrix at the sink, γ5 at the source and no momentum, if the measurement
-/// has it or its negative.
-Rows channel_at_rest(const Datasets& results, const std::string& name, const Gamma& sink) {
-  const auto& gammas = values_of<std::string>(results, name + "/gammas");
+/// The rows of a measurement's correlator for one of its pairs; none if it lacks zero momentum.
+Rows rows_at_rest(const Datasets& results, const std::string& name, std::size_t pair) {
   const auto& momenta = values_of<std::int64_t>(results, name + "/momenta");
+  const auto correlator = results.find(name + "/correlator");
   const std::size_t count = momenta.size() / 3;
-  std::size_t p = 0;
-  while (p < count && std::count(&momenta[3 * p], &momenta[3 * p] + 3, 0) < 3) ++p;
+  for (std::size_t p = 0; p < count && correlator != results.end(); ++p) {
+    if (std::count(&momenta[3 * p], &momenta[3 * p] + 3, 0) < 3) continue;
+    return rows_of(correlator->second, pair * count + p);
+  }
+  return {};
+}
+
+/// The meson with these matrices and no momentum, if the measurement has it or its negative.
+Rows channel_at_rest(const Datasets& results, const std::string& name, const Gamma& sink,
+                     const Gamma& source) {
+  const auto& gammas = values_of<std::string>(results, name + "/gammas");
   constexpr Gamma minus_one{.power_of_i = 2};
-  for (std::size_t pair = 0; p < count && 2 * pair + 1 < gammas.size(); ++pair) {
+  for (std::size_t pair = 0; 2 * pair + 1 < gammas.size(); ++pair) {
     const std::optional<Gamma> own = parse_gamma(gammas[2 * pair]);
-    if (parse_gamma(gammas[2 * pair + 1]) != gamma_5 || (own != sink && own != minus_one * sink)) {
+    if (parse_gamma(gammas[2 * pair + 1]) != source || (own != sink && own != minus_one * sink)) {
       continue;
     }
-    Rows rows = rows_of(results.at(name + "/correlator"), pair * count + p);
+    Rows rows = rows_at_rest(results, name, pair);
     for (Slices& row : rows) {
       for (double& value : row) value *= own == sink ? 1 : -1;
     }
@@ -59,17 +72,18 @@ Rows channel_at_rest(const Datasets& results, const std::string& name, const Gam
 }
 
 /// The mesons of the ward's quark and source that have that channel.
-std::vector<Meson> mesons_beside(const Ward& ward, const Gamma& sink) {
+std::vector<Meson> mesons_beside(const Ward& ward, const Gamma& sink,
+                                 const Gamma& source = gamma_5) {
   std::vector<Meson> mesons;
   for (const std::string& name : measurements_with(ward.results, "gammas")) {
     const auto found = ward.results.find(name + "/correlator");
     if (found == ward.results.end()) continue;
     const auto agrees = [&](const std::string& key) {
       const auto own = attribute_of<std::string>(found->second, key);
-      return own && own == attribute_of<std::string>(ward.pp(), key);
+      return own && own == attribute_of<std::string>(ward.described(), key);
     };
     if (!agrees("quarks") || !agrees("sources")) continue;
-    Rows rows = channel_at_rest(ward.results, name, sink);
+    Rows rows = channel_at_rest(ward.results, name, sink, source);
     if (!rows.empty()) mesons.push_back({&found->second, std::move(rows)});
   }
   return mesons;
@@ -82,13 +96,14 @@ struct Recipe {
 };
 
 /// The source's own slice is a contact term, and is left out.
+Slices ratio_away_from_source(const std::vector<Slices>& means) {
+  Slices ratio(means[0].size(), std::nan(""));
+  for (std::size_t t = 1; t < ratio.size(); ++t) ratio[t] = means[0][t] / means[1][t];
+  return ratio;
+}
+
 std::optional<Recipe> residual_mass(const Ward& ward) {
-  return Recipe{{ward.rows("pj5q"), ward.rows("pp")}, [](const std::vector<Slices>& means) {
-                  Slices ratio(means[0].size(), std::nan(""));
-                  for (std::size_t t = 1; t < ratio.size(); ++t)
-                    ratio[t] = means[0][t] / means[1][t];
-                  return ratio;
-                }};
+  return Recipe{{ward.rows("pj5q"), ward.rows("pp")}, ratio_away_from_source};
 }
 
 /// The conserved current lies half a slice ahead of the local one. Both vanish at T/2.
@@ -108,6 +123,24 @@ std::optional<Recipe> axial_renormalisation(const Ward& ward) {
   for (Meson& meson : mesons_beside(ward, gamma_t * gamma_5)) {
     if (attribute_of<std::string>(*meson.correlator, "sink") != "point") continue;
     return Recipe{{ward.rows("pa0"), std::move(meson.rows)}, axial_ratio};
+  }
+  return std::nullopt;
+}
+
+/// From the first spatial current with its own γ at the source that has a local partner.
+std::optional<Recipe> vector_renormalisation(const Ward& ward) {
+  const auto& currents = values_of<std::string>(ward.results, ward.name + "/currents");
+  for (std::size_t pair = 0; 2 * pair + 1 < currents.size(); ++pair) {
+    const std::optional<Gamma> gamma = parse_gamma("g" + currents[2 * pair]);
+    Rows conserved = rows_at_rest(ward.results, ward.name, pair);
+    if (!gamma || gamma == gamma_t || parse_gamma(currents[2 * pair + 1]) != gamma ||
+        conserved.empty()) {
+      continue;
+    }
+    for (Meson& meson : mesons_beside(ward, *gamma, *gamma)) {
+      if (attribute_of<std::string>(*meson.correlator, "sink") != "point") continue;
+      return Recipe{{std::move(conserved), std::move(meson.rows)}, ratio_away_from_source};
+    }
   }
   return std::nullopt;
 }
@@ -143,7 +176,7 @@ std::optional<Recipe> decay_constant(const Ward& ward) {
   return std::nullopt;
 }
 
-/// Plots one quantity for each ward measurement that has what it needs.
+/// Plots one quantity for each measurement that has what it needs.
 class WardSection : public Section {
  public:
   struct Quantity {
@@ -151,12 +184,13 @@ class WardSection : public Section {
     const char* explanation;
     const char* symbol;
     std::optional<Recipe> (*recipe)(const Ward&);
+    const char* marker = "pp";  ///< a dataset that only those measurements have
   };
 
   explicit WardSection(const Quantity& quantity) : quantity_(quantity) {}
 
   void add(const std::string& /*configuration*/, const Datasets& results) override {
-    for (const std::string& name : measurements_with(results, "pp")) {
+    for (const std::string& name : measurements_with(results, quantity_.marker)) {
       const std::optional<Recipe> recipe = quantity_.recipe({results, name});
       if (!recipe || !is_complete(*recipe)) continue;
       Series& series = series_[name];
@@ -212,6 +246,13 @@ std::unique_ptr<Section> axial_renormalisation_section() {
       "Renormalisation of the axial current",
       "The conserved current over the local one, with jackknife errors. Z_A is the plateau.", "Z_A",
       axial_renormalisation});
+}
+
+std::unique_ptr<Section> vector_renormalisation_section() {
+  return std::make_unique<WardSection>(WardSection::Quantity{
+      "Renormalisation of the vector current",
+      "The conserved current over the local one, with jackknife errors. Z_V is the plateau.", "Z_V",
+      vector_renormalisation, "currents"});
 }
 
 std::unique_ptr<Section> decay_constant_section() {

@@ -6,7 +6,9 @@ from harness import ALONE, ROOT, THREE_GROUPS, Launch, ProgramTest, launch, read
 
 # The quark of each propagator, in the cases that do not have one light and one strange one.
 SOLVED = {"zmoebius": ["z"], "spectrum": ["light"] * 3, "four-quark": ["light", "strange"] * 2,
-          "feynman-hellmann": ["light", "strange"] * 2, "vertex": ["light"] * 2}
+          "feynman-hellmann": ["light", "strange"] * 2, "vertex": ["light"] * 2,
+          "smeared-links": ["stout", "flowed"],
+          "conserved-vector": ["light"]}
 
 
 class CaseTest(ProgramTest):
@@ -91,8 +93,10 @@ class FlowCases(CaseTest):
 
 
 class MatrixElementCases(CaseTest):
+    CASES = ["four-quark", "feynman-hellmann", "vertex"]
+
     def check_all(self, groups: Launch) -> None:
-        for case in ["four-quark", "feynman-hellmann", "vertex"]:
+        for case in self.CASES:
             with self.subTest(case):
                 self.results = self.directory / case
                 self.check(f"{case}-4x4x4x8", groups)
@@ -103,6 +107,10 @@ class MatrixElementCases(CaseTest):
     def test_on_three_groups(self) -> None:
         self.check_all([(3, "-modcolor 0"), (2, "-modcolor 1 -geom 2 1 1 1"),
                         (1, "-modcolor 2")])
+
+
+class QuarkCases(MatrixElementCases):
+    CASES = ["smeared-links", "conserved-vector"]
 
 
 class LargeCases(CaseTest):

@@ -7,7 +7,7 @@ import dense_lattice as dense
 import numpy as np
 from dense_lattice import EXTENTS, SITES, VOLUME, Array, dagger, gamma, slice_sums, wave
 from harness import ALONE, ROOT, ProgramTest, launch, read_datasets
-from tiny_lattice import (JOB, LINKS, ORIGIN, SINGLE_RANKS, SMEAR, SPLIT_GROUPS, TWIST, TinyLattice,
+from tiny_lattice import (LINKS, ORIGIN, SINGLE_RANKS, SMEAR, SPLIT_GROUPS, TWIST, TinyLattice,
                           by_site, light, source)
 
 G5 = gamma("g5")
@@ -25,13 +25,6 @@ class MatrixElements(TinyLattice):
         outcome = self.run_job(f"output.directory={self.results}", *settings)
         self.assert_done(outcome)
         return read_datasets(self.results / "tiny.h5"), outcome.output
-
-    def assert_refused(self, tables: str, settings_and_words: dict[str, str]) -> None:
-        self.write_job(JOB + tables)
-        for setting, words in settings_and_words.items():
-            outcome = launch(["plan", "job.toml", "--set", setting], ALONE, self.directory, 60)
-            self.assertEqual(outcome.status, 2, setting)
-            self.assertIn(words, outcome.errors)
 
 
 class FourQuark(MatrixElements):

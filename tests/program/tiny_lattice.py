@@ -5,7 +5,7 @@ from typing import Any
 import dense_lattice as dense
 import numpy as np
 from dense_lattice import VOLUME, Array
-from harness import ALONE, Launch, ProgramTest, read_datasets
+from harness import ALONE, Launch, ProgramTest, launch, read_datasets
 
 LINKS = dense.near_identity(1, (VOLUME, 4), 0.15)
 TWIST = [0.3, 0, -0.2, 0.1]
@@ -53,3 +53,10 @@ class TinyLattice(ProgramTest):
     def assert_equal(self, found: Array, wanted: Array, name: str = "") -> None:
         self.assertEqual(np.shape(found), np.shape(wanted), name)
         self.assert_close(np.ravel(found), np.ravel(wanted), 1e-9, name)
+
+    def assert_refused(self, tables: str, settings_and_words: dict[str, str]) -> None:
+        self.write_job(JOB + tables)
+        for setting, words in settings_and_words.items():
+            outcome = launch(["plan", "job.toml", "--set", setting], ALONE, self.directory, 60)
+            self.assertEqual(outcome.status, 2, setting)
+            self.assertIn(words, outcome.errors)

@@ -20,6 +20,8 @@ class WilsonFlow {
   /// The complex numbers that it holds for each site.
   static constexpr int site_components =
       GaugeField::site_components + AlgebraField::site_components;
+  /// The scheme damps a mode of rate 16, the fastest, only while 16 ε < 2.51.
+  static constexpr double largest_stable_step = 0.157;
 
   explicit WilsonFlow(const GaugeField& start);
 

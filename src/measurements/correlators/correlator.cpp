@@ -46,6 +46,13 @@ std::map<std::string, Dataset::Attribute> correlator_attributes(int boundary_sig
           {"boundary_sign", std::int64_t{boundary_sign}}};
 }
 
+std::map<std::string, Dataset::Attribute> one_quark_attributes(const Parameter& table) {
+  auto attributes = correlator_attributes();
+  attributes["quarks"] = table.at("quark").text() + "/" + table.at("quark").text();
+  attributes["sources"] = table.at("source").text() + "/" + table.at("source").text();
+  return attributes;
+}
+
 Insertions::Insertions(const Parameter& table) : momenta_(read_momenta(table)) {
   std::vector<std::string> all;
   for (int n = 0; n < numbered_gammas; ++n) all.push_back(numbered_gamma_name(n));

@@ -25,6 +25,9 @@ Dataset momentum_labels(const std::vector<Momentum>& momenta);
 /// States the conventions. `boundary_sign` is the factor on entries that lie past the last slice.
 std::map<std::string, Dataset::Attribute> correlator_attributes(int boundary_sign = 1);
 
+/// The same, with the table's `quark` and `source` named as a meson of the two would name them.
+std::map<std::string, Dataset::Attribute> one_quark_attributes(const Parameter& table);
+
 /// A table's `insertions`, by default all 16, and its `momenta`.
 class Insertions {
  public:

@@ -14,11 +14,8 @@ namespace {
 class WardTask : public Task {
  public:
   WardTask(const Parameter& table, TaskSetup& setup)
-      : propagators_(table.at("quark"), table.at("source"), setup) {
-    const std::string& quark = table.at("quark").text();
-    const std::string& source = table.at("source").text();
-    attributes_["quarks"] = quark + "/" + quark;
-    attributes_["sources"] = source + "/" + source;
+      : propagators_(table.at("quark"), table.at("source"), setup),
+        attributes_(one_quark_attributes(table)) {
     attributes_["mass"] = propagators_.quark().action.mass;
     if (const auto points = propagators_.source().points(setup.lattice)) {
       attributes_["source_points"] = *points;
@@ -55,7 +52,7 @@ class WardTask : public Task {
 
  private:
   Propagators propagators_;
-  std::map<std::string, Dataset::Attribute> attributes_ = correlator_attributes();
+  std::map<std::string, Dataset::Attribute> attributes_;
 };
 
 }  // namespace

@@ -2,44 +2,30 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/flow_scales.hpp"
 #include "kernels/gauge/gauge_observables.hpp"
 #include "kernels/gauge/wilson_flow.hpp"
 #include "measurements/built_in.hpp"
 #include "measurements/gauge/links.hpp"
+#include "measurements/gauge/smeared_links.hpp"
 #include "tasks/field_objects.hpp"
 #include "tasks/task_context.hpp"
 
 namespace modqcd {
 namespace {
 
-constexpr double most_steps = 1000000;
-/// The third-order scheme damps a mode of rate 16, the fastest, only while 16 ε < 2.51.
-constexpr double largest_stable_step = 0.157;
-
-int steps_to(const Parameter& time, double step) {
-  constexpr double rounding = 1e-7;
-  const double steps = time.real() / step;
-  if (steps < 0) time.refuse("must not be negative");
-  if (steps > most_steps) time.refuse(fmt::format("needs more than {} steps", most_steps));
-  if (std::abs(steps - std::round(steps)) > rounding) {
-    time.refuse(fmt::format("must be a multiple of the step {}, not {}", step, time.real()));
-  }
-  return static_cast<int>(std::lround(steps));
-}
-
 class FlowTask : public Task {
  public:
   FlowTask(const Parameter& table, TaskSetup& setup) : step_(table.at("step").positive_real()) {
     for (const Parameter& time : table.at("times").items()) {
       times_.push_back(time.real());
-      stops_.push_back(steps_to(time, step_));
+      stops_.push_back(flow_steps_to(time, step_));
     }
-    if (step_ > largest_stable_step) {
-      setup.notes.push_back(table.at("step").describe(fmt::format(
-          "makes the integration unstable; it should be well below {}", largest_stable_step)));
+    if (step_ > WilsonFlow::largest_stable_step) {
+      setup.notes.push_back(table.at("step").describe(
+          fmt::format("makes the integration unstable; it should be well below {}",
+                      WilsonFlow::largest_stable_step)));
     }
   }
 

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "measurements/gauge/links.hpp"
+#include "measurements/gauge/smeared_links.hpp"
 #include "measurements/quarks/twist.hpp"
 #include "measurements/quarks/vector_records.hpp"
 #include "solvers/deflation.hpp"
@@ -29,8 +29,9 @@ VectorSet joined_parts(const LowModes& modes, const TaskContext& context, int fi
 /// It runs where the modes are: beside each solve, or in a contraction group.
 class GuessTask : public Task {
  public:
-  GuessTask(Quark quark, std::string source, int steps, LowModes modes)
+  GuessTask(Quark quark, std::string source, int steps, LowModes modes, TaskGraph& tasks)
       : quark_(std::move(quark)),
+        links_(operator_links(quark_.links, tasks)),
         source_(std::move(source)),
         steps_(steps),
         modes_(std::move(modes)) {}
@@ -46,7 +47,7 @@ class GuessTask : public Task {
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {
-    std::vector<ObjectName> names{gauge_links(), {source_task_name(source_), index}};
+    std::vector<ObjectName> names{links_, {source_task_name(source_), index}};
     names.insert(names.end(), modes_.parts.begin(), modes_.parts.end());
     return names;
   }
@@ -63,6 +64,7 @@ class GuessTask : public Task {
 
  private:
   Quark quark_;
+  ObjectName links_;
   std::string source_;
   int steps_;
   LowModes modes_;
@@ -77,7 +79,7 @@ std::optional<Deflation> Deflation::read(const Parameter& quark_table, const std
   const std::string name = fmt::format("guess/{}/{}", quark_table.key(), source);
   if (!setup.tasks.find(name)) {
     setup.tasks.add(name, std::make_unique<GuessTask>(read_quark(quark_table, setup.job), source,
-                                                      steps, modes));
+                                                      steps, modes, setup.tasks));
   }
   return Deflation(name, modes);
 }

@@ -11,7 +11,7 @@
 #include "base/stopwatch.hpp"
 #include "kernels/dirac/domain_wall_operator.hpp"
 #include "measurements/built_in.hpp"
-#include "measurements/gauge/links.hpp"
+#include "measurements/gauge/smeared_links.hpp"
 #include "measurements/quarks/low_mode_files.hpp"
 #include "measurements/quarks/quark.hpp"
 #include "measurements/quarks/vector_records.hpp"
@@ -86,6 +86,7 @@ class LowModesTask : public Task {
   LowModesTask(const Parameter& table, Quark quark, OperatorForm form, Purpose purpose,
                TaskSetup& setup)
       : quark_(std::move(quark)),
+        links_(operator_links(quark_.links, setup.tasks)),
         form_(form),
         parities_(form == OperatorForm::whole ? 2 : 1),
         settings_(read_lanczos(table, volume(setup.lattice) / 2 * parities_ * quark_.action.ls() *
@@ -120,9 +121,7 @@ class LowModesTask : public Task {
     return declaration;
   }
 
-  [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override {
-    return {gauge_links()};
-  }
+  [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override { return {links_}; }
 
   [[nodiscard]] std::string identity(int /*index*/) const override { return quark_.identity; }
 
@@ -198,6 +197,7 @@ class LowModesTask : public Task {
   }
 
   Quark quark_;
+  ObjectName links_;
   OperatorForm form_;
   int parities_;
   LanczosSettings settings_;

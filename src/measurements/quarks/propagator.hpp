@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "measurements/quarks/quark.hpp"
 #include "measurements/sources/source.hpp"
@@ -13,6 +14,15 @@ namespace modqcd {
 /// The solves of one quark on each step of one source.
 class Propagators {
  public:
+  /// All that one solve finds, in the terms of docs/conventions.md. A twist is spread over the
+  /// links, as it is for the propagator.
+  struct Solution {
+    Solution(const Lattice& lattice, int ls);
+
+    std::vector<PropagatorField> slices;  ///< ψ_s for the twelve columns
+    PropagatorField source;               ///< η
+  };
+
   /// From the parameters that name the two. However many measurements ask for the same pair, it is
   /// solved once.
   Propagators(const Parameter& quark, const Parameter& source, TaskSetup& setup);
@@ -28,6 +38,11 @@ class Propagators {
   [[nodiscard]] ObjectName field(int index) const;
   /// The WardSums of that solve. Only a task of the solver's role can read them.
   [[nodiscard]] ObjectName ward_sums(int index) const;
+  /// A Solution. It is as large as Ls + 1 propagators, so its reader should have the solver's role.
+  /// Throws an InputError for a quark that the job does not solve.
+  [[nodiscard]] ObjectName solution(int index) const;
+  /// The GaugeField of the quark's operator, without its boundary phases.
+  [[nodiscard]] const ObjectName& links() const { return links_; }
 
  private:
   /// Says whether that task is new.
@@ -37,6 +52,7 @@ class Propagators {
 
   Quark quark_;
   const SourceTask& source_;
+  ObjectName links_;
   std::string task_;
 };
 
@@ -45,7 +61,8 @@ struct SolveOutputs {
   ObjectName ward_sums;
 };
 
-/// Adds the task of one solve, on any links and any QuarkSource. Messages say `source_name`.
+/// Adds the task of one solve, on any QuarkSource and on the links as they are given. Messages say
+/// `source_name`.
 SolveOutputs add_solve(const std::string& task, const Quark& quark, const ObjectName& links,
                        const ObjectName& source, const std::string& source_name, TaskGraph& tasks);
 

@@ -8,6 +8,7 @@
 
 #include "base/spelling.hpp"
 #include "fields/five_dim/fermion_block.hpp"
+#include "measurements/gauge/smeared_links.hpp"
 #include "solvers/propagator_solver.hpp"
 
 namespace modqcd {
@@ -156,7 +157,7 @@ SolverTable read_common_solver(const Parameter& job) {
 Quark read_quark(const Parameter& table, const Parameter& job) {
   if (table.find("file") != nullptr) return read_given_quark(table, job, {"file", "dataset"});
   if (table.find("group") != nullptr) return read_given_quark(table, job, {"group", "metadata"});
-  table.allow_only({"mass", "m5", "ls", "b", "c", "omega", "boundary", "twist", "solver",
+  table.allow_only({"mass", "m5", "ls", "b", "c", "omega", "boundary", "twist", "links", "solver",
                     "low_modes", "file", "group"});
   Quark quark{table.key(), read_action(table), read_common_solver(job), {}};
   read_solver(table.at_or("solver", {}), quark.solver);
@@ -165,6 +166,9 @@ Quark read_quark(const Parameter& table, const Parameter& job) {
     quark.twist[mu] = twist.items(dimensions)[mu].real();
     if (quark.twist[mu] == 0) continue;
     quark.action.boundary[mu] *= std::polar(1.0, 2 * std::numbers::pi * quark.twist[mu]);
+  }
+  if (const Parameter* links = table.find("links")) {
+    quark.links = read_link_smearing(*links, LinkUse::dirac_operator);
   }
   quark.identity = table.canonical({"solver", "low_modes"});
   return quark;

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 
 #include "base/parameter.hpp"
 #include "base/quark_action.hpp"
 #include "base/solver_settings.hpp"
+#include "kernels/gauge/link_smearing.hpp"
 
 namespace modqcd {
 
@@ -23,6 +25,8 @@ struct Quark {
   bool is_solved_here = true;
   /// In turns. The action's boundary phases include it.
   std::array<double, dimensions> twist{};
+  /// How the links of its operator and its conserved currents are smeared, if they are.
+  std::optional<LinkSmearing> links{};
 
   /// Without the twist.
   [[nodiscard]] int boundary_sign(int direction) const;

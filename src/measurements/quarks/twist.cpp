@@ -26,8 +26,8 @@ QuarkSource twisted_source(const Quark& quark, const QuarkSource& source, const 
   }};
 }
 
-void spread_twist(const Quark& quark, const PropagatorField& propagator) {
-  if (is_twisted(quark)) multiply(propagator, twist_phases(quark, -1, propagator.lattice()));
+void spread_twist(const Quark& quark, const Field& solution) {
+  if (is_twisted(quark)) multiply(solution, twist_phases(quark, -1, solution.lattice()));
 }
 
 }  // namespace modqcd

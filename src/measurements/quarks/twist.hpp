@@ -10,7 +10,7 @@ namespace modqcd {
 /// From a job's source to the solver's.
 QuarkSource twisted_source(const Quark& quark, const QuarkSource& source, const Lattice& lattice);
 
-/// From the solver's propagator to the job's.
-void spread_twist(const Quark& quark, const PropagatorField& propagator);
+/// From the solver's solution to the job's.
+void spread_twist(const Quark& quark, const Field& solution);
 
 }  // namespace modqcd

@@ -7,15 +7,11 @@
 #include <vector>
 
 #include "fields/columns.hpp"
-#include "kernels/gauge/link_smearing.hpp"
 #include "kernels/gauge/quark_smearing.hpp"
+#include "measurements/gauge/smeared_links.hpp"
 #include "tasks/registry.hpp"
 
 namespace modqcd {
-
-/// Adds the task that smears any links, unless it is there already.
-ObjectName add_smeared_links(const ObjectName& links, const LinkSmearing& smearing,
-                             TaskGraph& tasks);
 
 /// What to tell a user whose smearing has so few steps that it roughens the quark.
 std::optional<std::string> too_few_steps(const Gaussian& shape);
