@@ -25,6 +25,8 @@ modqcd_layer(kernels
     dirac/instances/single.cpp
     dirac/instances/single_complex.cpp
     dirac/ward_sums.cpp
+    distillation/laplacian.cpp
+    distillation/slice_vectors.cpp
     gauge/gauge_fixing.cpp
     gauge/gauge_observables.cpp
     gauge/link_motion.cpp

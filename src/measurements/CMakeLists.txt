@@ -14,6 +14,10 @@ modqcd_layer(measurements
     correlators/two_nucleon.cpp
     correlators/two_pion.cpp
     correlators/ward.cpp
+    distillation/distillation_source.cpp
+    distillation/distilled_meson.cpp
+    distillation/perambulators.cpp
+    distillation/stored_matrices.cpp
     gauge/chain_links.cpp
     gauge/fixed_gauge.cpp
     gauge/flow.cpp

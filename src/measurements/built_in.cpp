@@ -3,6 +3,9 @@
 namespace modqcd {
 
 TaskKind conserved_vector_kind();
+TaskKind distillation_source_kind();
+TaskKind elementals_kind();
+TaskKind perambulator_kind();
 
 TaskRegistry built_in_tasks() {
   TaskRegistry registry;
@@ -12,6 +15,7 @@ TaskRegistry built_in_tasks() {
   registry.add(z2_volume_source_kind());
   registry.add(sequential_source_kind());
   registry.add(plane_wave_source_kind());
+  registry.add(distillation_source_kind());
   registry.add(meson_kind());
   registry.add(baryon_kind());
   registry.add(three_point_kind());
@@ -23,6 +27,8 @@ TaskRegistry built_in_tasks() {
   registry.add(two_nucleon_kind());
   registry.add(ward_kind());
   registry.add(conserved_vector_kind());
+  registry.add(perambulator_kind());
+  registry.add(elementals_kind());
   registry.add(eigenvalues_kind());
   registry.add(flow_kind());
   registry.add(store_kind());

@@ -7,8 +7,8 @@ from harness import ALONE, ROOT, THREE_GROUPS, Launch, ProgramTest, launch, read
 # The quark of each propagator, in the cases that do not have one light and one strange one.
 SOLVED = {"zmoebius": ["z"], "spectrum": ["light"] * 3, "four-quark": ["light", "strange"] * 2,
           "feynman-hellmann": ["light", "strange"] * 2, "vertex": ["light"] * 2,
-          "smeared-links": ["stout", "flowed"],
-          "conserved-vector": ["light"]}
+          "smeared-links": ["stout", "flowed"], "conserved-vector": ["light"],
+          "distillation": ["light"] * 2}
 
 
 class CaseTest(ProgramTest):
@@ -110,7 +110,7 @@ class MatrixElementCases(CaseTest):
 
 
 class QuarkCases(MatrixElementCases):
-    CASES = ["smeared-links", "conserved-vector"]
+    CASES = ["smeared-links", "conserved-vector", "distillation"]
 
 
 class LargeCases(CaseTest):

@@ -7,6 +7,7 @@
 #include "fields/algebra/colour_matrix.hpp"
 #include "fields/columns.hpp"
 #include "fields/parallel.hpp"
+#include "kernels/gauge/spinor_hop.hpp"
 
 namespace modqcd {
 namespace {
@@ -33,18 +34,6 @@ void copy_fermion(const FieldView& to, const FieldView& from, Slices slices) {
         const SiteIndex origin = from.site(x);
         for (int i = 0; i < spin_colours; ++i) to(target, i) = from(origin, i);
       });
-}
-
-using Spinor = std::array<ComplexDouble, spin_colours>;
-
-KOKKOS_FORCEINLINE_FUNCTION void add_hop(Spinor& sum, const ColourMatrix& link,
-                                         const FieldView& psi, SiteIndex site) {
-  MODQCD_UNROLL
-  for (int i = 0; i < spin_colours; ++i) {
-    const int row = i % colours;
-    sum[i] += link(row, 0) * psi(site, i - row) + link(row, 1) * psi(site, i - row + 1) +
-              link(row, 2) * psi(site, i - row + 2);
-  }
 }
 
 /// exp(-i k_i), which multiplies the link U_i.

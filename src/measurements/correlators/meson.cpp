@@ -5,6 +5,7 @@
 #include "measurements/correlators/correlator.hpp"
 #include "measurements/correlators/meson_gammas.hpp"
 #include "measurements/correlators/quark_lines.hpp"
+#include "measurements/distillation/distilled_meson.hpp"
 #include "tasks/task_context.hpp"
 
 namespace modqcd {
@@ -102,11 +103,18 @@ class MesonTask : public Task {
   std::map<std::string, Dataset::Attribute> attributes_;
 };
 
+std::unique_ptr<Task> make_meson(const Parameter& table, TaskSetup& setup) {
+  if (DistillationSource::find(table.at("source"), setup) != nullptr) {
+    return make_distilled_meson(table, setup);
+  }
+  return std::make_unique<MesonTask>(table, setup);
+}
+
 }  // namespace
 
 TaskKind meson_kind() {
   return with_averaging({TaskKind::Section::measure, "meson",
-                         SinkQuarks::keys_and({"gammas", "momenta"}), make_task<MesonTask>});
+                         SinkQuarks::keys_and({"gammas", "momenta"}), make_meson});
 }
 
 }  // namespace modqcd

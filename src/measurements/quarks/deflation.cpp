@@ -84,7 +84,17 @@ std::optional<Deflation> Deflation::read(const Parameter& quark_table, const std
   return Deflation(name, modes);
 }
 
-Deflation::Deflation(std::string guesses, LowModes modes)
+std::optional<Deflation> Deflation::without_guesses(const Parameter& quark_table,
+                                                    TaskSetup& setup) {
+  if (quark_table.find("low_modes") == nullptr) return std::nullopt;
+  const LowModes modes = read_low_modes(quark_table, setup);
+  if (modes.holder == Role::solve) return Deflation(std::nullopt, modes);
+  setup.warn(quark_table.at("low_modes")
+                 .describe("does not deflate distillation, since no solver group holds the modes"));
+  return std::nullopt;
+}
+
+Deflation::Deflation(std::optional<std::string> guesses, LowModes modes)
     : guesses_(std::move(guesses)), modes_(std::move(modes)) {}
 
 void Deflation::adapt(SolverSettings& settings) const {
@@ -93,14 +103,14 @@ void Deflation::adapt(SolverSettings& settings) const {
 }
 
 void Deflation::add_inputs(int index, std::vector<ObjectName>& inputs) const {
-  inputs.push_back({guesses_, index});
+  if (guesses_) inputs.push_back({*guesses_, index});
   if (modes_.holder != Role::solve) return;
   inputs.insert(inputs.end(), modes_.parts.begin(), modes_.parts.end());
 }
 
 void Deflation::add_to(SolveRequest& request, const TaskContext& context, int first_input) const {
-  request.guesses = context.input<VectorSet>(first_input);
-  if (modes_.holder == Role::solve) request.modes = joined_parts(modes_, context, first_input + 1);
+  if (guesses_) request.guesses = context.input<VectorSet>(first_input++);
+  if (modes_.holder == Role::solve) request.modes = joined_parts(modes_, context, first_input);
 }
 
 }  // namespace modqcd

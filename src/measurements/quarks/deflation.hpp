@@ -18,6 +18,10 @@ class Deflation {
   static std::optional<Deflation> read(const Parameter& quark_table, const std::string& source,
                                        int steps, TaskSetup& setup);
 
+  /// For sources with so many columns that guesses for all would not fit. Nothing unless the solver
+  /// groups hold the quark's modes.
+  static std::optional<Deflation> without_guesses(const Parameter& quark_table, TaskSetup& setup);
+
   /// Without the modes at hand, a tight solve in half precision would lose most of the gain.
   void adapt(SolverSettings& settings) const;
 
@@ -27,9 +31,9 @@ class Deflation {
   void add_to(SolveRequest& request, const TaskContext& context, int first_input) const;
 
  private:
-  Deflation(std::string guesses, LowModes modes);
+  Deflation(std::optional<std::string> guesses, LowModes modes);
 
-  std::string guesses_;  ///< the task that makes them
+  std::optional<std::string> guesses_;  ///< the task that makes them
   LowModes modes_;
 };
 

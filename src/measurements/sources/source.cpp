@@ -32,7 +32,10 @@ std::string source_name(const Parameter& name, const TaskSetup& setup) {
   const auto task = setup.tasks.find(source_task_name(table.key()));
   if (!task) name.refuse("names a source that must be defined before this one");
   const auto* source = dynamic_cast<const SourceTask*>(setup.tasks[*task].task.get());
-  if (source == nullptr) name.refuse("names a task that makes no quark source");
+  if (source == nullptr) {
+    name.refuse(fmt::format(R"(names a source of the type "{}", which gives no propagators)",
+                            table.at("type").text()));
+  }
   if (!setup.sloppy_tolerance) return table.key();
 
   std::string sloppy_name = fmt::format("{}/sloppy {}", table.key(), *setup.sloppy_tolerance);

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <complex>
+#include <span>
+#include <vector>
+
+#include "kernels/contractions/meson.hpp"
+#include "kernels/distillation/slice_vectors.hpp"
+
+namespace modqcd {
+
+/// Tr[ Γsink Φ(t) τ1(t) Γsource Φ(t0)† γ5 τ2(t)† γ5 ] as [pair][time from t0], on every rank. The
+/// perambulators' rows and columns are numbered N × spin + vector. Collective.
+std::vector<std::complex<double>> distilled_mesons(const SliceMatrices& first,
+                                                   const SliceMatrices& second,
+                                                   const SliceMatrices& elementals,
+                                                   std::span<const GammaPair> pairs,
+                                                   int source_time, const Lattice& lattice);
+
+}  // namespace modqcd
