@@ -1,5 +1,6 @@
 #include "io/hdf5.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <string>
 
@@ -18,7 +19,10 @@ herr_t keep_innermost(unsigned depth, const H5E_error2_t* entry, void* cause) {
 }  // namespace
 
 std::string Failure::problem() const {
-  return std::string("cannot read it as HDF5: ") + what();
+  std::string cause = what();  // it may quote a damaged name
+  std::ranges::replace_if(
+      cause, [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
+  return "cannot read it as HDF5: " + cause;
 }
 
 void Failure::refuse(const std::filesystem::path& path) const {

@@ -56,7 +56,8 @@ Run read_run(const std::filesystem::path& path) {
     for (; std::getline(file, line) && !file.eof(); ++number) {
       const io::LineCheck check = io::check_line(line);
       if (check == io::LineCheck::damaged) throw InputError("it is damaged");
-      const Json object = Json::parse(line);
+      const Json object = Json::parse(line, nullptr, /*allow_exceptions=*/false);
+      if (object.is_discarded()) throw InputError("it is damaged");
       if (number == 1) has_checksums = object.at("version").get<int>() == io::timeline_version;
       if (has_checksums && check != io::LineCheck::sound) throw InputError("it is damaged");
       (number == 1 ? read_header : read_event)(object, run);
