@@ -1,11 +1,8 @@
 #include "measurements/built_in.hpp"
 
-namespace modqcd {
+#include "measurements/kinds.hpp"
 
-TaskKind conserved_vector_kind();
-TaskKind distillation_source_kind();
-TaskKind elementals_kind();
-TaskKind perambulator_kind();
+namespace modqcd {
 
 TaskRegistry built_in_tasks() {
   TaskRegistry registry;
@@ -14,21 +11,21 @@ TaskRegistry built_in_tasks() {
   registry.add(z2_wall_source_kind());
   registry.add(z2_volume_source_kind());
   registry.add(sequential_source_kind());
-  registry.add(plane_wave_source_kind());
-  registry.add(distillation_source_kind());
+  registry.add(built_in::plane_wave_source_kind());
+  registry.add(built_in::distillation_source_kind());
   registry.add(meson_kind());
   registry.add(baryon_kind());
   registry.add(three_point_kind());
-  registry.add(four_quark_kind());
-  registry.add(feynman_hellmann_kind());
-  registry.add(vertex_kind());
+  registry.add(built_in::four_quark_kind());
+  registry.add(built_in::feynman_hellmann_kind());
+  registry.add(built_in::vertex_kind());
   registry.add(loop_kind());
   registry.add(two_pion_kind());
-  registry.add(two_nucleon_kind());
+  registry.add(built_in::two_nucleon_kind());
   registry.add(ward_kind());
-  registry.add(conserved_vector_kind());
-  registry.add(perambulator_kind());
-  registry.add(elementals_kind());
+  registry.add(built_in::conserved_vector_kind());
+  registry.add(built_in::perambulator_kind());
+  registry.add(built_in::elementals_kind());
   registry.add(eigenvalues_kind());
   registry.add(flow_kind());
   registry.add(store_kind());

@@ -2,6 +2,7 @@
 
 #include "measurements/correlators/averaging.hpp"
 #include "measurements/correlators/correlator.hpp"
+#include "measurements/kinds.hpp"
 #include "measurements/quarks/propagator.hpp"
 #include "tasks/field_objects.hpp"
 #include "tasks/task_context.hpp"
@@ -68,7 +69,7 @@ class ConservedVectorTask : public Task {
 
 }  // namespace
 
-TaskKind conserved_vector_kind() {
+TaskKind built_in::conserved_vector_kind() {
   return with_averaging({TaskKind::Section::measure,
                          "conserved_vector",
                          {"source", "quark", "currents", "momenta"},

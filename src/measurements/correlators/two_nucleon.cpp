@@ -1,9 +1,9 @@
 #include "kernels/contractions/two_baryons.hpp"
-#include "measurements/built_in.hpp"
 #include "measurements/correlators/averaging.hpp"
 #include "measurements/correlators/baryon_species.hpp"
 #include "measurements/correlators/correlator.hpp"
 #include "measurements/correlators/quark_lines.hpp"
+#include "measurements/kinds.hpp"
 #include "tasks/field_objects.hpp"
 #include "tasks/task_context.hpp"
 
@@ -66,7 +66,7 @@ class TwoNucleonTask : public Task {
 
 }  // namespace
 
-TaskKind two_nucleon_kind() {
+TaskKind built_in::two_nucleon_kind() {
   return with_averaging({TaskKind::Section::measure, "two_nucleon",
                          SinkQuarks::keys_and({"momenta"}), make_task<TwoNucleonTask>});
 }

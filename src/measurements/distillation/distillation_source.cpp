@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "measurements/gauge/smeared_links.hpp"
+#include "measurements/kinds.hpp"
 #include "measurements/quarks/joined_records.hpp"
 #include "measurements/quarks/quark.hpp"
 #include "solvers/laplacian_modes.hpp"
@@ -142,7 +143,7 @@ void DistillationSource::run(int index, TaskContext& context) const {
   context.set_output(0, QuarkSource{fill});
 }
 
-TaskKind distillation_source_kind() {
+TaskKind built_in::distillation_source_kind() {
   return {TaskKind::Section::source,
           "distillation",
           {"times", "vectors", "links"},

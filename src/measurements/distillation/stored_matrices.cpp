@@ -4,6 +4,7 @@
 #include "kernels/distillation/slice_vectors.hpp"
 #include "measurements/correlators/correlator.hpp"
 #include "measurements/distillation/perambulators.hpp"
+#include "measurements/kinds.hpp"
 #include "tasks/field_objects.hpp"
 #include "tasks/task_context.hpp"
 
@@ -94,14 +95,14 @@ class ElementalsTask : public Task {
 
 }  // namespace
 
-TaskKind perambulator_kind() {
+TaskKind built_in::perambulator_kind() {
   return {TaskKind::Section::measure,
           "perambulator",
           {"source", "quark"},
           make_task<StoredPerambulatorTask>};
 }
 
-TaskKind elementals_kind() {
+TaskKind built_in::elementals_kind() {
   return {TaskKind::Section::measure,
           "elementals",
           {"source", "momenta"},

@@ -9,12 +9,12 @@
 
 #include "fields/columns.hpp"
 #include "kernels/contractions/baryon.hpp"
-#include "measurements/built_in.hpp"
 #include "measurements/correlators/averaging.hpp"
 #include "measurements/correlators/baryon_species.hpp"
 #include "measurements/correlators/correlator.hpp"
 #include "measurements/correlators/meson_gammas.hpp"
 #include "measurements/correlators/quark_lines.hpp"
+#include "measurements/kinds.hpp"
 #include "tasks/field_objects.hpp"
 #include "tasks/task_context.hpp"
 
@@ -230,7 +230,7 @@ std::unique_ptr<Task> make_feynman_hellmann_task(const Parameter& table, TaskSet
 
 }  // namespace
 
-TaskKind feynman_hellmann_kind() {
+TaskKind built_in::feynman_hellmann_kind() {
   return with_averaging({TaskKind::Section::measure,
                          "feynman_hellmann",
                          {"source", "quarks", "flavour", "insertions", "insertion_momentum",

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "measurements/built_in.hpp"
 #include "measurements/correlators/averaging.hpp"
 #include "measurements/correlators/correlator.hpp"
+#include "measurements/kinds.hpp"
 #include "measurements/quarks/propagator.hpp"
 #include "tasks/field_objects.hpp"
 #include "tasks/task_context.hpp"
@@ -155,7 +155,7 @@ class FourQuarkTask : public Task {
 
 }  // namespace
 
-TaskKind four_quark_kind() {
+TaskKind built_in::four_quark_kind() {
   return with_averaging({TaskKind::Section::measure,
                          "four_quark",
                          {"source", "quarks", "separations"},

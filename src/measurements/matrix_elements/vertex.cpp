@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "fields/algebra/gamma.hpp"
-#include "measurements/built_in.hpp"
+#include "measurements/kinds.hpp"
 #include "measurements/quarks/propagator.hpp"
 #include "measurements/sources/plane_wave_source.hpp"
 #include "tasks/field_objects.hpp"
@@ -163,7 +163,7 @@ class VertexTask : public Task {
 
 }  // namespace
 
-TaskKind vertex_kind() {
+TaskKind built_in::vertex_kind() {
   return {TaskKind::Section::measure,
           "vertex",
           {"source", "quark", "pairs", "twisted"},

@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "measurements/built_in.hpp"
 #include "measurements/gauge/fixed_gauge.hpp"
+#include "measurements/kinds.hpp"
 #include "tasks/task_context.hpp"
 
 namespace modqcd {
@@ -45,7 +45,7 @@ void PlaneWaveSource::run(int index, TaskContext& context) const {
   context.set_output(0, QuarkSource{source_in_fixed_gauge(wave, rotation)});
 }
 
-TaskKind plane_wave_source_kind() {
+TaskKind built_in::plane_wave_source_kind() {
   return {TaskKind::Section::source,
           "plane_wave",
           {"momenta", "gauge_fix", "gauge_fix_tolerance"},
