@@ -18,6 +18,7 @@ modqcd_layer(app
     help_formatter.cpp
     instruction_sets.cpp
     launch.cpp
+    launcher.cpp
     slurm/component.cpp
     slurm/sbatch_options.cpp
     slurm/script.cpp

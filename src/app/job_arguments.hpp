@@ -64,8 +64,8 @@ inline void add_silence_limit(CLI::App& parser, LaunchOptions& launch) {
       ->type_name("H:MM:SS");
 }
 
-/// The longest that any rank was given. If none was, a short deadline for streams shortens the
-/// default. Collective.
+/// Sets the longest --silence-limit that any rank was given. If none was given one, a short
+/// deadline for streams shortens the default. Collective.
 inline void agree_on_silence_limit(const LaunchOptions& launch,
                                    std::optional<double> deadline_seconds,
                                    const comm::Communicator& world) {

@@ -8,6 +8,7 @@ modqcd_layer(comm
     files/shared_file.cpp
     files/slabs.cpp
     groups.cpp
+    launch/alarm.cpp
     launch/heartbeat.cpp
     launch/host_code.cpp
     launch/own_program.cpp

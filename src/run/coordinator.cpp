@@ -12,6 +12,14 @@ namespace {
 /// A disk that falls this far behind holds the job up, rather than fill the memory.
 constexpr std::size_t queued_writes = 8;
 
+/// The report of an interrupted step can overtake the heartbeat's message that says why.
+void await_stop_cause() {
+  constexpr double longest_seconds = 2;
+  const Stopwatch waited;
+  comm::Backoff backoff(comm::Backoff::Thread::background);
+  while (!comm::is_stop_requested() && waited.seconds() < longest_seconds) backoff.pause();
+}
+
 }  // namespace
 
 Coordinator::Coordinator(const Job& job, const Layout& layout, const SchedulerLimits& limits,
@@ -57,6 +65,7 @@ void Coordinator::run(Mailboxes& mail, const std::vector<std::string>& descripti
     // The dismissal interrupts the solves. Steps that end first are kept.
     dismiss_groups(mail, progress_.summary(was_stopped));
     if (!take_reports_until([&](bool /*has_news*/) { return !is_any_group_busy(); })) return;
+    await_stop_cause();
   }
   save_measurements();
   writer_.drain();

@@ -89,6 +89,13 @@ class Launches(FailureTest):
                        cwd=self.directory, input=b"", stdout=subprocess.DEVNULL, check=True)
         self.assertEqual(self.result_names(), ["lat.10.h5"])
 
+    def test_one_ranks_script_may_end_by_planning(self) -> None:
+        script = '[ "${PMIX_RANK-$PMI_RANK}" != 0 ] || exec "$0" plan job.toml'
+        done = subprocess.run(["timeout", "60", MPIEXEC, "-n", "2", "sh", "-c", script, PROGRAM],
+                              cwd=self.directory, input="", capture_output=True, text=True,
+                              check=True)
+        self.assertEqual(done.stdout.count("memory per rank"), 1)
+
 
 class Jobs(FailureTest):
     def test_a_mistyped_key(self) -> None:

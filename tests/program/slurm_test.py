@@ -118,6 +118,18 @@ class Requeue(SlurmTest):
         self.assert_like_one_rank(wanted)
 
 
+class Subcommands(SlurmTest):
+    def test_status_needs_no_mpi(self) -> None:
+        status = [PROGRAM, "status", "job.toml"]
+        on_one_rank = ["sh", "-c", '[ "$SLURM_PROCID" != 0 ] || exec "$@"', "sh", *status]
+        for plug_in in ["none", "pmi2", "pmix"]:
+            for command, times in [(status, 2), (on_one_rank, 1)]:
+                with self.subTest(plug_in=plug_in, times=times):
+                    outcome = self.shell("srun", f"--mpi={plug_in}", "-n", "2", *command)
+                    self.assertEqual(outcome.status, 0, outcome.errors)
+                    self.assertEqual(outcome.output.count("configurations: 0 of 1"), times)
+
+
 class Endings(SlurmTest):
     @despite_srun
     def test_the_time_limit_sends_the_signal(self) -> None:

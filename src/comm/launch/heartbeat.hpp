@@ -16,9 +16,9 @@ namespace modqcd::comm {
 /// A thread on each rank that finds frozen ranks and passes on requests to stop, whatever the rank
 /// itself is doing. It needs MPI_THREAD_MULTIPLE.
 ///
-/// The ranks form a ring, and each sends a beat to the next every second. However many are frozen,
-/// a live one follows the last of them. It names that rank, asks all to stop, gives them a quarter
-/// of the limit to store their work, and aborts the job.
+/// The ranks form a ring, and each sends a beat to the next every second. A rank that hears no beat
+/// for the silence limit names the rank before it, asks all to stop, gives them a quarter of the
+/// limit to store their work, and aborts the job. So one live rank is enough to end the job.
 ///
 /// A rank passes a request to stop once to its neighbours, which are the ranks at distances 1, 2,
 /// 4, ... in both directions. So the request gets around frozen ranks, in a logarithmic time.

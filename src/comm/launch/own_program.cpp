@@ -1,5 +1,6 @@
 #include "comm/launch/own_program.hpp"
 
+#include <fmt/core.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -8,13 +9,17 @@
 #include <optional>
 #include <utility>
 
+#include "base/log.hpp"
 #include "comm/backoff.hpp"
 #include "comm/failure.hpp"
+#include "comm/launch/alarm.hpp"
 #include "comm/launch/shutdown.hpp"
 #include "comm/mpi_handles.hpp"
 
 namespace modqcd::comm {
 namespace {
+
+constexpr double report_after_seconds = 120;
 
 const RollCall* unmet_outsiders = nullptr;
 
@@ -28,8 +33,21 @@ void prepare_for_running_alone() {
   }
 }
 
+/// A large launch may be slow to start, so a long wait is reported, but ends nothing.
+void start_mpi() {
+  prepare_for_running_alone();
+  const Alarm alarm(report_after_seconds, [] {
+    log::warning(fmt::format(
+        "MPI has not started after {:g} s; it waits for every rank of the launch, so one may be "
+        "frozen, or run a command that does not use MPI",
+        report_after_seconds));
+  });
+  int thread_level = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &thread_level);
+}
+
 RollCall call_roll_or_abort() {
-  const JoiningWatch watch(/*report_after_seconds=*/120);
+  const JoiningWatch watch(report_after_seconds);
   const Communicator everyone = duplicate(MPI_COMM_WORLD);
   try {
     return take_roll_call(everyone, Member::program);
@@ -42,9 +60,7 @@ RollCall call_roll_or_abort() {
 }  // namespace
 
 int run_parallel(const std::function<ExitStatus(const Communicator& world)>& program) {
-  prepare_for_running_alone();
-  int thread_level = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &thread_level);
+  start_mpi();
   const RollCall roll_call = call_roll_or_abort();
   if (roll_call.has_outsiders()) unmet_outsiders = &roll_call;
   const Communicator& world = *roll_call.program;

@@ -11,7 +11,7 @@ namespace modqcd::comm {
 
 /// A launch may mix ranks of the modqcd program with those of outside codes, which use the library.
 /// One whose options are bad says so, or the others would wait for it.
-/// The numbers are part of the protocol.
+/// The first release answers `program_without_heartbeat`. The numbers are part of the protocol.
 enum class Member { program_without_heartbeat, outside, unable_to_join, program };
 
 /// Who is there. The first thing that all ranks of a launch do together.

@@ -9,6 +9,8 @@
 #include "base/log.hpp"
 #include "base/stopwatch.hpp"
 #include "comm/backoff.hpp"
+#include "comm/launch/alarm.hpp"
+#include "comm/launch/stop_request.hpp"
 #include "comm/mpi_handles.hpp"
 #include "comm/mpi_library.hpp"
 
@@ -47,6 +49,22 @@ void exit_if_still_running_later(ExitStatus status) {
     std::fflush(nullptr);
     std::_Exit(static_cast<int>(status));
   }).detach();
+}
+
+/// MPI_Finalize waits for all ranks, and no heartbeat can run during it. Outside codes may take as
+/// long as they like to get there.
+void finalize(bool has_outsiders) {
+  can_abort = false;
+  std::optional<Alarm> alarm;
+  if (!has_outsiders) {
+    // Twice the limit, so that a heartbeat that is still running can name the rank first.
+    alarm.emplace(2 * silence_limit(), [] {
+      abort_lowest_rank_first({ExitStatus::failed,
+                               "MPI does not end, so a rank must have frozen after its work was "
+                               "done; all that was finished is stored"});
+    });
+  }
+  MPI_Finalize();
 }
 
 }  // namespace
@@ -157,8 +175,7 @@ ExitStatus Shutdown::end_together(ExitStatus status, bool failed_here) {
     exit_if_still_running_later(status);
   }
   if (heartbeat_) heartbeat_->finish();
-  can_abort = false;
-  MPI_Finalize();
+  finalize(has_outsiders_);
   return status;
 }
 

@@ -25,8 +25,8 @@ void note_rank_for_abort(int rank);
 
 /// Ends the job, well or badly. A rank that fails tells rank 0, where a thread listens whatever the
 /// main thread is doing. That thread prints the first failure only, and aborts the job unless all
-/// other ranks arrive at their own end shortly after. Until MPI ends, a Heartbeat looks for ranks
-/// that can tell nobody.
+/// other ranks arrive at their own end shortly after. Until MPI ends, a Heartbeat looks for
+/// frozen ranks.
 class Shutdown {
  public:
   /// Collective. Ranks beyond `world` know nothing of its failures, so with them each is an abort.

@@ -5,14 +5,14 @@ namespace modqcd::comm {
 
 enum class StopCause : char { none, request, silent_rank };
 
-/// From now on SIGUSR1 is a request. Call it first of all, since the signal otherwise kills.
+/// Makes SIGUSR1 a request to stop. Call it first of all, since the signal otherwise kills.
 void stop_on_signal();
 
 /// Makes a request that takes effect so many seconds from now, and aborts a job that is still
 /// running a little later. MPI need not have started.
 void stop_after(double seconds);
 
-/// The first cause is the one that counts.
+/// Makes a request. Only the first cause is kept.
 void stop_for(StopCause cause);
 
 /// What this rank has heard so far.
