@@ -112,6 +112,12 @@ class Acknowledgements(ProgramTest):
         self.assert_resumes_with(fields("lat.20", 0),
                                  "source.p.positions=[[2, 0, 0, 1], [0, 0, 0, 0], [1, 2, 3, 5]]")
 
+    def test_the_deadline_bounds_the_wait_for_the_last_acknowledgement(self) -> None:
+        outcome = self.run_with("each holds lat.20/q/p/2", "streams.deadline_seconds=5")
+        self.assertEqual(outcome.status, 1, outcome.errors)
+        self.assertIn("deadline of 5 s while waiting for group 9", outcome.errors)
+        self.assert_resumes_with(fields("lat.20", 2))
+
     def test_a_stop_takes_the_acknowledgements_that_follow_it(self) -> None:
         slow = self.job_arguments("source.p.positions={random = 100, seed = 1}")
         with Running(slow, beside(ONE_GROUP, "backwards"), self.directory) as running:

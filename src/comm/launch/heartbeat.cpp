@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <chrono>
 #include <utility>
 
 #include "base/log.hpp"
+#include "comm/awake_timer.hpp"
 #include "comm/launch/own_program.hpp"
 #include "comm/launch/shutdown.hpp"
 #include "comm/launch/stop_request.hpp"
@@ -20,8 +20,6 @@ using namespace std::chrono_literals;
 
 constexpr double seconds_between_beats = 1;
 constexpr double warning_seconds = 15;
-/// A longer gap between two looks means that this rank was suspended, as the others will have been.
-constexpr double longest_counted_gap = 0.5;
 
 std::set<int> neighbours_of(int rank, int size) {
   std::set<int> neighbours;
@@ -59,10 +57,10 @@ void Heartbeat::enter(Phase phase) {
 }
 
 void Heartbeat::run() {
-  Stopwatch since_look;
+  AwakeTimer timer;
   for (Phase phase = Phase::running; phase != Phase::abandoned;) {
     listen();
-    watch(std::min(std::exchange(since_look, {}).seconds(), longest_counted_gap), phase);
+    watch(timer.lap(), phase);
     speak(phase);
     if (outgoing_.flush() && has_said_farewell_ && departed_ == neighbours_) return;
 

@@ -75,6 +75,11 @@ void Acknowledgements::close() {
   listener_->check();
 }
 
+std::size_t Acknowledgements::count() const {
+  const std::scoped_lock lock(mutex_);
+  return expected_.size();
+}
+
 std::vector<std::string> Acknowledgements::missing() const {
   const std::scoped_lock lock(mutex_);
   std::vector<std::string> descriptions;

@@ -17,7 +17,8 @@
 namespace modqcd::comm {
 
 /// A leader's list of the fields that it has sent and whose receivers have yet to say that they are
-/// done with them. The courier takes their word in, so nobody waits for the sending group's work.
+/// done with them. The courier's thread receives these messages, so a host does not have to wait
+/// until the sending group has finished a solve.
 class Acknowledgements {
  public:
   /// One field's way to one group.
@@ -39,6 +40,8 @@ class Acknowledgements {
   void check() const;
   /// Takes in the last messages, and stops listening.
   void close();
+  /// How many receipts are still expected.
+  [[nodiscard]] std::size_t count() const;
   /// For each receipt that is still expected, such as: "lat.10" to group 9.
   [[nodiscard]] std::vector<std::string> missing() const;
 

@@ -34,6 +34,7 @@ struct StreamContext {
   /// Throws if a delivery has failed in the background.
   std::function<void()> check_deliveries;
   std::function<void()> interruption;
+  bool is_finishing = false;
   Courier courier;
 };
 

@@ -166,8 +166,7 @@ std::vector<Offer> Streams::finish() {
     throw Error(context.groups.own().name +
                 " cannot finish its streams: a receive has failed, or was never waited for");
   }
-  // A group that has done its work waits for the others however long they take.
-  context.options.deadline_seconds.reset();
+  context.is_finishing = true;
   context.interruption = {};
 
   for (GroupIndex group = 0; group < context.groups.count(); ++group) end_stream(group);

@@ -40,28 +40,40 @@ void WatchedWait::restart() {
 }
 
 void WatchedWait::note_progress() {
-  waited_ = {};
+  timer_ = {};
+  waited_ = 0;
   next_check_ = check_seconds;
 }
 
 bool WatchedWait::keep_waiting() {
-  const double waited = waited_.seconds();
-  const std::optional<double>& deadline = context_.options.deadline_seconds;
-  if (deadline && waited > *deadline) {
+  const std::optional<double> deadline = current_deadline();
+  waited_ += timer_.lap();
+  if (deadline && waited_ > *deadline) {
     throw Error(fmt::format("{} reached its deadline of {:g} s while waiting for {}",
                             context_.groups.own().name, *deadline, note_().description));
   }
-  if (context_.board && waited > next_check_) {
-    next_check_ = waited + check_seconds;
-    report(waited);
+  if (context_.board && waited_ > next_check_) {
+    next_check_ = waited_ + check_seconds;
+    report();
     if (!may_still_end()) return false;
   }
   backoff_.pause();
   return true;
 }
 
-void WatchedWait::report(double waited) {
-  if (waited < next_report_) return;
+/// A group that has done its work waits for the others however long they take, unless they owe it
+/// acknowledgements. Then each one that comes puts off the deadline.
+std::optional<double> WatchedWait::current_deadline() {
+  if (context_.is_finishing) {
+    const std::size_t owed = context_.acknowledgements ? context_.acknowledgements->count() : 0;
+    if (std::exchange(unacknowledged_, owed) != owed) note_progress();
+    if (owed == 0) return std::nullopt;
+  }
+  return context_.options.deadline_seconds;
+}
+
+void WatchedWait::report() {
+  if (waited_ < next_report_) return;
   log::note(fmt::format("{} has waited {:g} s for {}", context_.groups.own().name, next_report_,
                         note_().description));
   next_report_ = 2 * std::max(next_report_, check_seconds);

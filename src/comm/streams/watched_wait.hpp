@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 
-#include "base/stopwatch.hpp"
+#include "comm/awake_timer.hpp"
 #include "comm/backoff.hpp"
 #include "comm/streams/stream_context.hpp"
 
@@ -28,13 +30,16 @@ class WatchedWait {
   void note_progress();
 
  private:
-  void report(double waited);
+  std::optional<double> current_deadline();
+  void report();
   bool may_still_end();
 
   StreamContext& context_;
   std::function<WaitNote()> note_;
   Backoff backoff_;
-  Stopwatch waited_;
+  AwakeTimer timer_;
+  double waited_ = 0;
+  std::size_t unacknowledged_ = 0;  ///< at the last poll
   double next_check_ = 0;
   double next_report_;
   int exceptions_at_start_;
