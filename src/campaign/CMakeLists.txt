@@ -7,6 +7,7 @@ modqcd_layer(campaign
     result_store.cpp
     step_inputs.cpp
     stored_steps.cpp
+    unchecked_tails.cpp
     version_1.cpp
   USES measurements schedule io
   LIBRARIES fmt::fmt)

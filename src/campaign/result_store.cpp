@@ -82,12 +82,14 @@ WorkLeft ResultStore::survey(int configuration) {
   const ChainStore* generated = job_.generation ? &chains() : nullptr;
   inputs_.look_at_files(configuration);
   // Pieces first: a running job removes them only after it has published their result file.
-  std::vector<StoredSteps> files = read_pieces(configuration, /*warns=*/true);
+  std::vector<StoredSteps> files = read_pieces(configuration, /*is_survey=*/true);
   const fs::path result = directory_.result(at(configuration).name);
   bool is_current = false;
   if (io::is_there(result)) {
-    files.push_back(take_apart(io::read_result_file(result), result, &at(configuration)));
+    const Datasets file = io::read_result_file(result);
+    files.push_back(take_apart(file, result, &at(configuration)));
     check(files.back(), configuration, result);
+    tails_.add(file, result);
     is_current = files.back().plan_fingerprint == fingerprints_.plan;
   }
   std::vector<bool> is_stored(fingerprints_.steps.size());
@@ -112,6 +114,10 @@ WorkLeft ResultStore::survey(int configuration) {
   return left;
 }
 
+void ResultStore::warn_of_tails() const {
+  if (const auto warning = tails_.warning()) log::warning(*warning);
+}
+
 void ResultStore::check_before_run(const std::vector<WorkLeft>& work) {
   std::set<std::string> own;
   for (const Configuration& configuration : job_.ensemble.configurations)
@@ -130,6 +136,7 @@ void ResultStore::check_before_run(const std::vector<WorkLeft>& work) {
     }
   }
   for (const int task : tasks_left) job_.tasks[task].task->check_writable();
+  warn_of_tails();
 }
 
 void ResultStore::save(int configuration, FinishedSteps steps) {
@@ -158,7 +165,8 @@ void ResultStore::publish(int configuration, FinishedSteps last_steps) {
   // Where a step was done twice, the newer results count.
   FinishedSteps steps = std::move(last_steps);
   steps.merge(saved_makers_[configuration]);
-  for (StoredSteps& piece : read_pieces(configuration, /*warns=*/false)) take_planned(piece, steps);
+  for (StoredSteps& piece : read_pieces(configuration, /*is_survey=*/false))
+    take_planned(piece, steps);
   const fs::path path = directory_.result(at(configuration).name);
   Datasets old_file;
   StoredSteps old;
@@ -213,15 +221,17 @@ StoredSteps ResultStore::take_apart(const Datasets& file, const fs::path& path,
 }
 
 /// The newest first. A damaged one is left out, and goes with the others in the end.
-std::vector<StoredSteps> ResultStore::read_pieces(int configuration, bool warns) {
+std::vector<StoredSteps> ResultStore::read_pieces(int configuration, bool is_survey) {
   const fs::path folder = directory_.pieces(at(configuration).name);
   std::vector<StoredSteps> pieces;
   for (const fs::path& path : io::numbered_files(folder, piece_extension)) {
     try {
-      pieces.push_back(take_apart(io::read_result_file(path), path, &at(configuration)));
+      const Datasets file = io::read_result_file(path);
+      pieces.push_back(take_apart(file, path, &at(configuration)));
       check(pieces.back(), configuration, folder);
+      if (is_survey) tails_.add(file, folder);
     } catch (const io::DamagedFile& damage) {
-      if (!warns || !io::is_there(path)) continue;
+      if (!is_survey || !io::is_there(path)) continue;
       log::warning(
           fmt::format("{}: {}; a run computes its steps again", path.string(), damage.problem()));
     } catch (const InputError&) {
@@ -302,8 +312,12 @@ void ResultStore::keep_earlier_form(int configuration) const {
 }
 
 /// Moves the steps that this job has out of `stored`, into the places of `steps` that are empty.
+/// The record of an unchecked solve also takes the place of a newer one if results that rest on it
+/// stay, since the file would otherwise claim an accuracy that they do not have.
 void ResultStore::take_planned(StoredSteps& stored, FinishedSteps& steps) const {
   std::vector<StoredStep> others;
+  std::vector<int> taken;
+  FinishedSteps unchecked;
   for (StoredStep& step : stored.steps) {
     const auto found = fingerprints_.step_numbers.find(step.fingerprint);
     if (found == fingerprints_.step_numbers.end()) {
@@ -312,7 +326,17 @@ void ResultStore::take_planned(StoredSteps& stored, FinishedSteps& steps) const 
     }
     const Plan::Step& planned = job_.plan.steps[found->second];
     job_.tasks[planned.task].task->renumber(planned.index, step.results);
-    steps.try_emplace(found->second, std::move(step.results));
+    if (!steps.contains(found->second)) {
+      steps[found->second] = std::move(step.results);
+      taken.push_back(found->second);
+    } else if (has_unchecked_solves(step.results.rows)) {
+      unchecked[found->second] = std::move(step.results);
+    }
+  }
+  const std::set<int> rested_on = with_makers(job_.plan, taken);
+  for (auto& [step, results] : unchecked) {
+    // What the steps that have left the job rest on is not known.
+    if (rested_on.contains(step) || !others.empty()) steps[step] = std::move(results);
   }
   stored.steps = std::move(others);
 }

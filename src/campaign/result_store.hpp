@@ -10,6 +10,7 @@
 #include "campaign/directory_lock.hpp"
 #include "campaign/step_inputs.hpp"
 #include "campaign/stored_steps.hpp"
+#include "campaign/unchecked_tails.hpp"
 #include "campaign/version_1.hpp"
 #include "io/result_directory.hpp"
 #include "schedule/job.hpp"
@@ -39,6 +40,9 @@ class ResultStore {
   /// with, or lose, results that were computed from other inputs.
   [[nodiscard]] WorkLeft survey(int configuration);
 
+  /// Warns once if the results that have been surveyed have correlators with unchecked tails.
+  void warn_of_tails() const;
+
   /// Throws an InputError if a step that is left could not write its files, or if the results of a
   /// configuration that is not in the job have another lattice, or mean something else by the name
   /// of one of its measurements.
@@ -61,7 +65,7 @@ class ResultStore {
   [[nodiscard]] const Configuration& at(int configuration) const;
   [[nodiscard]] StoredSteps take_apart(const Datasets& file, const std::filesystem::path& path,
                                        const Configuration* configuration);
-  [[nodiscard]] std::vector<StoredSteps> read_pieces(int configuration, bool warns);
+  [[nodiscard]] std::vector<StoredSteps> read_pieces(int configuration, bool is_survey);
   void check(const StoredSteps& stored, int configuration, const std::filesystem::path& holder);
   void check_other(const io::ResultFile& other);
   [[nodiscard]] std::string changed_keys(const StoredSteps& stored, const std::string& task) const;
@@ -77,6 +81,7 @@ class ResultStore {
   Fingerprints fingerprints_;
   StepInputs inputs_;
   Version1Files version_1_;
+  UncheckedTails tails_;
   StoredSteps::Texts former_physics_;
   std::set<std::string> planned_tasks_;
   std::map<int, FinishedSteps> saved_makers_;  ///< by configuration: steps that later ones build on

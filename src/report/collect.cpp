@@ -10,7 +10,6 @@
 #include "base/log.hpp"
 #include "io/chain_history.hpp"
 #include "io/collection.hpp"
-#include "report/mixture.hpp"
 #include "report/results.hpp"
 
 namespace modqcd::report {
@@ -94,16 +93,16 @@ void collect(const std::filesystem::path& directory, const std::filesystem::path
   check_output(output, files);
 
   ShapeCheck shapes;
-  MixtureCheck mixture;
+  ResultReader reader;
   io::write_collection(output, files.size(), [&](std::size_t index) {
-    Datasets datasets = read_results(files[index], mixture);
+    Datasets datasets = reader.read(files[index]);
     std::erase_if(datasets, is_bookkeeping);
     shapes.add(datasets, files[index]);
     datasets["gauge/configuration"] = {{}, std::vector{files[index].configuration}};
     return datasets;
   });
 
-  for (const std::string& warning : mixture.warnings()) log::warning(warning);
+  for (const std::string& warning : reader.warnings()) log::warning(warning);
   if (const auto uneven = shapes.uneven_measurements(); !uneven.empty()) {
     log::warning(fmt::format("some configurations lack all or part of {}; those entries are NaN",
                              fmt::join(uneven, ", ")));

@@ -9,7 +9,6 @@
 #include "base/log.hpp"
 #include "io/pending_file.hpp"
 #include "report/chain_section.hpp"
-#include "report/mixture.hpp"
 #include "report/results.hpp"
 #include "report/run_section.hpp"
 #include "report/section.hpp"
@@ -38,16 +37,16 @@ void write_results(const std::vector<io::ResultFile>& files, Page& page) {
                             solver_section(),
                             gauge_section(),
                             flow_section()};
-  MixtureCheck mixture;
+  ResultReader reader;
   for (const io::ResultFile& file : files) {
-    const Datasets results = read_results(file, mixture);
+    const Datasets results = reader.read(file);
     try {
       for (const auto& section : sections) section->add(file.configuration, results);
     } catch (const InputError& error) {
       throw InputError(file.path.string() + ": " + error.what());
     }
   }
-  for (const std::string& warning : mixture.warnings()) {
+  for (const std::string& warning : reader.warnings()) {
     log::warning(warning);
     page.highlight("Warning:", warning + ".");
   }

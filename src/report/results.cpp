@@ -6,7 +6,6 @@
 #include "campaign/stored_steps.hpp"
 #include "input/file_patterns.hpp"
 #include "io/result_file.hpp"
-#include "report/mixture.hpp"
 
 namespace modqcd::report {
 
@@ -25,12 +24,19 @@ std::vector<io::ResultFile> finished_results(const std::filesystem::path& direct
   return files;
 }
 
-Datasets read_results(const io::ResultFile& file, MixtureCheck& mixture) {
+Datasets ResultReader::read(const io::ResultFile& file) {
   Datasets results = io::read_result_file(file.path);
   if (StoredSteps::are_in(results)) {
-    mixture.add(file.configuration, StoredSteps::split(results, file.path));
+    mixture_.add(file.configuration, StoredSteps::split(results, file.path));
   }
+  tails_.add(results, file.path);
   return results;
+}
+
+std::vector<std::string> ResultReader::warnings() const {
+  std::vector<std::string> warnings = mixture_.warnings();
+  if (const auto warning = tails_.warning()) warnings.push_back(*warning);
+  return warnings;
 }
 
 std::vector<std::string> measurements_with(const Datasets& datasets, const std::string& leaf) {

@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "base/dataset.hpp"
+#include "campaign/unchecked_tails.hpp"
 #include "io/result_directory.hpp"
+#include "report/mixture.hpp"
 
 namespace modqcd::report {
 
@@ -13,10 +15,18 @@ namespace modqcd::report {
 /// left out. A missing directory or a damaged file is an InputError.
 std::vector<io::ResultFile> finished_results(const std::filesystem::path& directory);
 
-class MixtureCheck;
+/// Reads result files, and notes what whoever analyses them together should know.
+class ResultReader {
+ public:
+  /// Throws an InputError if the file lacks any dataset that its steps have stored.
+  Datasets read(const io::ResultFile& file);
 
-/// Throws an InputError if the file lacks any dataset that its steps have stored.
-Datasets read_results(const io::ResultFile& file, MixtureCheck& mixture);
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
+ private:
+  MixtureCheck mixture_;
+  UncheckedTails tails_;
+};
 
 /// The names of the measurements that have a dataset called `leaf`.
 std::vector<std::string> measurements_with(const Datasets& datasets, const std::string& leaf);

@@ -13,7 +13,7 @@ add_executable(mutation_test fields/mutation_test.cpp)
 target_link_libraries(mutation_test PRIVATE io_test_support)
 modqcd_test(io.mutation RANKS 1 COMMAND $<TARGET_FILE:mutation_test>)
 
-add_executable(result_file_test result_file_test.cpp)
+add_executable(result_file_test hdf5_child_test.cpp result_file_test.cpp)
 target_link_libraries(result_file_test PRIVATE modqcd_io modqcd_hdf5 GTest::gmock_main)
 modqcd_test(io.result_file COMMAND result_file_test)
 

@@ -107,6 +107,42 @@ class Version1Spellings(ResumeTest):
             self.assertIn(words, outcome.errors)
 
 
+class Version1HeavyQuarks(ResumeTest):
+    """The sample is what version 1 made of the case, whose middle slices it left at zero."""
+    WARNING = "/pion/correlator in results/unit.h5 falls below 1e-10"
+
+    def setUp(self) -> None:
+        super().setUp()
+        shutil.copyfile(ROOT / "tests/cases/heavy-2x2x2x128/job.toml", self.directory / "job.toml")
+        shutil.copytree(SAMPLES / "heavy-version-1", self.results)
+
+    def assert_warned_once(self, *arguments: str) -> None:
+        outcome = launch(arguments, ALONE, self.directory, limit=120)
+        self.assert_done(outcome)
+        self.assertEqual(outcome.errors.count(self.WARNING), 1, outcome.errors)
+        self.assertIn("run the job again in a new output.directory", outcome.errors)
+
+    def test_each_command_warns_of_the_tail(self) -> None:
+        self.assertEqual(read_datasets(self.results / "unit.h5")["pion/correlator"][0, 0, 0, 64], 0)
+        for command in [["run", "job.toml"], ["status", "job.toml"], ["report", "results"],
+                        ["collect", "results", "all.h5"]]:
+            self.assert_warned_once(*command)
+
+    def test_solving_again_for_another_measurement_does_not_hide_it(self) -> None:
+        mres = 'mres={type="ward", source="origin", quark="heavy"}'
+        for setting in [f"measure.{mres}", f"measure={{{mres.replace('mres', 'alone')}}}"]:
+            self.assertEqual(solves_in(self.run_job(setting)), 1)
+            self.assertTrue(all(read_datasets(self.results / "unit.h5")["solves/slice_residual"]
+                                == -1))
+        self.assertIn("falls below 1e-10", self.run_job().errors)
+
+    def test_the_remedy_ends_the_warning(self) -> None:
+        for _ in range(2):
+            outcome = self.run_job("output.directory=afresh")
+            self.assert_done(outcome)
+            self.assertNotIn("falls below", outcome.errors)
+
+
 class Version1Chain(ResumeTest):
     def setUp(self) -> None:
         super().setUp()

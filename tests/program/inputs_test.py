@@ -130,11 +130,73 @@ class Spellings(InputsTest):
         "measure.kaon.sink=point", "measure.loop.insertions=all", "measure.modes.operator=even_odd",
         "measure.keep.format=scidac", "measure.keep.precision=64", "measure.keep.layout=chroma"]
 
+    # Each table with only the keys that it needs, and then what the others are by default.
+    SMEAR = "{width=1, steps=2}"
+    AT_REST = "momenta=[[0, 0, 0]]"
+    PAIR = "source='point', quarks=['light', 'light']"
+    MORE_KINDS = {
+        "quark.z": ("mass=0.5, m5=1.8, ls=2, omega=[1, 0.5]", "omega=[[1, 0], [0.5, 0.0]]",
+                    "solver={tolerance=1e-8, slice_tolerance=1e-5, max_iterations=900, batch=1}"),
+        "quark.fat": ("mass=0.5, m5=1.8, ls=2, links={type='hyp'}, low_modes={count=4}",
+                      "links={type='hyp', steps=1, alpha1=0.75, alpha2=0.6, alpha3=0.3}",
+                      "low_modes={count=4, basis=30, max_restarts=100}"),
+        "quark.stout": ("mass=0.5, m5=1.8, ls=2, links={type='stout', rho=0.1, steps=1}",
+                        "links.spatial=false", "solver={}"),
+        "source.wall": ("type='wall', times=[0, 1], gauge_fix='coulomb'",
+                        "gauge_fix_tolerance=1e-14"),
+        "source.noise": (f"type='z2_wall', times=[0], seed=1, smear={SMEAR}",
+                         "smear.momentum=[0, 0.0, -0.0]"),
+        "source.waves": ("type='plane_wave', momenta=[[0, 0, 0, 0.5]], gauge_fix='landau'",
+                         "momenta=[[0.0, -0.0, 0, 0.5]]", "gauge_fix_tolerance=1e-14"),
+        "source.seq": (f"type='sequential', {PAIR}, separation=1, baryon='nucleon', flavour='u', "
+                       f"sink_smear={SMEAR}", "coherent=1", "momentum=[0, 0, 0]",
+                       f"sink_smear=[{SMEAR}, {SMEAR}]", "source=['point', 'point']"),
+        "source.modes": ("type='distillation', times=[0], vectors=2, "
+                         "links={type='ape', factor=2.5, steps=1}", "links.spatial=true"),
+        "measure.pion": (f"type='meson', source='noise', quarks=['z', 'fat'], sink_smear={SMEAR}",
+                         f"sink_smear=[{{width=1.0, steps=2, momentum=[0, 0, 0]}}, {SMEAR}]",
+                         "source=['noise', 'noise']"),
+        "measure.kaon": (f"type='meson', {PAIR}, sink='wall', gauge_fix='coulomb'",
+                         "gauge_fix_tolerance=1e-14"),
+        "measure.proton": (f"type='baryon', baryon='nucleon', {PAIR}", AT_REST, "sink=point"),
+        "measure.pair": (f"type='two_nucleon', {PAIR}", AT_REST, "sink=point"),
+        "measure.pions": ("type='two_pion', source='point', quark='light'", AT_REST),
+        "measure.form": ("type='three_point', source='seq', quark='light'", AT_REST,
+                         "insertions=all"),
+        "measure.vector": ("type='conserved_vector', source='point', quark='stout'", AT_REST,
+                           "currents=[['x', 'gx'], ['y', 'gy'], ['z', 'gz']]"),
+        "measure.mixing": ("type='four_quark', source='wall', quarks=['light', 'light'], "
+                           "separations=[1]", "source=['wall', 'wall']"),
+        "measure.vertex": ("type='vertex', source='waves', quark='light'", "pairs=[[0, 0]]",
+                           "twisted=false"),
+        "measure.slope": (f"type='feynman_hellmann', {PAIR}, insertions=['gt']", AT_REST,
+                          "flavour=quark", "insertion_momentum=[0, 0, 0]", "gammas=[['g5', 'g5']]"),
+        "measure.modes": ("type='eigenvalues', quark='light', count=2", "basis=27",
+                          "tolerance=1e-6", "held_by=solve", "max_restarts=100"),
+        "measure.distilled": ("type='meson', source='modes', quarks=['light', 'light']", AT_REST,
+                              "gammas=[['g5', 'g5']]"),
+        "measure.phi": ("type='elementals', source='modes'", AT_REST),
+    }
+
+    def assert_resumes_unchanged(self, plain: list[str], written_out: list[str]) -> None:
+        self.assert_done(self.run_job(*plain))
+        before = {file: file.read_bytes() for file in self.results.glob("*.h5")}
+        self.assert_done(self.run_job(*plain, *written_out))
+        self.assertEqual({file: file.read_bytes() for file in self.results.glob("*.h5")}, before)
+
     def test_defaults_may_be_written_out(self) -> None:
-        self.assert_done(self.run_job(*self.PLAIN))
-        before = self.result.read_bytes()
-        self.assert_done(self.run_job(*self.PLAIN, *self.WRITTEN_OUT))
-        self.assertEqual(self.result.read_bytes(), before)
+        self.assert_resumes_unchanged(self.PLAIN, self.WRITTEN_OUT)
+
+    def test_the_defaults_of_the_other_kinds_too(self) -> None:
+        self.assert_resumes_unchanged(
+            [f"{name}={{{keys[0]}}}" for name, keys in self.MORE_KINDS.items()],
+            [f"{name}.{key}" for name, keys in self.MORE_KINDS.items() for key in keys[1:]]
+            + ["solver={slice_tolerance=1e-5, on_failure='stop'}", "gauge.lattice=[2, 2, 2, 2]"])
+
+    def test_the_defaults_of_a_chain_too(self) -> None:
+        self.write_job(CHAIN)
+        self.assert_resumes_unchanged([FLOW], [
+            "hmc.start=cold", "hmc.integrator=omelyan4", "hmc.length=1", "hmc.precision=64"])
 
     def test_a_difference_is_named(self) -> None:
         self.assert_done(self.run_job())
@@ -144,8 +206,25 @@ class Spellings(InputsTest):
                 ("solver.tolerance=1e-10", "solver.tolerance was 1e-08 and is 1e-10"),
                 ("measure.pion.gammas=all", 'gammas was [["g5", "g5"]] and is "all"'),
                 ("source.point.smear={width=1, steps=2}", "smear.steps was not given and is 2"),
+                (f"measure.pion.sink_smear=[{self.SMEAR}, {self.SMEAR}]",
+                 "sink_smear was not given and is {steps = 2, width = 1}"),
                 ("source.point.positions=[[0, 0, 0, 0]]", "was [[1, 0, 0, 1]] and is [[0, 0, 0")]:
             self.assert_refused(self.run_job(change), words)
+
+
+class LargeFolders(InputsTest):
+    def test_storing_a_propagator_does_not_list_its_folder(self) -> None:
+        strace = ["strace", "-f", "-y", "-e", "trace=getdents64", "-o", self.directory / "calls"]
+        if not shutil.which("strace") or subprocess.run([*strace, "true"], check=False).returncode:
+            self.skipTest("system calls cannot be traced here")
+        settings = ['measure={keep={type="store", source="point", quark="light", '
+                    'file="kept/{index}"}}', "source.point.positions={random=3, seed=1}"]
+        subprocess.run([*strace, PROGRAM, *self.job_arguments(*settings)], cwd=self.directory,
+                       capture_output=True, timeout=120, check=True)
+        self.assertEqual(len(list((self.directory / "kept").iterdir())), 3)
+        calls = (self.directory / "calls").read_text("utf-8")
+        self.assertIn("/kept/.modqcd-", calls)
+        self.assertNotIn("/kept>", calls)
 
 
 class ReadOnly(InputsTest):

@@ -55,6 +55,7 @@ Status find_status(const Job& job) {
         status.measurements[entry.name].add(left.steps[step]);
     }
   }
+  store.warn_of_tails();
   std::ifstream skip_list(store.directory().skip_list());
   for (std::string line; std::getline(skip_list, line);) status.skipped.push_back(line);
   return status;

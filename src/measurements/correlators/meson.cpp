@@ -14,8 +14,10 @@ namespace {
 /// If the sink's operator is the source's own, the number of places at which the source puts it.
 std::optional<SiteIndex> mirrored_points(const Parameter& table, bool has_wall_sink,
                                          const TaskSetup& setup) {
-  if (table.at("source").is_list()) return std::nullopt;
-  const Parameter& source = table_named_by(table.at("source"), setup.job, "source");
+  const Parameter& names = table.at("source");
+  if (names.is_list() && names.items()[0].text() != names.items()[1].text()) return std::nullopt;
+  const Parameter& source =
+      table_named_by(names.is_list() ? names.items()[0] : names, setup.job, "source");
   const auto setting = [](const Parameter& in, std::string_view key) {
     const Parameter* value = in.find(key);
     return value != nullptr ? value->canonical() : "";

@@ -54,8 +54,12 @@ LanczosSettings read_lanczos(const Parameter& table, SiteIndex dimension) {
   if (settings.tolerance < smallest_tolerance || settings.tolerance >= 1) {
     tolerance.refuse(fmt::format("must lie between {} and 1", smallest_tolerance));
   }
-  if (const Parameter* basis = table.find("basis")) {
-    settings.basis = basis->integer(LanczosSettings::smallest_basis(settings.count), room);
+  const int usual_basis = settings.basis_size();
+  const Parameter& basis = table.at_or("basis", usual_basis);
+  if (table.find("basis") != nullptr) {
+    settings.basis =
+        basis.integer(LanczosSettings::smallest_basis(settings.count), std::max(room, usual_basis));
+    basis.resolve_to(settings.basis_size());  // which is rounded up to whole blocks
   }
   if (const Parameter* limit = table.find("max_restarts"))
     settings.max_restarts = limit->integer(0);

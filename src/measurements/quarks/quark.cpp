@@ -56,6 +56,7 @@ void read_omega(const Parameter& list, QuarkAction& action) {
     omega.push_back(item.is_list() ? std::complex(item.items(2)[0].real(), item.items(2)[1].real())
                                    : item.real());
     if (omega.back() == 0.0) item.refuse("must not be zero");
+    if (omega.back().imag() == 0) item.resolve_to(omega.back().real());
   }
   const auto count_near = [&](std::complex<double> z) {
     return std::ranges::count_if(omega, [&](auto w) { return std::abs(w / z - 1.0) < 1e-12; });

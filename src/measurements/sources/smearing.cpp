@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -9,6 +10,17 @@ namespace modqcd {
 namespace {
 
 constexpr int most_steps = 100000;
+
+/// A table that has been read, without the defaults that are written out in it.
+Parameter::Literal without_defaults(const Parameter& table) {
+  Parameter::Table entries;
+  for (const Parameter& entry : table.entries()) {
+    if (table.canonical({entry.key()}) != table.canonical()) entries.entries.push_back(entry);
+  }
+  Parameter::Literal plain;
+  plain.value = std::move(entries);
+  return plain;
+}
 
 }  // namespace
 
@@ -35,6 +47,10 @@ std::vector<Smearing> Smearing::read_each(const Parameter& table, std::string_vi
   std::vector<Smearing> each;
   for (std::size_t quark = 0; own != nullptr && quark < count; ++quark) {
     each.push_back(Smearing(own->is_list() ? own->items(count)[quark] : *own, setup));
+  }
+  const auto is_as_first = [&](const Smearing& one) { return one.identity_ == each[0].identity_; };
+  if (own != nullptr && own->is_list() && std::ranges::all_of(each, is_as_first)) {
+    own->resolve_to(without_defaults(own->items().front()));
   }
   return each;
 }
