@@ -57,4 +57,17 @@ std::string differences(const MeasurementKeys& old, const MeasurementKeys& now,
   return fmt::format(" ({})", fmt::join(named, "; "));
 }
 
+bool differ_in_momenta(const MeasurementKeys& old, const MeasurementKeys& now,
+                       const std::string& task) {
+  const std::string name = measurement_of(task);
+  if (!old.contains(name) || !now.contains(name)) return false;
+  const auto momenta_in = [](ResolvedKeys keys) {
+    std::erase_if(keys, [](const auto& entry) {
+      return !entry.first.ends_with(".momenta") && !entry.first.ends_with(".pairs");
+    });
+    return keys;
+  };
+  return momenta_in(old.at(name)) != momenta_in(now.at(name));
+}
+
 }  // namespace modqcd

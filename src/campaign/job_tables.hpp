@@ -43,4 +43,8 @@ std::string measurement_of(const std::string& task);
 std::string differences(const MeasurementKeys& old, const MeasurementKeys& now,
                         const std::string& task = {});
 
+/// Whether the measurement of `task` has other `momenta`, or other `pairs` of them, in any table.
+bool differ_in_momenta(const MeasurementKeys& old, const MeasurementKeys& now,
+                       const std::string& task);
+
 }  // namespace modqcd

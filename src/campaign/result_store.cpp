@@ -283,13 +283,23 @@ void ResultStore::check_other(const io::ResultFile& other) {
   }
   for (const auto& [name, physics] : stored.physics) {
     const auto planned = fingerprints_.physics.find(name);
-    if (planned == fingerprints_.physics.end() || planned->second == physics) continue;
+    if (planned == fingerprints_.physics.end()) continue;
+    if (planned->second == physics && !drops_momenta(stored, name)) continue;
     throw InputError(fmt::format(
         "{} holds '{}' with other parameters, quarks, tolerances or sources than this job gives "
         "it{}, and one directory holds one ensemble. Nothing was changed; give what has changed a "
         "new name, or use another output.directory",
         other.path.string(), name, changed_keys(stored, name)));
   }
+}
+
+/// Some lists of momenta may grow like source positions, but they must not be exchanged like them:
+/// a mean over configurations would mix different quantities.
+bool ResultStore::drops_momenta(const StoredSteps& stored, const std::string& task) const {
+  if (!job_.tables || !differ_in_momenta(stored.keys, job_.tables->keys, task)) return false;
+  return std::ranges::any_of(stored.steps, [&](const StoredStep& step) {
+    return step.task == task && !fingerprints_.step_numbers.contains(step.fingerprint);
+  });
 }
 
 /// A task that is no measurement has no keys of its own, so those of all are compared.

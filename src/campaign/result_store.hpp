@@ -68,6 +68,7 @@ class ResultStore {
   [[nodiscard]] std::vector<StoredSteps> read_pieces(int configuration, bool is_survey);
   void check(const StoredSteps& stored, int configuration, const std::filesystem::path& holder);
   void check_other(const io::ResultFile& other);
+  [[nodiscard]] bool drops_momenta(const StoredSteps& stored, const std::string& task) const;
   [[nodiscard]] std::string changed_keys(const StoredSteps& stored, const std::string& task) const;
   void keep_earlier_form(int configuration) const;
   void take_planned(StoredSteps& stored, FinishedSteps& steps) const;

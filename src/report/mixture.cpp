@@ -18,6 +18,31 @@ void MixtureCheck::add(const std::string& configuration, StoredSteps stored) {
   files_.push_back({configuration, std::move(stored)});
 }
 
+void MixtureCheck::add_momenta(const std::string& configuration, const Datasets& results) {
+  for (const auto& entry : results) {
+    const std::string& path = entry.first;
+    if (!path.ends_with("/momenta")) continue;
+    const Momenta now{configuration, entry.second.values};
+    Momenta& longest = longest_momenta_.try_emplace(path, now).first->second;
+    const auto compare = [&]<class Values>(const Values& values) {
+      const auto* known = std::get_if<Values>(&longest.values);
+      if (known == nullptr) return;
+      const auto [own, other] = std::ranges::mismatch(values, *known);
+      if (own == values.end()) return;
+      if (other == known->end()) {
+        longest = now;
+        return;
+      }
+      momenta_warnings_.try_emplace(
+          measurement_of(path),
+          fmt::format("/{} of {} are not those of {}, or have another order; run one job on "
+                      "both before you average over them",
+                      path, configuration, longest.configuration));
+    };
+    std::visit(compare, now.values);
+  }
+}
+
 std::vector<std::string> MixtureCheck::warnings() const {
   std::map<std::string, std::string> by_measurement;  // and the lattice's under no name
   std::map<std::string, const File*> first;
@@ -46,6 +71,7 @@ std::vector<std::string> MixtureCheck::warnings() const {
                             differences(model.stored.keys, file.stored.keys, name)));
     }
   }
+  by_measurement.insert(momenta_warnings_.begin(), momenta_warnings_.end());
   std::vector<std::string> warnings;
   for (const auto& entry : by_measurement) warnings.push_back(entry.second);
   return warnings;

@@ -29,6 +29,7 @@ Datasets ResultReader::read(const io::ResultFile& file) {
   if (StoredSteps::are_in(results)) {
     mixture_.add(file.configuration, StoredSteps::split(results, file.path));
   }
+  mixture_.add_momenta(file.configuration, results);
   tails_.add(results, file.path);
   return results;
 }

@@ -92,6 +92,44 @@ class Mixtures(InputsTest):
             self.assert_refused(self.run_job(*settings, change), "lat.1.h5", words)
         self.assert_done(self.run_job(*settings))
 
+    def test_other_momenta_on_another_configuration(self) -> None:
+        def job(name: str, momenta: str, *more: str) -> Outcome:
+            return self.run_job(
+                f"gauge.files={name}", "source.modes={type='distillation', times=[0], vectors=2}",
+                "source.waves={type='plane_wave', gauge_fix='none', "
+                "momenta=[[0, 0, 0, 0.5], [1, 0, 0, 0.5]]}",
+                f"measure={{phi={{type='elementals', source='modes', momenta={momenta}}}, "
+                "vertex={type='vertex', source='waves', quark='light'}}", *more)
+
+        shutil.copyfile(self.directory / "lat.1", self.directory / "lat.2")
+        self.assert_done(job("lat.1", "[[0, 0, 0]]"))
+        self.assert_refused(job("lat.2", "[[1, 0, 0]]"), "momenta was [[0, 0, 0]] and is [[1, 0")
+        for change in ["source.waves.momenta=[[0, 1, 0, 0.5]]", "measure.vertex.pairs=[[0, 1]]"]:
+            self.assert_refused(job("lat.2", "[[0, 0, 0]]", change), change.split("=")[0] + " was")
+        grown = "[[1, 0, 0], [0, 0, 0]]"
+        self.assert_done(job("lat.2", grown))
+        words = "/phi/momenta of lat.2 are not those of lat.1"
+        self.assertIn(words, self.command("collect", "results", "all.h5").errors)
+        self.assert_done(job("lat.*", grown))
+        self.assertEqual(self.command("collect", "results", "all.h5").errors, "")
+
+    def test_a_propagator_file_of_other_noise_links_or_boundary_signs(self) -> None:
+        noise = "source.noise={type='z2_volume', hits=1, seed=1}"
+        self.assert_done(self.run_job(
+            noise, "quark.light.boundary=[1, 1, 1, 1]",
+            "measure={keep={type='store', source='noise', quark='light', file='kept'}}"))
+        load = [noise, "quark.light={file='kept', boundary=[1, 1, 1, 1]}",
+                "measure={loop={type='loop', source='noise', quark='light'}}"]
+        outcome = self.run_job(*load, "source.noise.time_dilution=1", "output.directory=same")
+        self.assert_done(outcome)
+        self.assertNotIn("warning", outcome.errors)
+        self.assert_done(self.command("convert", "lat.1", "other", "--format", "nersc"))
+        for change, words in [("gauge.files=other", "kept was solved on another gauge file"),
+                              ("source.noise.seed=2", "kept was solved from the source {seed = 1"),
+                              ("quark.light.boundary=[1, 1, 1, -1]", "boundary = [1, 1, 1, 1]")]:
+            outcome = self.run_job(*load, change, f"output.directory={change[0]}")
+            self.assertIn(words, outcome.errors)
+
     def test_positions_from_a_source_that_changed(self) -> None:
         def model(table: str) -> list[str]:
             return [f'source={{model={table}, point={{type="point", positions="model"}}}}',
@@ -142,6 +180,7 @@ class Spellings(InputsTest):
                       "low_modes={count=4, basis=30, max_restarts=100}"),
         "quark.stout": ("mass=0.5, m5=1.8, ls=2, links={type='stout', rho=0.1, steps=1}",
                         "links.spatial=false", "solver={}"),
+        "source.two": ("type='point', positions=[[0, 0, 0, 0], [1, 0, 0, 0]]",),
         "source.wall": ("type='wall', times=[0, 1], gauge_fix='coulomb'",
                         "gauge_fix_tolerance=1e-14"),
         "source.noise": (f"type='z2_wall', times=[0], seed=1, smear={SMEAR}",
@@ -160,7 +199,7 @@ class Spellings(InputsTest):
                          "gauge_fix_tolerance=1e-14"),
         "measure.proton": (f"type='baryon', baryon='nucleon', {PAIR}", AT_REST, "sink=point"),
         "measure.pair": (f"type='two_nucleon', {PAIR}", AT_REST, "sink=point"),
-        "measure.pions": ("type='two_pion', source='point', quark='light'", AT_REST),
+        "measure.pions": ("type='two_pion', source='two', quark='light'", AT_REST),
         "measure.form": ("type='three_point', source='seq', quark='light'", AT_REST,
                          "insertions=all"),
         "measure.vector": ("type='conserved_vector', source='point', quark='stout'", AT_REST,

@@ -54,6 +54,9 @@ struct Side {
 Side read_side(const Parameter& table, int side, TaskSetup& setup) {
   const Parameter& sources = table.at("source");
   const Parameter& source = sources.is_list() ? sources.items(2)[side] : sources;
+  if (sources.is_list() && source.text() == sources.items(2)[1 - side].text()) {
+    sources.resolve_to(std::string_view(source.text()));
+  }
   const Propagators first(table.at("quarks").items(2)[0], source, setup);
   const Propagators second(table.at("quarks").items(2)[1], source, setup);
   std::string task = fmt::format("open meson/{}/{}", first.field(0).task, second.field(0).task);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
+#include <optional>
 #include <set>
 #include <utility>
 
@@ -38,11 +40,16 @@ void check_origin(const std::string& file, const std::string& record_xml,
                                to_string(origin, ", ")));
 }
 
+/// Empty unless `store` wrote the file.
+std::string_view our_label(const io::FieldMetadata& metadata, std::string_view tag) {
+  if (!io::xml_value(metadata.file_xml, "modqcd")) return {};
+  return io::xml_value(metadata.file_xml, tag).value_or("");
+}
+
 /// It is no error, since the same links may lie in a file of another format.
 void warn_of_other_links(const std::string& file, const io::FieldHeader& header,
                          const TaskContext& context) {
-  const auto ours = io::xml_value(header.metadata.file_xml, "modqcd");
-  const auto stated = io::xml_value(ours.value_or(""), "gauge").value_or("");
+  const std::string_view stated = our_label(header.metadata, "gauge");
   const std::filesystem::path& links = context.configuration().gauge_file;
   if (stated.empty() || links.empty()) return;
   if (stated == io::gauge_file_fingerprint(links, context.lattice().extents())) return;
@@ -60,7 +67,10 @@ class LoadTask : public Task {
         dataset_(dataset_text(table), quark.name, source_name.text(), source_),
         may_be_skipped_(quark.solver.skips_failures),
         parameters_(quark.identity +
-                    table_named_by(source_name, setup.job, "source").at("type").text()) {
+                    table_named_by(source_name, setup.job, "source").at("type").text()),
+        quark_(quark) {
+    const Parameter& source = table_named_by(source_name, setup.job, "source");
+    if (source.find("seed") != nullptr) noise_label_.emplace(source, setup);
     file_.check_words(table.at("file"));
     if (const Parameter* dataset = table.find("dataset")) dataset_.check_words(*dataset);
     PropagatorPattern(table.at("file").text() + '\n' + dataset_text(table), quark.name,
@@ -107,12 +117,46 @@ class LoadTask : public Task {
         io::read_field_file(file, lattice, selection(configuration, index, lattice.extents()),
                             stop_on_request(context));
     check_origin(file, stored.header.metadata.record_xml, source_.origin(configuration, index));
-    if (lattice.communicator.is_leader()) warn_of_other_links(file, stored.header, context);
+    if (lattice.communicator.is_leader()) {
+      warn_of_other_links(file, stored.header, context);
+      warn_of_other_boundary(file, stored.header.metadata);
+      warn_of_other_noise(file, stored.header.metadata, index);
+    }
     context.record_checksum(io::field_checksum(stored.records, lattice));
     context.set_output(0, propagator_object().unpack(lattice, stored.records));
   }
 
  private:
+  // These two are no errors, since a meson's correlator needs neither the signs nor the noise.
+
+  void warn_of_other_boundary(const std::string& file, const io::FieldMetadata& metadata) const {
+    const auto stated =
+        io::parse_four_integers(io::xml_value(metadata.record_xml, "boundary").value_or(""));
+    Coordinate signs{};
+    for (int mu = 0; mu < dimensions; ++mu) signs[mu] = quark_.boundary_sign(mu);
+    if (!stated || *stated == signs || has_warned_of_boundary_.test_and_set()) return;
+    log::warning(fmt::format(
+        "{} was solved with boundary = [{}], but quark.{} has [{}], which gives baryons wrong "
+        "signs; give that quark the file's boundary",
+        file, to_string(*stated, ", "), quark_.name, to_string(signs, ", ")));
+  }
+
+  void warn_of_other_noise(const std::string& file, const io::FieldMetadata& metadata,
+                           int index) const {
+    const std::string_view stated = our_label(metadata, "source");
+    if (!noise_label_ || stated.empty()) return;
+    const auto text_of = [](const std::string& xml) {
+      return std::string(io::xml_value(xml, "source").value_or(""));
+    };
+    const std::string wanted = text_of(noise_label_->xml(index));
+    if (stated == wanted || stated == text_of(noise_label_->former_xml(index))) return;
+    if (has_warned_of_noise_.test_and_set()) return;
+    log::warning(fmt::format(
+        "{} was solved from the source {}, but the job's is {}; a measurement that uses the noise "
+        "itself, such as a loop, is wrong unless the source has the same name, table and order",
+        file, stated, wanted));
+  }
+
   static std::string dataset_text(const Parameter& table) {
     const Parameter* dataset = table.find("dataset");
     return dataset != nullptr ? dataset->text() : "";
@@ -128,6 +172,10 @@ class LoadTask : public Task {
   PropagatorPattern dataset_;
   bool may_be_skipped_;
   std::string parameters_;
+  Quark quark_;
+  std::optional<SourceLabel> noise_label_;  ///< if the source is random
+  mutable std::atomic_flag has_warned_of_boundary_;
+  mutable std::atomic_flag has_warned_of_noise_;
 };
 
 }  // namespace
@@ -169,6 +217,17 @@ std::string PropagatorPattern::operator()(const Configuration& configuration, in
 
 std::string PropagatorPattern::identity(int index) const {
   return fill(text_, "", quark_, source_name_, index, {});
+}
+
+SourceLabel::SourceLabel(const Parameter& table, const TaskSetup& setup)
+    : as_written_(table.as_written({"positions", "times", "hits"})) {
+  const TaskGraph::Entry& entry = setup.tasks[*setup.tasks.find(source_task_name(table.key()))];
+  source_ = entry.task.get();
+  resolved_ = entry.parameters;
+}
+
+std::string SourceLabel::element(const std::string& table, int index) const {
+  return io::xml_element("source", io::xml_escaped(table + " " + source_->identity(index)));
 }
 
 io::Progress stop_on_request(const TaskContext& context) {

@@ -35,6 +35,23 @@ class PropagatorPattern {
   const SourceTask& source_;
 };
 
+/// The element by which a stored propagator names its source.
+class SourceLabel {
+ public:
+  SourceLabel(const Parameter& table, const TaskSetup& setup);
+
+  [[nodiscard]] std::string xml(int index) const { return element(resolved_, index); }
+  /// Version 1 had the table as it was written.
+  [[nodiscard]] std::string former_xml(int index) const { return element(as_written_, index); }
+
+ private:
+  [[nodiscard]] std::string element(const std::string& table, int index) const;
+
+  const Task* source_ = nullptr;
+  std::string resolved_;
+  std::string as_written_;
+};
+
 /// Lets a job that is told to stop abandon a file between two slabs.
 io::Progress stop_on_request(const TaskContext& context);
 

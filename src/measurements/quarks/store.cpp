@@ -124,18 +124,16 @@ class StoreTask : public Task {
       : propagators_(table.at("quark"), table.at("source"), setup),
         options_(read_write_options(table)),
         file_(file_pattern(table, setup, options_.format), table.at("quark").text(),
-              table.at("source").text(), propagators_.source()) {
+              table.at("source").text(), propagators_.source()),
+        source_label_(table_named_by(table.at("source"), setup.job, "source"), setup) {
     if (!propagators_.quark().is_solved_here) {
       table.at("quark").refuse(
           "names a quark that this job does not solve; 'modqcd convert "
           "--propagator' changes the format of a stored one");
     }
-    const Parameter& source = table_named_by(table.at("source"), setup.job, "source");
-    source_kind_xml_ = source_kind_xml(source);
-    source_parameters_ = setup.tasks[*setup.tasks.find(source_task_name(source.key()))].parameters;
+    source_kind_xml_ = source_kind_xml(table_named_by(table.at("source"), setup.job, "source"));
     quark_as_written_ =
         table_named_by(table.at("quark"), setup.job, "quark").as_written({"solver", "low_modes"});
-    source_as_written_ = source.as_written({"positions", "times", "hits"});
     check_files(table, setup);
   }
 
@@ -170,7 +168,7 @@ class StoreTask : public Task {
       // In the result directory, the job itself keeps changed physics apart.
       if (!has_default_names_) {
         check_replaceable(file, options.metadata,
-                          tables_xml(quark_as_written_, source_as_written_, index));
+                          quark_xml(quark_as_written_) + source_label_.former_xml(index));
       }
       std::error_code reported_by_the_write;
       std::filesystem::create_directories(file.parent_path(), reported_by_the_write);
@@ -201,11 +199,8 @@ class StoreTask : public Task {
     }
   }
 
-  [[nodiscard]] std::string tables_xml(const std::string& quark, const std::string& source,
-                                       int index) const {
-    return xml_element("quark", io::xml_escaped(quark)) +
-           xml_element("source",
-                       io::xml_escaped(source + " " + propagators_.source().identity(index)));
+  static std::string quark_xml(const std::string& table) {
+    return xml_element("quark", io::xml_escaped(table));
   }
 
   [[nodiscard]] io::FieldMetadata metadata(const TaskContext& context, int index,
@@ -217,7 +212,7 @@ class StoreTask : public Task {
     const std::string gauge =
         io::gauge_file_fingerprint(configuration.gauge_file, context.lattice().extents());
     const std::string ours = xml_element("version", MODQCD_VERSION) +
-                             tables_xml(propagators_.quark().identity, source_parameters_, index) +
+                             quark_xml(propagators_.quark().identity) + source_label_.xml(index) +
                              xml_element("gauge", gauge);
     return {declaration + xml_element("propagator", xml_element("modqcd", ours)),
             declaration +
@@ -231,11 +226,10 @@ class StoreTask : public Task {
   Propagators propagators_;
   io::WriteOptions options_;
   PropagatorPattern file_;
+  SourceLabel source_label_;
   bool has_default_names_ = true;
   std::string source_kind_xml_;
-  std::string source_parameters_;
   std::string quark_as_written_;
-  std::string source_as_written_;
   std::string obstacle_;  ///< to writing the files, if any
 };
 
