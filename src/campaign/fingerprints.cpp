@@ -89,7 +89,8 @@ Fingerprints::Fingerprints(const Job& job)
       physics_in_version_1[entry.name] = tables_fingerprint(job.tasks, behind[task]);
     }
     if (declaration.only_moves_fields) behind[task].erase(task);
-    // What serves a whole configuration has no source position for its identity.
+    // Identities stay out, since they hold source positions. A task that runs once for a whole
+    // configuration has none, and its identity is physics, such as the quark of its eigenvalues.
     const bool is_whole = declaration.shares_outputs && declaration.steps > 0;
     physics[entry.name] =
         tables_fingerprint(job.tasks, behind[task], is_whole ? entry.task->identity(0) : "");

@@ -309,7 +309,7 @@ std::string ResultStore::changed_keys(const StoredSteps& stored, const std::stri
                      stored.keys.contains(measurement_of(task)) ? task : "");
 }
 
-/// A new form of a file cannot take over all that a user may have added to it.
+/// Copies a result file before it is rewritten, which may lose some of what a user has added.
 void ResultStore::keep_earlier_form(int configuration) const {
   const fs::path path = directory_.result(at(configuration).name);
   const fs::path copy = io::next_numbered_file(directory_.edited(at(configuration).name), ".h5");

@@ -36,7 +36,8 @@ bool StepInputs::Content::admits(const Content& other) const {
          link_averages.empty() || other.link_averages.empty();
 }
 
-/// A damaged line matches nothing, and so only costs a second reading.
+/// The line of checked.txt which says that the file with this stamp had this content. A damaged
+/// line matches nothing, and so only costs a second reading.
 std::string StepInputs::Content::line_for(const std::string& stamp) const {
   return io::fingerprint(
       stamp + " " + (checksum.empty() ? fmt::to_string(fmt::join(link_averages, " ")) : checksum));
@@ -134,7 +135,7 @@ const Configuration& StepInputs::at(int configuration) const {
   return job_.ensemble.configurations[configuration];
 }
 
-/// A plan repeats the steps of a task without a role.
+/// A plan may hold one step several times, if its task has no role. The first stands for all.
 int StepInputs::first_alike(int step) const {
   return fingerprints_.step_numbers.at(fingerprints_.steps[step]);
 }
@@ -144,7 +145,8 @@ fs::path StepInputs::file_of(Item step) const {
   return job_.tasks[planned.task].task->file_read(at(step.configuration), planned.index);
 }
 
-/// This notices most replacements at once, without reading the links.
+/// Compares the gauge file's size and ends with those that `holder` has stored. This notices most
+/// replacements at once, without reading the links.
 void StepInputs::check_gauge_file(int configuration, const StoredSteps& stored,
                                   const fs::path& holder) {
   std::string& known = files_[configuration].gauge_fingerprint;

@@ -43,7 +43,7 @@ class StepInputs {
   /// What a step must find in its file.
   struct Content {
     std::string checksum{};               ///< empty if only version 1 has read it
-    std::vector<double> link_averages{};  ///< which version 1 has in its place
+    std::vector<double> link_averages{};  ///< plaquette and link trace, for version 1
     std::filesystem::path holder{};       ///< has results that rest on it; empty if none has
 
     [[nodiscard]] bool admits(const Content& other) const;

@@ -138,7 +138,7 @@ void compare_checksums(const Datasets& datasets, const fs::path& path) {
   }
 }
 
-/// Damage may take any one name away, so results are known by any of several.
+/// Damage may spoil the name of a dataset, so any one of three marks a file as results.
 Hdf5Content content_of(const Handle& file, std::uint64_t size) {
   constexpr std::uint64_t largest_empty_file = 4096;
   const std::vector<std::string> paths = hdf5::dataset_paths(file);
