@@ -33,7 +33,8 @@ template <class T>
 std::string checksum_of(const std::vector<T>& values) {
   if constexpr (std::is_same_v<T, std::string>) {
     std::string joined;
-    for (const std::string& text : values) joined.append(text.c_str()).push_back('\0');
+    // HDF5 ends a text at its first null.
+    for (const std::string& text : values) joined.append(text, 0, text.find('\0')).push_back('\0');
     return fingerprint(joined);
   } else {
     return fingerprint({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});

@@ -14,11 +14,11 @@ SOLVED = {"zmoebius": ["z"], "spectrum": ["light"] * 3, "four-quark": ["light", 
 class CaseTest(ProgramTest):
     def check(self, case: str, groups: Launch) -> None:
         folder = ROOT / "tests/cases" / case
-        arguments = ["run", "job.toml", "--set", f"output.directory={self.results}"]
+        arguments = ["run", "job.toml", "--set", f"output.directory={self.results / case}"]
         self.assert_done(launch(arguments, groups, folder, limit=600))
 
         expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
-        found = read_datasets(self.results / f"{case.split('-')[-1]}.nersc.h5")
+        found = read_datasets(self.results / case / f"{case.split('-')[-1]}.nersc.h5")
         for name, values in expected["datasets"].items():
             wanted = np.array(values["re"]) + 1j * np.array(values.get("im", 0))
             self.assert_close(found[name[1:]], wanted, expected["tolerance"], name)

@@ -115,8 +115,8 @@ void read_solver(const Parameter& table, SolverTable& solver) {
   settings.tolerance = tolerance.positive_real();
   if (settings.tolerance >= 1) tolerance.refuse("must be less than 1");
   if (settings.slice_tolerance || table.find("slice_tolerance") != nullptr) {
-    settings.slice_tolerance =
-        table.at_or("slice_tolerance", slice_tolerance(settings)).positive_real();
+    const double inherited = settings.slice_tolerance.value_or(slice_tolerance(settings));
+    settings.slice_tolerance = table.at_or("slice_tolerance", inherited).positive_real();
   }
   if (const Parameter* limit = table.find("max_iterations")) {
     settings.max_iterations = limit->integer(1);

@@ -37,15 +37,15 @@ GIVES((std::array{ExitStatus::done, ExitStatus::failed, ExitStatus::bad_input,
                   ExitStatus::stopped_early}[0]),
       ExitStatus);
 static_assert(std::derived_from<Error, std::runtime_error>);
-GIVES((Error(an<std::string>())), Error);
-GIVES((Error(an<std::string>(), an<ExitStatus>())), Error);
+static_assert(std::constructible_from<Error, std::string>);
+static_assert(std::constructible_from<Error, std::string, ExitStatus>);
 GIVES((an<const Error>().status()), ExitStatus);
 static_assert(std::derived_from<InputError, Error>);
-GIVES((InputError(an<std::string>())), InputError);
+static_assert(std::constructible_from<InputError, std::string>);
 static_assert(std::derived_from<SolveError, Error>);
-GIVES((SolveError(an<std::string>())), SolveError);
+static_assert(std::constructible_from<SolveError, std::string>);
 static_assert(std::derived_from<StoppedEarly, Error>);
-GIVES((StoppedEarly(an<std::string>())), StoppedEarly);
+static_assert(std::constructible_from<StoppedEarly, std::string>);
 
 // geometry
 GIVES((dimensions), int);
