@@ -21,10 +21,10 @@ struct SolverSettings {
   int max_iterations = 100000;
   /// Of the iterations between reliable updates. Half by default.
   std::optional<SolverPrecision> precision{};
-  /// Right-hand sides solved together, 1 to 12; memory grows in proportion. By default 1.
+  /// Right-hand sides solved together, 1 to 12. By default 1 on a GPU and 4 on a CPU.
   std::optional<int> batch{};
-  /// On the residual of each time slice, relative to the solution there. By default a thousand
-  /// times `tolerance`; infinity asks for nothing.
+  /// On the residual of each time slice, relative to the solution there. The default follows from
+  /// `tolerance`, and 1 or more asks for nothing.
   std::optional<double> slice_tolerance{};
 
   bool operator==(const SolverSettings&) const = default;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 #include <optional>
+#include <utility>
 
 #include "base/errors.hpp"
 #include "base/stopwatch.hpp"
@@ -20,8 +21,9 @@
 namespace modqcd {
 namespace {
 
+/// A CPU group has many small boxes, so its messages are worth sharing among columns.
 int batch_size(const SolverSettings& settings) {
-  return settings.batch.value_or(1);
+  return settings.batch.value_or(back_end().is_gpu ? 1 : 4);
 }
 
 void check_arguments(const GaugeField& links, const QuarkAction& action,
@@ -91,7 +93,7 @@ class PropagatorSolver::Implementation {
     for (int first = 0; first < request.columns; first += batch_size(settings_)) {
       const Stopwatch watch;
       const int count = std::min(batch_size(settings_), request.columns - first);
-      if (count < batch_size(settings_)) d_.workspace()->trim();  // its blocks are too wide
+      if (std::exchange(block_columns_, count) != count) forget_blocks();
       for (int i = 0; i < count; ++i) request.make_source(first + i, sources_[i]);
       const Walls walls(d_, std::span(sources_).first(count));
       const auto [psi, residuals, iterations] = inverters.even_odd.solve_for(
@@ -106,9 +108,7 @@ class PropagatorSolver::Implementation {
       }
     }
     if (ward) report.ward = ward->sums();
-    const bool ends_as_it_began = inverters.cg.precision() == inner_precision(settings_) &&
-                                  request.columns % batch_size(settings_) == 0;
-    if (!ends_as_it_began) forget_blocks();
+    if (inverters.cg.precision() != inner_precision(settings_)) forget_blocks();
     return report;
   }
 
@@ -171,6 +171,7 @@ class PropagatorSolver::Implementation {
   DomainWallOperator d_;
   std::vector<FermionField> sources_;
   FermionField quark_;
+  int block_columns_ = 0;  ///< of those in the workspace
 };
 
 PropagatorSolver::PropagatorSolver(const GaugeField& links, const QuarkAction& action,
