@@ -10,6 +10,7 @@ namespace modqcd::io::hdf5 {
 namespace {
 
 std::recursive_mutex library_mutex;
+bool has_failed = false;  ///< guarded by that
 
 herr_t keep_innermost(unsigned depth, const H5E_error2_t* entry, void* cause) {
   if (depth == 0 && entry->desc != nullptr) *static_cast<std::string*>(cause) = entry->desc;
@@ -30,7 +31,10 @@ void Failure::refuse(const std::filesystem::path& path) const {
 }
 
 void throw_failure() {
-  // HDF5 leaks a structure whose checksum was wrong, and at exit reports an "infinite loop".
+  // HDF5 leaks a structure whose checksum was wrong, and reports an "infinite loop" when it
+  // closes, unless it prints no errors. A parallel HDF5 closes with MPI, and a serial one at exit,
+  // where each thread may have a setting of its own.
+  has_failed = true;
   [[maybe_unused]] static const int is_silenced =
       std::atexit([] { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); });
   std::string cause = "an HDF5 call failed";
@@ -44,7 +48,7 @@ Access::Access() : lock_(library_mutex) {
 }
 
 Access::~Access() {
-  H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_);
+  if (!has_failed) H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_);
 }
 
 Handle access_without_locks() {
