@@ -35,3 +35,6 @@ modqcd_layer(kernels
     gauge/quark_smearing.cpp
     gauge/wilson_flow.cpp
   USES base comm fields)
+# Without AVX, four doubles are wider than the CPU's vectors. They pass only between inlined functions.
+set_source_files_properties(dirac/instances/double.cpp dirac/instances/double_complex.cpp
+  PROPERTIES COMPILE_OPTIONS -Wno-psabi)
