@@ -15,16 +15,12 @@ struct Chebyshev {
 };
 
 /// That polynomial of a hermitian operator, which must outlive it.
-class ChebyshevFilter final : public LinearOperator {
+class ChebyshevFilter final : public HermitianOperator {
  public:
   ChebyshevFilter(LinearOperator& a, const Chebyshev& polynomial)
-      : LinearOperator(a.space(), a.workspace()), a_(a), polynomial_(polynomial) {}
+      : HermitianOperator(a.space(), a.workspace()), a_(a), polynomial_(polynomial) {}
 
   void apply(const FermionBlock& in, const FermionBlock& out, const Update& update = {}) override;
-  void apply_adjoint(const FermionBlock& in, const FermionBlock& out,
-                     const Update& update = {}) override {
-    apply(in, out, update);
-  }
 
  private:
   LinearOperator& a_;

@@ -62,16 +62,23 @@ class LinearOperator {
   std::shared_ptr<Workspace> workspace_;
 };
 
-/// A†A, for an A that outlives it.
-class NormalOperator final : public LinearOperator {
+/// An operator that is its own adjoint.
+class HermitianOperator : public LinearOperator {
  public:
-  explicit NormalOperator(LinearOperator& a) : LinearOperator(a.space(), a.workspace()), a_(a) {}
+  using LinearOperator::LinearOperator;
 
-  void apply(const FermionBlock& in, const FermionBlock& out, const Update& update = {}) override;
   void apply_adjoint(const FermionBlock& in, const FermionBlock& out,
-                     const Update& update = {}) override {
+                     const Update& update = {}) final {
     apply(in, out, update);
   }
+};
+
+/// A†A, for an A that outlives it.
+class NormalOperator final : public HermitianOperator {
+ public:
+  explicit NormalOperator(LinearOperator& a) : HermitianOperator(a.space(), a.workspace()), a_(a) {}
+
+  void apply(const FermionBlock& in, const FermionBlock& out, const Update& update = {}) override;
 
  private:
   LinearOperator& a_;
