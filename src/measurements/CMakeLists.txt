@@ -33,6 +33,7 @@ modqcd_layer(measurements
     outside/outside_propagator.cpp
     outside/send.cpp
     outside/unacknowledged.cpp
+    quarks/checkpoint_files.cpp
     quarks/deflation.cpp
     quarks/joined_records.cpp
     quarks/low_mode_files.cpp

@@ -64,18 +64,80 @@ struct RitzPairs {
   Matrix vectors;
 };
 
+/// V and W, and T, of the relation below. R is not needed to extend it.
+struct Relation {
+  std::vector<FermionBlock> vectors;
+  Matrix t;
+};
+
+Relation empty_relation(const FermionSpace& space) {
+  Relation relation;
+  for (int i = 0; i < block; ++i) relation.vectors.push_back(starting_vector(space, i));
+  orthonormalise(relation.vectors);
+  return relation;
+}
+
+/// The numbers are the filter, the two counts, and then the lower triangle of T, row by row.
+Snapshot snapshot_of(Relation relation, const LanczosOutcome& outcome) {
+  const auto& [degree, from, to] = outcome.filter;
+  std::vector<double> numbers{1.0 * degree, from, to, 1.0 * outcome.restarts,
+                              static_cast<double>(outcome.applications)};
+  for (int i = 0; i < relation.t.rows(); ++i) {
+    for (const std::complex<double> entry : relation.t.row(i).head(i + 1)) {
+      numbers.insert(numbers.end(), {entry.real(), entry.imag()});
+    }
+  }
+  std::vector<int> revisions(relation.vectors.size(), outcome.restarts);
+  return {std::move(relation.vectors), std::move(revisions), std::move(numbers)};
+}
+
+Relation resume(Snapshot snapshot, LanczosOutcome& outcome) {
+  auto next = [&, i = std::size_t{0}]() mutable { return snapshot.numbers.at(i++); };
+  outcome.filter = {static_cast<int>(next()), next(), next()};
+  outcome.restarts = static_cast<int>(next());
+  outcome.applications = static_cast<std::int64_t>(next());
+  const auto size = std::ssize(snapshot.vectors) - block;
+  Matrix t = Matrix::Zero(size, size);
+  for (int i = 0; i < size; ++i) {
+    for (int j = 0; j <= i; ++j) t(i, j) = std::complex{next(), next()};
+  }
+  return {std::move(snapshot.vectors), std::move(t)};
+}
+
+/// Sets the outcome's filter, and its counts so far.
+Relation start(LinearOperator& a, const LanczosSettings& settings, Checkpoint& checkpoint,
+               LanczosOutcome& outcome) {
+  if (auto earlier = checkpoint.load(a.space())) return resume(std::move(*earlier), outcome);
+  const FilterChoice choice =
+      settings.filter ? FilterChoice{*settings.filter}
+                      : choose_filter(a, settings.count, [&] { checkpoint.stop_if_asked(); });
+  outcome.filter = choice.polynomial;
+  outcome.applications = choice.applications;
+  return empty_relation(a.space());
+}
+
 /// Keeps P V = V T + W R E†, where P is the filter, V the first `size_` vectors, W the block after
 /// them, and E picks the last block of V.
 class BlockLanczos {
  public:
-  BlockLanczos(LinearOperator& a, const Chebyshev& filter, int capacity)
-      : ranks_(a.space().ranks()), filter_(a, filter), t_(Matrix::Zero(capacity, capacity)) {
-    for (int i = 0; i < block; ++i) vectors_.push_back(starting_vector(a.space(), i));
-    for (int i = 0; i < capacity; ++i) vectors_.emplace_back(a.space(), 1, SolverPrecision::single);
-    orthonormalise(Blocks(vectors_).first(block));
+  BlockLanczos(LinearOperator& a, const Chebyshev& filter, int capacity, Relation start)
+      : ranks_(a.space().ranks()),
+        filter_(a, filter),
+        vectors_(std::move(start.vectors)),
+        size_(static_cast<int>(start.t.rows())),
+        t_(Matrix::Zero(capacity, capacity)) {
+    t_.topLeftCorner(size_, size_) = start.t;
+    while (std::ssize(vectors_) < capacity + block) {
+      vectors_.emplace_back(a.space(), 1, SolverPrecision::single);
+    }
   }
 
   [[nodiscard]] int size() const { return size_; }
+
+  /// It shares the vectors, which stay as they are until the next restart.
+  [[nodiscard]] Relation relation() const {
+    return {{vectors_.begin(), vectors_.begin() + size_ + block}, t_.topLeftCorner(size_, size_)};
+  }
 
   /// Gram-Schmidt runs twice, since its first pass cancels most of the new block.
   void extend() {
@@ -136,7 +198,7 @@ class BlockLanczos {
   comm::Communicator ranks_;
   ChebyshevFilter filter_;
   std::vector<FermionBlock> vectors_;
-  int size_ = 0;
+  int size_;
   Matrix t_;
   Matrix r_;
 };
@@ -153,15 +215,15 @@ class BlockLanczos {
 }
 
 std::vector<FermionBlock> iterate(LinearOperator& a, const LanczosSettings& settings,
-                                  const std::function<void()>& between_steps,
-                                  LanczosOutcome& outcome) {
+                                  Checkpoint& checkpoint, LanczosOutcome& outcome) {
   const int capacity = settings.basis_size();
   const int kept = whole_blocks(settings.count + (capacity - settings.count) / 4);
-  BlockLanczos lanczos(a, outcome.filter, capacity);
+  Relation first = start(a, settings, checkpoint, outcome);
+  BlockLanczos lanczos(a, outcome.filter, capacity, std::move(first));
   const Stopwatch watch;
   for (;; ++outcome.restarts) {
     while (lanczos.size() < capacity) {
-      between_steps();
+      checkpoint.offer([&] { return snapshot_of(lanczos.relation(), outcome); });
       lanczos.extend();
       outcome.applications += std::int64_t{block} * outcome.filter.degree;
     }
@@ -171,7 +233,7 @@ std::vector<FermionBlock> iterate(LinearOperator& a, const LanczosSettings& sett
       lanczos.restart(ritz, settings.count);
       return std::move(lanczos).take_basis();
     }
-    if (outcome.restarts == settings.max_restarts) {
+    if (outcome.restarts >= settings.max_restarts) {
       fail_to_converge(outcome, ritz, converged, settings.count);
     }
     if (watch.seconds() > seconds_of_silence && a.space().ranks().is_leader()) {
@@ -193,18 +255,21 @@ int LanczosSettings::vectors_needed() const {
   return basis_size() + block + 1;
 }
 
+std::string LanczosSettings::identity() const {
+  const auto [degree, from, to] = filter.value_or(Chebyshev{});
+  return fmt::format("lanczos: count {}, block {}, basis {}, filter {} {} {}", count, block,
+                     basis_size(), degree, from, to);
+}
+
+LanczosOutcome lowest_eigenpairs(LinearOperator& a, const LanczosSettings& settings) {
+  Checkpoint none;
+  return lowest_eigenpairs(a, settings, none);
+}
+
 LanczosOutcome lowest_eigenpairs(LinearOperator& a, const LanczosSettings& settings,
-                                 const std::function<bool()>& should_stop) {
-  const auto between_steps = [&] {
-    if (should_stop && a.space().ranks().any(should_stop())) {
-      throw StoppedEarly("stopped during an eigensolve");
-    }
-  };
-  const FilterChoice choice = settings.filter ? FilterChoice{*settings.filter}
-                                              : choose_filter(a, settings.count, between_steps);
-  LanczosOutcome outcome{
-      .pairs = {}, .filter = choice.polynomial, .applications = choice.applications};
-  outcome.pairs = measure_eigenpairs(a, iterate(a, settings, between_steps, outcome));
+                                 Checkpoint& checkpoint) {
+  LanczosOutcome outcome;
+  outcome.pairs = measure_eigenpairs(a, iterate(a, settings, checkpoint, outcome));
   if (outcome.pairs.values.back() > outcome.filter.to) {
     throw SolveError(
         fmt::format("the Chebyshev interval ends at {:.4g}, below the eigenvalue {:.4g}; it must "

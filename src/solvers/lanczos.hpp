@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "solvers/chebyshev.hpp"
+#include "solvers/checkpoint.hpp"
 
 namespace modqcd {
 
@@ -28,6 +29,8 @@ struct LanczosSettings {
   [[nodiscard]] int basis_size() const;
   /// The most that the eigensolver holds at once.
   [[nodiscard]] int vectors_needed() const;
+  /// The part of them that decides a snapshot. A stopped run may go on to another tolerance.
+  [[nodiscard]] std::string identity() const;
 };
 
 /// Orthonormal eigenvectors, by rising eigenvalue. Each is one column in single precision.
@@ -45,10 +48,11 @@ struct LanczosOutcome {
 };
 
 /// The lowest eigenpairs of a positive operator, by block Lanczos on a Chebyshev polynomial of it,
-/// with full reorthogonalisation and thick restarts. Throws SolveError, or StoppedEarly if
-/// `should_stop` says so on any rank. Collective.
+/// with full reorthogonalisation and thick restarts. Throws SolveError. It goes on from the
+/// checkpoint's snapshot, if there is one, and offers its own before each new block. Collective.
 LanczosOutcome lowest_eigenpairs(LinearOperator& a, const LanczosSettings& settings,
-                                 const std::function<bool()>& should_stop = {});
+                                 Checkpoint& checkpoint);
+LanczosOutcome lowest_eigenpairs(LinearOperator& a, const LanczosSettings& settings);
 
 /// The Rayleigh quotients and residuals of these vectors, in double precision. Collective.
 Eigenpairs measure_eigenpairs(LinearOperator& a, std::vector<FermionBlock> vectors);

@@ -87,6 +87,7 @@ program_test(distillation distillation_test TIMEOUT 900)
 program_test(estimators estimators_test TIMEOUT 900)
 program_test(workflows workflows_test TIMEOUT 900)
 program_test(low_modes low_modes_test TIMEOUT 900)
+program_test(checkpoints checkpoint_test TIMEOUT 900)
 program_test(report_physics report_physics_test)
 
 add_executable(modqcd_with_solution_task solution_task.cpp)

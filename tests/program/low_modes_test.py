@@ -12,6 +12,13 @@ from tiny_lattice import JOB, LINKS, SINGLE_RANKS, SPLIT_GROUPS, TinyLattice
 MOEBIUS = "quark.uneven = {mass = 0.1, m5 = 1.4, ls = 2, b = [1.5, 1.2], c = [0.5, 0.3]}\n"
 MODES = 'measure.modes = {type = "eigenvalues", quark = "uneven", count = 10}\n'
 STORED = "measure.modes.directory=modes"
+GRIDS_JOB = """
+    gauge.files = ["ensemble/lat.10"]
+    quark.q = {mass = 0.05, m5 = 1.8, ls = 8}
+    measure.low = {type = "eigenvalues", quark = "q", count = 3, operator = "unpreconditioned"}
+    output.directory = "results"
+    """
+GRIDS_EIGENVALUES = [0.103592659419, 0.121786296381, 0.141631149672]
 
 
 def moebius() -> Array:
@@ -28,16 +35,10 @@ def even_odd(d: Array) -> Array:
 
 class Grid(ProgramTest):
     def test_the_lowest_eigenvalues_of_the_unpreconditioned_operator(self) -> None:
-        self.write_job("""
-            gauge.files = ["ensemble/lat.10"]
-            quark.q = {mass = 0.05, m5 = 1.8, ls = 8}
-            measure.low = {type = "eigenvalues", quark = "q", count = 3}
-            output.directory = "results"
-            """)
-        self.assert_done(self.run_job("measure.low.operator=unpreconditioned"))
+        self.write_job(GRIDS_JOB)
+        self.assert_done(self.run_job())
         np.testing.assert_allclose(read_datasets(self.results / "lat.10.h5")["low/eigenvalues"],
-                                   [0.103592659419, 0.121786296381, 0.141631149672],
-                                   rtol=0, atol=1e-11)
+                                   GRIDS_EIGENVALUES, rtol=0, atol=1e-11)
 
 
 class Eigenpairs(TinyLattice):

@@ -20,9 +20,6 @@ namespace {
 
 constexpr int format_version = 1;
 
-/// Files pass through memory as doubles, whatever they hold.
-constexpr comm::Element in_memory = comm::Element::float64;
-
 /// The same vector gives the same Rayleigh quotient on any layout, up to double-precision rounding.
 constexpr double eigenvalue_agreement = 1e-8;
 
@@ -129,7 +126,7 @@ void LowModeFiles::store(const Eigenpairs& pairs, double tolerance,
     remove(file(0), reported_by_the_write);
   }
   const auto count = static_cast<int>(pairs.vectors.size());
-  io::WriteOptions options{.format = io::FileFormat::hdf5, .type = record(), .precision = 32};
+  io::WriteOptions options = vector_file_options(a_.space());
   for (int i = count - 1; i >= 0; --i) {
     options.metadata = {fmt::format("{}<low_modes/>", io::xml_declaration),
                         Label{pairs.values[i], count, tolerance}.xml(action)};
@@ -142,7 +139,7 @@ std::filesystem::path LowModeFiles::file(int index) const {
 }
 
 comm::RecordType LowModeFiles::record() const {
-  return vector_record(1, a_.space().numbers_per_site(), in_memory);
+  return file_record(a_.space());
 }
 
 }  // namespace modqcd

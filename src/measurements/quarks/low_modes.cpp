@@ -12,6 +12,7 @@
 #include "kernels/dirac/domain_wall_operator.hpp"
 #include "measurements/built_in.hpp"
 #include "measurements/gauge/smeared_links.hpp"
+#include "measurements/quarks/checkpoint_files.hpp"
 #include "measurements/quarks/low_mode_files.hpp"
 #include "measurements/quarks/quark.hpp"
 #include "measurements/quarks/vector_records.hpp"
@@ -35,7 +36,8 @@ enum class OperatorForm {
 };
 
 Names eigensolver_keys() {
-  return {"count", "tolerance", "basis", "max_restarts", "chebyshev", "held_by", "directory"};
+  return {"count",     "tolerance", "basis",     "max_restarts",
+          "chebyshev", "held_by",   "directory", CheckpointPlan::key};
 }
 
 Chebyshev read_chebyshev(const Parameter& table) {
@@ -97,7 +99,10 @@ class LowModesTask : public Task {
                                           FermionField::site_components)),
         holder_(read_holder(table)),
         directory_(read_directory(table)),
-        parts_(purpose == Purpose::deflation ? parts_for(settings_.count) : 0) {
+        parts_(purpose == Purpose::deflation ? parts_for(settings_.count) : 0),
+        checkpoints_(table,
+                     static_cast<double>(bytes_of(settings_.basis_size(), volume(setup.lattice))),
+                     setup) {
     if (directory_) check_own_files(table.at("directory"), setup.tasks);
     const auto vector_bytes = static_cast<double>(bytes_of(1, volume(setup.lattice)));
     setup.notes.push_back(table.describe(
@@ -132,15 +137,21 @@ class LowModesTask : public Task {
   void run(int /*index*/, TaskContext& context) const override {
     require_even_grid(context.lattice());
     const Stopwatch watch;
-    DomainWallOperator d(context.input<GaugeField>(0), quark_.action);
+    const auto& links = context.input<GaugeField>(0);
+    DomainWallOperator d(links, quark_.action);
     NormalOperator a(form_ == OperatorForm::whole ? d : d.reduced());
     std::optional<LowModeFiles> files;
     if (directory_) files.emplace(*directory_, quark_.name, context, a);
 
     std::optional<Eigenpairs> loaded = files ? files->load(settings_) : std::nullopt;
     if (files && !loaded) files->check_writable();
-    LanczosOutcome outcome = loaded ? LanczosOutcome{std::move(*loaded)} : compute(a, context);
+    CheckpointFiles checkpoint(
+        checkpoints_, context, links,
+        fmt::format("{}\n{}\nparities = {}", quark_.identity, settings_.identity(), parities_));
+    LanczosOutcome outcome =
+        loaded ? LanczosOutcome{std::move(*loaded)} : compute(a, checkpoint, context);
     if (files && !loaded) files->store(outcome.pairs, settings_.tolerance, quark_.identity);
+    checkpoint.remove();
     record(outcome, watch.seconds(), context);
     if (parts_ > 0) hand_on(weighted_modes(std::move(outcome.pairs)), context);
   }
@@ -168,9 +179,10 @@ class LowModesTask : public Task {
            parities_ * vectors;
   }
 
-  LanczosOutcome compute(LinearOperator& a, const TaskContext& context) const {
+  LanczosOutcome compute(LinearOperator& a, Checkpoint& checkpoint,
+                         const TaskContext& context) const {
     try {
-      return lowest_eigenpairs(a, settings_, [&] { return context.should_stop(); });
+      return lowest_eigenpairs(a, settings_, checkpoint);
     } catch (const SolveError& error) {
       throw SolveError(fmt::format("{}: the low modes of {} failed: {}",
                                    context.configuration().name, quark_.name, error.what()));
@@ -208,6 +220,7 @@ class LowModesTask : public Task {
   Role holder_;
   std::optional<std::filesystem::path> directory_;
   int parts_;
+  CheckpointPlan checkpoints_;
 };
 
 std::unique_ptr<Task> make_eigenvalues_task(const Parameter& table, TaskSetup& setup) {
@@ -230,7 +243,8 @@ LowModes read_low_modes(const Parameter& quark_table, TaskSetup& setup) {
     auto task = std::make_unique<LowModesTask>(table, read_quark(quark_table, setup.job),
                                                OperatorForm::even_odd,
                                                LowModesTask::Purpose::deflation, setup);
-    setup.tasks.add(name, std::move(task), table.canonical({"directory", "max_restarts"}));
+    setup.tasks.add(name, std::move(task),
+                    table.canonical({"directory", "max_restarts", CheckpointPlan::key}));
   }
   LowModes modes{read_holder(table), {}};
   for (int part = 0; part < parts_for(table.at("count").integer()); ++part) {
@@ -246,7 +260,7 @@ TaskKind eigenvalues_kind() {
           "eigenvalues",
           keys,
           make_eigenvalues_task,
-          {"directory", "held_by", "max_restarts"}};
+          {"directory", "held_by", "max_restarts", CheckpointPlan::key}};
 }
 
 }  // namespace modqcd

@@ -12,6 +12,14 @@ comm::RecordType vector_record(int vectors, int numbers_per_site, comm::Element 
           static_cast<std::uint32_t>(2 * vectors * numbers_per_site)};
 }
 
+comm::RecordType file_record(const FermionSpace& space) {
+  return vector_record(1, space.numbers_per_site(), comm::Element::float64);
+}
+
+io::WriteOptions vector_file_options(const FermionSpace& space) {
+  return {.format = io::FileFormat::hdf5, .type = file_record(space), .precision = 32};
+}
+
 ObjectType odd_vectors_object(std::string name, int vectors, int ls) {
   return {std::move(name),
           vector_record(vectors, FermionField::site_components * ls / 2, comm::Element::float32),
