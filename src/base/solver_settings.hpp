@@ -4,16 +4,18 @@
 #include <optional>
 #include <string_view>
 
+#include "base/solver_precision.hpp"
+
 namespace modqcd {
 
-/// How the solver stores a field. Half is 16-bit fixed point with single-precision arithmetic.
-enum class SolverPrecision { half, single, full };
+/// The Krylov method. docs/light-quarks.md says when each pays.
+enum class SolverMethod { cg, block, multigrid };
 
-/// As users write them, in the order of SolverPrecision.
-inline constexpr std::array<std::string_view, 3> solver_precision_names{"half", "single", "double"};
+/// As users write them, in the order of SolverMethod.
+inline constexpr std::array<std::string_view, 3> solver_method_names{"cg", "block", "multigrid"};
 
-constexpr std::string_view name_of(SolverPrecision precision) {
-  return solver_precision_names[static_cast<int>(precision)];
+constexpr std::string_view name_of(SolverMethod method) {
+  return solver_method_names[static_cast<int>(method)];
 }
 
 struct SolverSettings {

@@ -68,8 +68,9 @@ class Search {
   PerColumn turn(PerColumn beta) {
     for (int i = 0; i < max_batch; ++i) beta[i] = over(beta[i] * direction_scale_[i], scale_[i]);
     direction_scale_ = scale_;
-    const PerColumn norms =
-        a_.apply_to_new({r_, beta, directions_.front(), directions_.back()}, image_);
+    PerColumn norms{};
+    a_.apply_to_new({r_, beta, directions_.front(), directions_.back()}, image_,
+                    {.squared_norms = &norms});
     std::rotate(directions_.begin(), directions_.end() - 1, directions_.end());
     return unscaled(norms);
   }

@@ -32,13 +32,14 @@ class StallingOperator final : public LinearOperator {
     a_.apply_adjoint(in, out, update);
   }
 
-  PerColumn apply_to_new(const NewDirection& direction, const FermionBlock& out) override {
+  void apply_to_new(const NewDirection& direction, const FermionBlock& out,
+                    const Update& update) override {
     if (static_cast<int>(out.precision()) >= stalling_precisions_) {
-      return a_.apply_to_new(direction, out);
+      return a_.apply_to_new(direction, out, update);
     }
     if (!p_ || p_->precision() != out.precision()) p_.emplace(space(), 1, out.precision());
     direction.next.set_zero();
-    return a_.apply_to_new({direction.r, direction.beta, *p_, *p_}, out);
+    return a_.apply_to_new({direction.r, direction.beta, *p_, *p_}, out, update);
   }
 
  private:

@@ -129,13 +129,13 @@ FermionBlock FermionBlock::on(Parity parity) const {
   return part;
 }
 
-FermionBlock FermionBlock::column(int number) const {
+FermionBlock FermionBlock::columns(int first, int count) const {
   FermionBlock part = *this;
-  part.columns_ = 1;
+  part.columns_ = count;
   for (Half& half : part.halves_) {
     for (DeviceBuffer* buffer : {&half.words, &half.scales}) {
       const std::size_t bytes = buffer->bytes() / columns_;
-      *buffer = buffer->part(number * bytes, bytes);
+      *buffer = buffer->part(first * bytes, count * bytes);
     }
   }
   return part;

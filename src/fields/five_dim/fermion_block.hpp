@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "base/solver_settings.hpp"
+#include "base/solver_precision.hpp"
 #include "fields/five_dim/checkerboard.hpp"
 
 namespace modqcd {
@@ -103,7 +103,8 @@ class FermionBlock {
   [[nodiscard]] SolverPrecision precision() const { return precision_; }
 
   [[nodiscard]] FermionBlock on(Parity parity) const;
-  [[nodiscard]] FermionBlock column(int number) const;
+  [[nodiscard]] FermionBlock columns(int first, int count) const;
+  [[nodiscard]] FermionBlock column(int number) const { return columns(number, 1); }
 
   void set_zero() const;
   /// Whether both start with the same numbers in memory.

@@ -145,14 +145,13 @@ void DomainWallOperator::Reduced::apply(const FermionBlock& in, const FermionBlo
   finish_product(in, k_in, out, update);
 }
 
-PerColumn DomainWallOperator::Reduced::apply_to_new(const NewDirection& direction,
-                                                    const FermionBlock& out) {
+void DomainWallOperator::Reduced::apply_to_new(const NewDirection& direction,
+                                               const FermionBlock& out, const Update& update) {
+  const FermionBlock k_next = update.add_to != nullptr ? d_.scratch(Parity::odd, out) : out;
   const dirac::Finish times_k{.matrix = &d_.k_.plain};
   dirac::with_kernels(out.precision(), times_k,
-                      [&](auto kernels) { kernels.redirect(direction, out, times_k); });
-  PerColumn norms{};
-  finish_product(direction.next, out, out, {.squared_norms = &norms});
-  return norms;
+                      [&](auto kernels) { kernels.redirect(direction, k_next, times_k); });
+  finish_product(direction.next, k_next, out, update);
 }
 
 void DomainWallOperator::Reduced::finish_product(const FermionBlock& in, const FermionBlock& k_in,

@@ -57,7 +57,8 @@ class DomainWallOperator final : public EvenOddOperator {
     void apply(const FermionBlock& in, const FermionBlock& out, const Update& update) override;
     void apply_adjoint(const FermionBlock& in, const FermionBlock& out,
                        const Update& update) override;
-    PerColumn apply_to_new(const NewDirection& direction, const FermionBlock& out) override;
+    void apply_to_new(const NewDirection& direction, const FermionBlock& out,
+                      const Update& update) override;
 
    private:
     void finish_product(const FermionBlock& in, const FermionBlock& k_in, const FermionBlock& out,

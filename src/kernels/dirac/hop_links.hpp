@@ -3,7 +3,7 @@
 #include <array>
 
 #include "base/quark_action.hpp"
-#include "base/solver_settings.hpp"
+#include "base/solver_precision.hpp"
 #include "fields/field.hpp"
 #include "fields/five_dim/checkerboard.hpp"
 

@@ -13,12 +13,11 @@ void Update::carry_out(const FermionBlock& product, const FermionBlock& out) con
   if (squared_norms != nullptr) *squared_norms = modqcd::squared_norms(out);
 }
 
-PerColumn LinearOperator::apply_to_new(const NewDirection& direction, const FermionBlock& out) {
+void LinearOperator::apply_to_new(const NewDirection& direction, const FermionBlock& out,
+                                  const Update& update) {
   const std::array terms{Term{for_all_columns(1), direction.r}, Term{direction.beta, direction.p}};
   combine(for_all_columns(1), terms, 0, direction.next);
-  PerColumn norms{};
-  apply(direction.next, out, {.squared_norms = &norms});
-  return norms;
+  apply(direction.next, out, update);
 }
 
 FermionBlock LinearOperator::residual(const FermionBlock& b, const FermionBlock& x,
@@ -31,6 +30,13 @@ FermionBlock LinearOperator::residual(const FermionBlock& b, const FermionBlock&
 void NormalOperator::apply(const FermionBlock& in, const FermionBlock& out, const Update& update) {
   const FermionBlock between = workspace()->scratch_like(in);
   a_.apply(in, between);
+  a_.apply_adjoint(between, out, update);
+}
+
+void NormalOperator::apply_to_new(const NewDirection& direction, const FermionBlock& out,
+                                  const Update& update) {
+  const FermionBlock between = workspace()->scratch_like(out);
+  a_.apply_to_new(direction, between);
   a_.apply_adjoint(between, out, update);
 }
 

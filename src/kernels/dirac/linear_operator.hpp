@@ -45,9 +45,10 @@ class LinearOperator {
   virtual void apply_adjoint(const FermionBlock& in, const FermionBlock& out,
                              const Update& update = {}) = 0;
 
-  /// Makes the new direction, sets out = A next and returns |out|². An operator that can do so in
-  /// fewer passes over memory overrides this.
-  virtual PerColumn apply_to_new(const NewDirection& direction, const FermionBlock& out);
+  /// Makes the new direction, and applies A to it. An operator that can do so in fewer passes over
+  /// memory overrides this. `out` may be the direction's r.
+  virtual void apply_to_new(const NewDirection& direction, const FermionBlock& out,
+                            const Update& update = {});
 
   /// b - A x, in a block from the workspace.
   FermionBlock residual(const FermionBlock& b, const FermionBlock& x,
@@ -79,6 +80,8 @@ class NormalOperator final : public HermitianOperator {
   explicit NormalOperator(LinearOperator& a) : HermitianOperator(a.space(), a.workspace()), a_(a) {}
 
   void apply(const FermionBlock& in, const FermionBlock& out, const Update& update = {}) override;
+  void apply_to_new(const NewDirection& direction, const FermionBlock& out,
+                    const Update& update = {}) override;
 
  private:
   LinearOperator& a_;
