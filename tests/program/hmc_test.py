@@ -157,6 +157,26 @@ class Chains(HmcTest):
                                               f"hmc.trajectories={trajectories}"))
             self.assert_same_chain(f"whole_{form}", f"parts_{form}", f"cfg.6.{form}")
 
+    def test_quenched_chains_are_those_of_the_first_release(self) -> None:
+        """The values are those of commit bc41654. Other compilers and CPUs round otherwise."""
+        iwasaki = ["hmc.action=iwasaki", "hmc.beta=2.3", "hmc.start=hot", "hmc.length=0.7",
+                   "hmc.steps=5"]
+        for settings, identity, plaquette, delta_h in [
+                ([], "wilson\nbeta = 5.7\nintegrator = omelyan4\nlength = 1\nsteps = 3\nseed = 1\n"
+                 "start = cold", [0.6045236675964144, 0.5600151907088586],
+                 [0.00744259246494039, -0.0007666757974220673]),
+                (iwasaki, "iwasaki\nbeta = 2.3\nintegrator = omelyan2\nlength = 0.7\nsteps = 5\n"
+                 "seed = 1\nstart = hot", [0.4923866150246561, 0.571796952310576],
+                 [-0.28754550867233775, -0.1980545852384239])]:
+            folder = f"results{len(settings)}"
+            self.assert_done(self.run_job(*settings, f"output.directory={folder}"))
+            history = self.history(folder)
+            self.assertEqual(history["job/chain"],
+                             f"lattice = 4x4x4x4\naction = {identity}\nthermalise = 4\nevery = 2\n"
+                             "format = nersc\nprecision = 64")
+            np.testing.assert_allclose(history["plaquette"][[0, -1]], plaquette, 0, 1e-12)
+            np.testing.assert_allclose(history["delta_h"][[0, -1]], delta_h, 0, 1e-9)
+
     def test_another_chains_field_is_not_continued(self) -> None:
         self.assert_done(self.run_job("hmc.trajectories=2", "hmc.seed=9", "output.directory=other"))
         self.assert_done(self.run_job("hmc.trajectories=2"))
