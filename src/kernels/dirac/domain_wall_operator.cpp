@@ -15,7 +15,19 @@ constexpr PerColumn negated(PerColumn factor) {
   return factor;
 }
 
+SliceFraction with_walls(SliceFraction fraction, const std::array<double, 2>& masses) {
+  fraction.wall_masses = masses;
+  return fraction;
+}
+
 }  // namespace
+
+DomainWallOperator::Masses::Masses(const QuarkAction& action,
+                                   const std::array<double, 2>& wall_masses)
+    : a(with_walls(SliceFraction::a(action), wall_masses)),
+      b(with_walls(SliceFraction::b(action), wall_masses)),
+      k(with_walls(SliceFraction::k(action), wall_masses)),
+      a_inverse(with_walls(SliceFraction::a_inverse(action), wall_masses)) {}
 
 DomainWallOperator::DomainWallOperator(const GaugeField& links, const QuarkAction& action,
                                        const TypicalBlock& typical)
@@ -26,6 +38,13 @@ DomainWallOperator::DomainWallOperator(const GaugeField& links, const QuarkActio
       b_(SliceFraction::b(action)),
       k_(SliceFraction::k(action)),
       a_inverse_(SliceFraction::a_inverse(action)) {}
+
+void DomainWallOperator::set_masses(const Masses& masses) {
+  a_ = masses.a;
+  b_ = masses.b;
+  k_ = masses.k;
+  a_inverse_ = masses.a_inverse;
+}
 
 std::size_t DomainWallOperator::bytes_needed(SiteIndex local_sites) {
   return local_sites * Checkerboard::table_bytes +

@@ -16,12 +16,31 @@ inline constexpr int max_ls = 128;
 /// Q† = γ5 (1 - K† H K† H).
 class DomainWallOperator final : public EvenOddOperator {
  public:
+  struct WithAdjoint {
+    explicit WithAdjoint(const dirac::SliceFraction& fraction)
+        : plain(fraction), adjoint(fraction.adjoint()) {}
+    dirac::SliceMatrix plain;
+    dirac::SliceMatrix adjoint;
+  };
+
+  /// All of the operator that depends on the mass. Copies share their tables.
+  struct Masses {
+    /// With a mass for each wall in place of the action's; see SliceFraction::wall_masses.
+    Masses(const QuarkAction& action, const std::array<double, 2>& wall_masses);
+    WithAdjoint a;
+    WithAdjoint b;
+    WithAdjoint k;
+    dirac::SliceMatrix a_inverse;
+  };
+
   /// The halo of `links` must be filled. An InputError if A is singular.
   DomainWallOperator(const GaugeField& links, const QuarkAction& action,
                      const TypicalBlock& typical = {});
 
   /// Must also be called after the links that it has were changed in place. Collective.
   void set_links(const GaugeField& links) { stencil_.set_links(links); }
+  /// Costs nothing, so one operator can serve many masses in turn. action() stays as it was.
+  void set_masses(const Masses& masses);
 
   void apply(const FermionBlock& in, const FermionBlock& out, const Update& update = {}) override;
   void apply_adjoint(const FermionBlock& in, const FermionBlock& out,
@@ -42,13 +61,6 @@ class DomainWallOperator final : public EvenOddOperator {
   static std::size_t bytes_needed(SiteIndex local_sites);
 
  private:
-  struct WithAdjoint {
-    explicit WithAdjoint(const dirac::SliceFraction& fraction)
-        : plain(fraction), adjoint(fraction.adjoint()) {}
-    dirac::SliceMatrix plain;
-    dirac::SliceMatrix adjoint;
-  };
-
   class Reduced final : public LinearOperator {
    public:
     explicit Reduced(DomainWallOperator& d)
