@@ -1,5 +1,7 @@
 modqcd_layer(kernels
   SOURCES
+    all_to_all/fermion_set.cpp
+    all_to_all/mode_vectors.cpp
     contractions/baryon_terms.cpp
     contractions/two_baryons.cpp
     contractions/wick.cpp
@@ -9,6 +11,7 @@ modqcd_layer(kernels
     dirac/stencil.cpp
     dirac/walls.cpp
   KOKKOS_SOURCES
+    all_to_all/meson_fields.cpp
     contractions/baryon.cpp
     contractions/baryon_blocks.cpp
     contractions/conserved_vector.cpp

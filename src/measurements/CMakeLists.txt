@@ -1,11 +1,16 @@
 modqcd_layer(measurements
   SOURCES
+    all_to_all/contractions.cpp
+    all_to_all/low_mode_averaging.cpp
+    all_to_all/stored_meson_fields.cpp
+    all_to_all/vectors.cpp
     built_in.cpp
     correlators/averaging.cpp
     correlators/baryon.cpp
     correlators/baryon_species.cpp
     correlators/conserved_vector.cpp
     correlators/correlator.cpp
+    correlators/derived.cpp
     correlators/loop.cpp
     correlators/meson.cpp
     correlators/meson_gammas.cpp
@@ -13,6 +18,7 @@ modqcd_layer(measurements
     correlators/three_point.cpp
     correlators/two_nucleon.cpp
     correlators/two_pion.cpp
+    correlators/vacuum_polarisation.cpp
     correlators/ward.cpp
     distillation/distillation_source.cpp
     distillation/distilled_meson.cpp
@@ -45,6 +51,7 @@ modqcd_layer(measurements
     quarks/store.cpp
     quarks/twist.cpp
     quarks/vector_records.cpp
+    sources/dilution.cpp
     sources/noise_source.cpp
     sources/plane_wave_source.cpp
     sources/point_source.cpp

@@ -24,6 +24,11 @@ TaskRegistry built_in_tasks() {
   registry.add(built_in::two_nucleon_kind());
   registry.add(ward_kind());
   registry.add(built_in::conserved_vector_kind());
+  registry.add(built_in::vacuum_polarisation_kind());
+  registry.add(built_in::all_to_all_meson_kind());
+  registry.add(built_in::all_to_all_loop_kind());
+  registry.add(built_in::meson_fields_kind());
+  registry.add(built_in::low_mode_averaging_kind());
   registry.add(built_in::perambulator_kind());
   registry.add(built_in::elementals_kind());
   registry.add(eigenvalues_kind());

@@ -99,10 +99,13 @@ class Correlator {
 
   /// The pieces of a diluted hit make one row, and a three-point function ends at its sink.
   [[nodiscard]] std::vector<Slices> rows(std::size_t channel, Part part) const {
-    const auto& dilution = values_of<std::int64_t>(results_, name_ + "/time_dilution");
     const auto& separation = values_of<std::int64_t>(results_, name_ + "/separation");
-    const auto pieces =
-        static_cast<std::size_t>(dilution.empty() ? 1 : std::max<std::int64_t>(dilution[0], 1));
+    std::size_t pieces = 1;
+    for (const char* leaf : {"/time_dilution", "/space_dilution"}) {
+      for (const std::int64_t period : values_of<std::int64_t>(results_, name_ + leaf)) {
+        pieces *= std::clamp<std::int64_t>(period, 1, 1 << 16);
+      }
+    }
     const std::size_t times =
         separation.empty() ? dataset_.shape.back()
                            : std::clamp<std::size_t>(separation[0] + 1, 1, dataset_.shape.back());

@@ -4,6 +4,7 @@
 
 #include "app/commands/bench.hpp"
 #include "base/log.hpp"
+#include "bench/meson_field_benchmark.hpp"
 #include "bench/solver_benchmarks.hpp"
 #include "fields/five_dim/fermion_block.hpp"
 #include "run/node_resources.hpp"
@@ -71,6 +72,22 @@ void add_solve_benchmark(CLI::App& benchmarks, const Commands& commands) {
   });
 }
 
+void add_meson_field_benchmark(CLI::App& benchmarks, const Commands& commands) {
+  const auto benchmark = std::make_shared<bench::MesonFieldBenchmark>();
+  CLI::App& parser = *benchmarks.add_subcommand(
+      "fields", "Time all-to-all meson fields beside a plain matrix product");
+  add_extents(parser, "--lattice", benchmark->lattice, "The extents; 8 8 8 4 by default");
+  add_extents(parser, "--geom", benchmark->grid, "The process grid; also -geom");
+  add_count(parser, "--vectors", benchmark->vectors, "In each of the two blocks");
+  add_count(parser, "--gammas", benchmark->gammas, "Gamma matrices");
+  parser.get_option("--vectors")->check(CLI::Range(1, 2048));
+  parser.get_option("--gammas")->check(CLI::Range(1, 16));
+  parser.footer("Example:\n  modqcd bench fields --lattice 32 32 32 8 --vectors 256");
+  print_kernel_figures(parser, commands, [benchmark](const comm::Communicator& world) {
+    return bench::run(*benchmark, world);
+  });
+}
+
 }  // namespace
 
 void add_count(CLI::App& parser, const std::string& name, int& count, const std::string& help) {
@@ -104,6 +121,7 @@ void add_bench_command(const Commands& commands) {
   benchmarks.require_subcommand(1);
   add_dirac_benchmark(benchmarks, commands);
   add_solve_benchmark(benchmarks, commands);
+  add_meson_field_benchmark(benchmarks, commands);
   add_pipeline_benchmark(benchmarks, commands);
   add_schedule_benchmark(benchmarks, commands);
   add_stream_benchmark(benchmarks, commands);

@@ -72,10 +72,19 @@ Insertions::Insertions(const Parameter& table) : momenta_(read_momenta(table)) {
 
 void Insertions::record(const PropagatorField& first, const PropagatorField& second,
                         const Coordinate& origin, TaskContext& context) const {
-  const auto times = static_cast<std::size_t>(context.lattice().extents()[time_direction]);
-  context.record("correlator", {{pairs_.size(), momenta_.size(), times},
-                                meson_correlators(first, second, pairs_, {momenta_, origin}),
-                                correlator_attributes()});
+  context.record("correlator", correlator(first, second, origin));
+  record_labels(context);
+}
+
+Dataset Insertions::correlator(const PropagatorField& first, const PropagatorField& second,
+                               const Coordinate& origin) const {
+  const auto times = static_cast<std::size_t>(first.lattice().extents()[time_direction]);
+  return {{pairs_.size(), momenta_.size(), times},
+          meson_correlators(first, second, pairs_, {momenta_, origin}),
+          correlator_attributes()};
+}
+
+void Insertions::record_labels(TaskContext& context) const {
   context.record_whole("insertions", {{names_.size()}, names_});
   context.record_whole("momenta", momentum_labels(momenta_));
 }

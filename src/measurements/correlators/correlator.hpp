@@ -39,6 +39,10 @@ class Insertions {
   /// Collective.
   void record(const PropagatorField& first, const PropagatorField& second, const Coordinate& origin,
               TaskContext& context) const;
+  /// The two halves of that.
+  [[nodiscard]] Dataset correlator(const PropagatorField& first, const PropagatorField& second,
+                                   const Coordinate& origin) const;
+  void record_labels(TaskContext& context) const;
 
  private:
   std::vector<std::string> names_;

@@ -3,6 +3,7 @@
 #include "measurements/correlators/averaging.hpp"
 #include "measurements/correlators/correlator.hpp"
 #include "measurements/quarks/propagator.hpp"
+#include "measurements/sources/dilution.hpp"
 #include "tasks/field_objects.hpp"
 #include "tasks/task_context.hpp"
 
@@ -15,13 +16,13 @@ class LoopTask : public Task {
   LoopTask(const Parameter& table, TaskSetup& setup)
       : propagators_(table.at("quark"), table.at("source"), setup),
         source_task_(source_task_name(table.at("source").text())),
-        insertions_(table) {
-    const Parameter& source = table_named_by(table.at("source"), setup.job, "source");
-    if (const Parameter* dilution = source.find("time_dilution")) dilution_ = dilution->integer();
+        insertions_(table),
+        dilution_(table_named_by(table.at("source"), setup.job, "source"), setup.lattice) {
     const Parameter* ama = table.find("ama");
-    if (ama != nullptr && ama->at("exact").integer() % dilution_ != 0) {
+    if (ama != nullptr && ama->at("exact").integer() % dilution_.parts() != 0) {
       ama->at("exact").refuse(
-          "must be a multiple of the source's time_dilution, to cover whole hits");
+          "must be a multiple of the source's time_dilution and space_dilution, to cover whole "
+          "hits");
     }
   }
 
@@ -41,14 +42,17 @@ class LoopTask : public Task {
         gamma_5, from_columns(context.lattice(), context.input<QuarkSource>(1).fill), gamma_5);
     insertions_.record(context.input<PropagatorField>(0), source,
                        propagators_.source().record_origin(index, context), context);
-    context.record_whole("time_dilution", {{}, std::vector{dilution_}});
+    const auto [x, y, z, t] = dilution_.periods();
+    context.record_whole("time_dilution", {{}, std::vector<std::int64_t>{t}});
+    if (dilution_.parts() > t)
+      context.record_whole("space_dilution", {{3}, std::vector<std::int64_t>{x, y, z}});
   }
 
  private:
   Propagators propagators_;
   std::string source_task_;
   Insertions insertions_;
-  std::int64_t dilution_ = 1;
+  Dilution dilution_;
 };
 
 }  // namespace

@@ -24,29 +24,6 @@ int read_vector_count(const Parameter& table, const Coordinate& lattice) {
   return table.at("vectors").integer(1, static_cast<int>(std::min(dimension, most_vectors)));
 }
 
-ObjectType slice_vectors_object(int count) {
-  const auto pack = [](const std::any& object) {
-    const auto& vectors = std::any_cast<const SliceVectors&>(object);
-    const FermionField field(vectors.lattice());
-    return joined_records(vectors.bunches(), [&](int bunch) -> const Field& {
-      vectors.load(bunch, field);
-      return field;
-    });
-  };
-  const auto unpack = [count](const Lattice& lattice, const SiteRecords& records) {
-    const SliceVectors vectors(lattice, count);
-    const FermionField field(lattice);
-    for (int bunch = 0; bunch < vectors.bunches(); ++bunch) {
-      copy_part_from_records(field, records, bunch);
-      vectors.store(bunch, field);
-    }
-    return std::any(vectors);
-  };
-  const std::uint32_t elements = 2 * SliceVectors::components_for(count);
-  return {
-      "Laplacian modes", {comm::FieldKind::user, comm::Element::float64, elements}, pack, unpack};
-}
-
 class LaplacianModesTask : public Task {
  public:
   LaplacianModesTask(ObjectName links, int count, bool may_be_skipped)
@@ -54,7 +31,7 @@ class LaplacianModesTask : public Task {
 
   [[nodiscard]] TaskDeclaration declare() const override {
     return {.role = Role::solve,
-            .outputs = {slice_vectors_object(count_)},
+            .outputs = {slice_vectors_object("Laplacian modes", count_)},
             .shares_outputs = true,
             .may_be_skipped = may_be_skipped_,
             .working_bytes = field_bytes(laplacian_working_components(count_)),

@@ -17,15 +17,6 @@ enum Input { links_input, source_input, first_modes_input };
 
 constexpr int columns = FermionField::site_components;
 
-VectorSet joined_parts(const LowModes& modes, const TaskContext& context, int first_input) {
-  VectorSet all;
-  for (int part = 0; part < std::ssize(modes.parts); ++part) {
-    const auto& vectors = context.input<VectorSet>(first_input + part);
-    all.insert(all.end(), vectors.begin(), vectors.end());
-  }
-  return all;
-}
-
 /// It runs where the modes are: beside each solve, or in a contraction group.
 class GuessTask : public Task {
  public:
@@ -71,6 +62,15 @@ class GuessTask : public Task {
 };
 
 }  // namespace
+
+VectorSet joined_parts(const LowModes& modes, const TaskContext& context, int first_input) {
+  VectorSet all;
+  for (int part = 0; part < std::ssize(modes.parts); ++part) {
+    const auto& vectors = context.input<VectorSet>(first_input + part);
+    all.insert(all.end(), vectors.begin(), vectors.end());
+  }
+  return all;
+}
 
 std::optional<Deflation> Deflation::read(const Parameter& quark_table, const std::string& source,
                                          int steps, TaskSetup& setup) {

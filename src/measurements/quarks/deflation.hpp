@@ -9,6 +9,10 @@
 
 namespace modqcd {
 
+/// The whole set, for a step that has its parts from `first_input` on.
+std::vector<FermionBlock> joined_parts(const LowModes& modes, const TaskContext& context,
+                                       int first_input);
+
 /// What a quark's `low_modes` add to its solves on one source: starting guesses and, if the solver
 /// groups hold them, the modes themselves.
 class Deflation {

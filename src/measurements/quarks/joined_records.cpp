@@ -1,8 +1,10 @@
 #include "measurements/quarks/joined_records.hpp"
 
 #include <cstring>
+#include <utility>
 
 #include "fields/field_records.hpp"
+#include "kernels/distillation/slice_vectors.hpp"
 
 namespace modqcd {
 
@@ -28,6 +30,28 @@ void copy_part_from_records(const Field& field, const SiteRecords& joined, int n
                 &joined.bytes()[site * joined.record_bytes() + number * bytes], bytes);
   }
   copy_from_records(field, own);
+}
+
+ObjectType slice_vectors_object(std::string name, int count) {
+  const auto pack = [](const std::any& object) {
+    const auto& vectors = std::any_cast<const SliceVectors&>(object);
+    const FermionField field(vectors.lattice());
+    return joined_records(vectors.bunches(), [&](int bunch) -> const Field& {
+      vectors.load(bunch, field);
+      return field;
+    });
+  };
+  const auto unpack = [count](const Lattice& lattice, const SiteRecords& records) {
+    const SliceVectors vectors(lattice, count);
+    const FermionField field(lattice);
+    for (int bunch = 0; bunch < vectors.bunches(); ++bunch) {
+      copy_part_from_records(field, records, bunch);
+      vectors.store(bunch, field);
+    }
+    return std::any(vectors);
+  };
+  const std::uint32_t elements = 2 * SliceVectors::components_for(count);
+  return {std::move(name), {comm::FieldKind::user, comm::Element::float64, elements}, pack, unpack};
 }
 
 }  // namespace modqcd

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <string>
 
 #include "base/site_records.hpp"
 #include "fields/field.hpp"
+#include "tasks/task.hpp"
 
 /// Several fields of one type travel as one object, whose record has theirs one after another.
 namespace modqcd {
@@ -12,5 +14,8 @@ namespace modqcd {
 SiteRecords joined_records(int parts, const std::function<Field(int number)>& part);
 
 void copy_part_from_records(const Field& field, const SiteRecords& joined, int number);
+
+/// SliceVectors of this many, which travel as their bunches.
+ObjectType slice_vectors_object(std::string name, int count);
 
 }  // namespace modqcd

@@ -3,6 +3,7 @@
 
 #include "fields/noise/counted_random.hpp"
 #include "measurements/built_in.hpp"
+#include "measurements/sources/dilution.hpp"
 #include "measurements/sources/positions.hpp"
 #include "measurements/sources/smearing.hpp"
 #include "tasks/task_context.hpp"
@@ -18,14 +19,13 @@ class Noise {
     return fmt::format("noise {} of {}", index, name_);
   }
 
-  /// On the slices whose time leaves the remainder `first` when divided by `period`.
-  [[nodiscard]] ColumnFunction on_slices(int first, int period, int index,
-                                         const TaskContext& context) const {
+  /// Zero on the sites that it does not cover.
+  [[nodiscard]] ColumnFunction on_sites(const std::function<bool(const Coordinate&)>& covers,
+                                        int index, const TaskContext& context) const {
     const CountedRandom random(seed_, random_label("noise", name_, context.configuration()));
     const Coordinate extents = context.lattice().extents();
     const Profile profile(context.lattice(), [&](const Coordinate& x) {
-      return x[time_direction] % period == first ? random.z2(index, canonical_index(x, extents))
-                                                 : 0.0;
+      return covers(x) ? random.z2(index, canonical_index(x, extents)) : 0.0;
     });
     return [profile](int column, const FermionField& source) {
       set_diagonal_source(source, profile, column);
@@ -66,8 +66,8 @@ class WallNoise : public SourceTask {
 
   void run(int index, TaskContext& context) const override {
     const int time = origin(context.configuration(), index)[time_direction];
-    ColumnFunction fill =
-        noise_.on_slices(time, context.lattice().extents()[time_direction], index, context);
+    ColumnFunction fill = noise_.on_sites(
+        [&](const Coordinate& x) { return x[time_direction] == time; }, index, context);
     if (smearing_) fill = smearing_->after(fill, context.input<GaugeField>(0), time);
     context.set_output(0, QuarkSource{fill});
   }
@@ -78,19 +78,15 @@ class WallNoise : public SourceTask {
   std::optional<Smearing> smearing_;
 };
 
-/// Each hit is cut into `dilution` steps, which take the time slices in turn.
+/// Each hit is cut into several steps.
 class VolumeNoise : public SourceTask {
  public:
-  VolumeNoise(const Parameter& table, const TaskSetup& setup) : noise_(table) {
-    const Parameter& dilution = table.at_or("time_dilution", 1);
-    dilution_ = dilution.integer(1, setup.lattice[time_direction]);
-    if (setup.lattice[time_direction] % dilution_ != 0) {
-      dilution.refuse(fmt::format("must divide the time extent {}", setup.lattice[time_direction]));
-    }
-    hits_ = table.at("hits").integer(1, most_source_steps / dilution_);
-  }
+  VolumeNoise(const Parameter& table, const TaskSetup& setup)
+      : noise_(table),
+        dilution_(table, setup.lattice),
+        hits_(table.at("hits").integer(1, most_source_steps / dilution_.parts())) {}
 
-  [[nodiscard]] int count() const override { return hits_ * dilution_; }
+  [[nodiscard]] int count() const override { return hits_ * dilution_.parts(); }
 
   [[nodiscard]] Coordinate origin(const Configuration& /*configuration*/,
                                   int /*index*/) const override {
@@ -102,14 +98,16 @@ class VolumeNoise : public SourceTask {
   [[nodiscard]] std::string identity(int index) const override { return noise_.identity(index); }
 
   void run(int index, TaskContext& context) const override {
-    context.set_output(0,
-                       QuarkSource{noise_.on_slices(index % dilution_, dilution_, index, context)});
+    const auto covers = [&](const Coordinate& x) {
+      return dilution_.part_at(x) == index % dilution_.parts();
+    };
+    context.set_output(0, QuarkSource{noise_.on_sites(covers, index, context)});
   }
 
  private:
   Noise noise_;
-  int dilution_ = 1;
-  int hits_ = 1;
+  Dilution dilution_;
+  int hits_;
 };
 
 }  // namespace
@@ -125,7 +123,7 @@ TaskKind z2_wall_source_kind() {
 TaskKind z2_volume_source_kind() {
   return {TaskKind::Section::source,
           "z2_volume",
-          {"hits", "time_dilution", "seed"},
+          {"hits", "time_dilution", "space_dilution", "seed"},
           make_task<VolumeNoise>,
           {"hits"}};
 }

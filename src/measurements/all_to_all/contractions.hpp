@@ -1,0 +1,26 @@
+// Contractions that are sums over the blocks of an all-to-all propagator. A step records one
+// block's term as a row of `blocks`, and their sum is the one row of `correlator`.
+#pragma once
+
+#include <memory>
+
+#include "measurements/all_to_all/vectors.hpp"
+
+namespace modqcd {
+
+/// What stands for the second quark's way back from the sink x to the source y. The two agree for
+/// a whole propagator, but not for its low modes alone.
+enum class Return {
+  direct,    ///< S(y, x)
+  reflected  ///< γ5 S(x, y)† γ5, as in a meson from a point
+};
+
+/// The mean over all source points of the meson with the `gammas` and `momenta` of `table`.
+std::unique_ptr<Task> make_all_to_all_meson(const AllToAll& first, const AllToAll& second,
+                                            Return way_back, const Parameter& table,
+                                            const Coordinate& lattice);
+
+/// Σ_x exp(-i p·x) Tr[ Γ S(x, x) ], with the `insertions` and `momenta` of `table`.
+std::unique_ptr<Task> make_all_to_all_loop(const AllToAll& quark, const Parameter& table);
+
+}  // namespace modqcd

@@ -1,0 +1,43 @@
+#include "measurements/correlators/derived.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "measurements/quarks/quark.hpp"
+#include "measurements/sources/source.hpp"
+
+namespace modqcd {
+namespace {
+
+const Parameter& source_of(const Parameter& meson, int quark) {
+  const Parameter& sources = meson.at("source");
+  return sources.is_list() ? sources.items(2)[quark] : sources;
+}
+
+}  // namespace
+
+const Parameter& earlier_measurement(const Parameter& name, const Names& types,
+                                     const TaskSetup& setup) {
+  const Parameter& table = table_named_by(name, setup.job, "measure");
+  if (!setup.tasks.find(table.key())) {
+    name.refuse("names a measurement that must be defined before this one");
+  }
+  if (std::ranges::find(types, table.at("type").text()) == types.end()) {
+    name.refuse(
+        fmt::format(R"(must name a measurement of the type "{}")", fmt::join(types, R"(" or ")")));
+  }
+  return table;
+}
+
+LocalMeson::LocalMeson(const Parameter& meson, const Parameter& name, const TaskSetup& setup)
+    : source(source_of(meson, 0)),
+      points(find_source(source, setup).points(setup.lattice).value_or(0)) {
+  if (points == 0 || source_of(meson, 1).text() != source.text() ||
+      meson.find("sink_smear") != nullptr || meson.at_or("sink", "point").text() != "point") {
+    name.refuse(R"(must name a meson with a point sink and one source of the type "point" or )"
+                R"("z2_wall", without smearing)");
+  }
+}
+
+}  // namespace modqcd

@@ -1,0 +1,32 @@
+// For measurements that build on the results of others.
+#pragma once
+
+#include "tasks/registry.hpp"
+
+namespace modqcd {
+
+/// It has no steps, and makes its datasets in Task::complete.
+class DerivedTask : public Task {
+ public:
+  [[nodiscard]] TaskDeclaration declare() const override {
+    return {.role = Role::contract, .steps = 0, .is_measurement = true};
+  }
+  [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override { return {}; }
+  void run(int /*index*/, TaskContext& /*context*/) const override {}
+};
+
+/// The table of the measurement that a parameter names, which must have one of these types. It must
+/// stand earlier in the job, so that its datasets are complete first.
+const Parameter& earlier_measurement(const Parameter& name, const Names& types,
+                                     const TaskSetup& setup);
+
+/// A "meson" whose operators are local at both ends.
+struct LocalMeson {
+  /// Refuses `name`, which names that table, for any other meson.
+  LocalMeson(const Parameter& meson, const Parameter& name, const TaskSetup& setup);
+
+  const Parameter& source;  ///< the name of both quarks' source
+  SiteIndex points;         ///< whose mesons an entry of the source sums
+};
+
+}  // namespace modqcd
