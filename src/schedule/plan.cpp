@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <numeric>
 #include <optional>
@@ -139,6 +140,29 @@ bool shares_outputs(const Plan& plan, int step) {
   return !outputs.empty() && plan.objects[outputs.front()].is_shared;
 }
 
+/// A step of each bundle that makes shared objects, after one of each bundle whose shared objects
+/// it reads. Where bundles read each other's, no order is right, and check_objects says so.
+std::vector<int> sharing_bundles_in_order(const Plan& plan, StepSets& bundles) {
+  std::map<int, std::vector<int>> makers;
+  for (const Plan::Object& object : plan.objects) {
+    if (!object.is_shared) continue;
+    for (const int consumer : object.consumers) {
+      makers[bundles.first(consumer)].push_back(object.producer);
+    }
+  }
+  std::vector<int> order;
+  std::set<int> reached;
+  const std::function<void(int)> add = [&](int step) {
+    if (!reached.insert(bundles.first(step)).second) return;
+    for (const int maker : makers[bundles.first(step)]) add(maker);
+    order.push_back(step);
+  };
+  for (int step = 0; step < count(plan.steps); ++step) {
+    if (shares_outputs(plan, step)) add(step);
+  }
+  return order;
+}
+
 /// Numbers the bundles, and fills them with units. Those that run in sequence come first, so that
 /// nothing on an earlier configuration holds them back, and then those that make shared objects.
 void form_bundles(Plan& plan, const TaskGraph& graph) {
@@ -161,9 +185,7 @@ void form_bundles(Plan& plan, const TaskGraph& graph) {
     bundle_of(step);
     plan.sequence_roles[plan.steps[step].role] = true;
   }
-  for (int step = 0; step < count(plan.steps); ++step) {
-    if (shares_outputs(plan, step)) bundle_of(step);
-  }
+  for (const int step : sharing_bundles_in_order(plan, bundles)) bundle_of(step);
   for (int number = 0; number < count(plan.steps); ++number) {
     Plan::Step& step = plan.steps[number];
     if (units.first(number) == number) {
