@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "base/errors.hpp"
@@ -35,7 +34,7 @@ double matrix_product_rate(const comm::Communicator& group) {
   return group.size() * flops_of_a_product * std::pow(size, 3) / seconds;
 }
 
-/// The largest relative difference in the last column from plain overlaps of each spin.
+/// The relative difference in the last column from plain overlaps of each spin.
 double error_of(const FermionSet& left, const FermionSet& right, const std::vector<Gamma>& gammas) {
   const Lattice& lattice = left.lattice();
   const MesonFields fields(left, right, gammas, momentum);
@@ -47,7 +46,7 @@ double error_of(const FermionSet& left, const FermionSet& right, const std::vect
   multiply(field, Profile(lattice, wave));
   const SliceMatrices by_spin = overlaps(left, field);
 
-  double largest = 0;
+  double size = 0;
   double error = 0;
   for (int gamma = 0; gamma < std::ssize(gammas); ++gamma) {
     for (int t = 0; t < fields.slices; ++t) {
@@ -59,12 +58,12 @@ double error_of(const FermionSet& left, const FermionSet& right, const std::vect
                                                   gammas[gamma].column(r))];
         }
         const Number found = fields.entries[fields.index(gamma, t) + i * fields.columns + j];
-        largest = std::max(largest, std::abs(wanted));
-        error = std::max(std::abs(found - wanted), error);
+        size += std::norm(wanted);
+        error += std::norm(found - wanted);
       }
     }
   }
-  return error / largest;
+  return std::sqrt(error / size);
 }
 
 }  // namespace

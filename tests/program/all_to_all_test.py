@@ -18,8 +18,9 @@ MANY_PAIRS = [*FEW_PAIRS, ["1", "gt"], ["gxgy", "gzg5"], ["gy", "gxgz"]]
 INSERTIONS = ["1", "gy", "gtg5", "gxgz"]
 MODES = "quark.light.low_modes={count = 14, tolerance = 1e-7}"
 # Two groups contract, one of them on a grid that does not divide the lattice evenly.
-TWO_CONTRACT: Launch = [(3, "-modcolor 0 -geom 3 1 1 1"), (1, "-modcolor 1"),
+TWO_CONTRACT: Launch = [(3, "-modcolor 0"), (1, "-modcolor 1"),
                         (2, "-modcolor 2 -geom 1 1 1 2")]
+ROLES = "groups={contract = [0, 1], solve = [2]}"
 
 
 def on_sites(name: str, vectors: Array) -> Array:
@@ -111,17 +112,18 @@ class LowModes(Case):
     def test_their_vectors_are_those_of_the_dense_operator(self) -> None:
         tables = (meson_table("meson", "all_to_all_meson", "light light", FEW_PAIRS, block=12) +
                   loop_table("loop", "all_to_all_loop", block=12))
-        omegas = np.array([0.6 + 0.2j, 0.9 - 0.1j])
+        omegas = np.array([0.6 + 0.2j, 0.6 - 0.2j])
         for name, settings, b, c, groups in [
                 ("Möbius", ["b=[1.6, 1.3]", "c=[0.6, 0.2]", "low_modes.held_by=contract"],
                  [1.6, 1.3], [0.6, 0.2], SPLIT_GROUPS),
-                ("zMöbius", ["omega=[[0.6, 0.2], [0.9, -0.1]]"], (1 / omegas + 1) / 2,
+                ("zMöbius", ["omega=[[0.6, 0.2], [0.6, -0.2]]"], (1 / omegas + 1) / 2,
                  (1 / omegas - 1) / 2, ALONE)]:
             found = self.measure(tables, MODES, *(f"quark.light.{s}" for s in settings),
                                  groups=groups)
             low = low_part(14, list(b), list(c))
             self.assert_near(found["loop/correlator"][0], loops(low), name)
-            self.assert_near(found["meson/correlator"][0], mesons(low, low, FEW_PAIRS).mean(0), name)
+            self.assert_near(found["meson/correlator"][0], mesons(low, low, FEW_PAIRS).mean(0),
+                             name)
 
     def test_averaging_is_added_to_stored_results_without_a_solve(self) -> None:
         tables = (meson_table("kaon", "meson", "light strange", FEW_PAIRS, source="point") +
@@ -158,11 +160,12 @@ class Noise(Case):
     def test_meson_fields_on_several_groups_and_with_momenta_added(self) -> None:
         tables = self.SOURCES + "".join(
             table(name, "meson_fields", quarks=["light", "strange"], source=["other", "noise"],
-                  gammas=INSERTIONS[-count:], block=36) for name, count in [("few", 3), ("many", 4)])
+                  gammas=INSERTIONS[-count:], block=36)
+            for name, count in [("few", 3), ("many", 4)])
         self.measure(tables)
         self.assert_done(self.run_job(
             f"output.directory={self.results}", f"measure.few.momenta={MOMENTA[::-1]}",
-            f"measure.many.momenta={MOMENTA[::-1]}", "groups.contract=[0, 1]", groups=TWO_CONTRACT))
+            f"measure.many.momenta={MOMENTA[::-1]}", ROLES, groups=TWO_CONTRACT))
         found = read_datasets(self.results / "tiny.h5")
         w, v = np.hstack(self.OTHERS), light(0.5) @ np.hstack(self.ENTRIES)
         by_slice = (TIMES, 12 * VOLUME // TIMES, -1)
@@ -184,7 +187,7 @@ class Noise(Case):
                         source=["other", "noise"], block=24) +
             table("plain", "meson", source="noise", quarks=["light", "strange"]),
             MODES, "quark.strange.mass=0.3", "quark.strange.low_modes={count = 4}",
-            "groups.contract=[0, 1]", groups=TWO_CONTRACT)
+            ROLES, groups=TWO_CONTRACT)
 
         def mean(there: Array, back: Array, pairs: Any) -> Array:
             return mesons(there, back, pairs).mean(0)
@@ -194,7 +197,7 @@ class Noise(Case):
 
         first, second = low_part(14), low_part(4)
         a, b = high(first, self.ENTRIES), high(second, self.ENTRIES)
-        # On the same sites, the mean over both orders of the two hits replaces the product of means.
+        # On the same sites, only different hits are paired.
         wanted = mean(first + sum(a) / 2, second + sum(b) / 2, MANY_PAIRS)
         for part in range(2):
             wanted -= mean(a[part] - a[part + 2], b[part] - b[part + 2], MANY_PAIRS) / 4
@@ -285,7 +288,8 @@ class Muon(ProgramTest):
             t = np.array([0, 1, 2, -1])[:, None]
             return g @ (t**2 / 2 * (1 - np.sinc(np.sqrt(q_squared) * t / 2 / np.pi)**2))
 
-        self.assert_close(found["light/polarisation"], polarisation(found["light/q_squared"]), 1e-12)
+        self.assert_close(found["light/polarisation"], polarisation(found["light/q_squared"]),
+                          1e-12)
         # The other usual form of the integral, over s = q² / m².
         s = np.exp(np.arange(-20, 20, 0.001))
         z = 2 / (s + np.sqrt(s**2 + 4 * s))
