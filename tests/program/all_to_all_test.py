@@ -263,9 +263,7 @@ class Muon(ProgramTest):
         shutil.copyfile(ROOT / "jobs/g_minus_2.toml", self.directory / "job.toml")
 
     def test_the_example_is_planned_at_full_size(self) -> None:
-        self.assert_done(launch(["plan", "job.toml", "--group-size", "128", "--memory", "80",
-                                 "--set", 'gauge={start="unit", lattice=[48, 48, 48, 96]}'],
-                                ALONE, self.directory, 60))
+        self.assert_planned_at_full_size(128)
 
     def test_the_example_gives_the_polarisation_of_its_correlators(self) -> None:
         dense.write_nersc(self.directory / "ensemble/tiny", LINKS)

@@ -50,18 +50,25 @@ class Charm(ProgramTest):
         shutil.copyfile(ROOT / "jobs/charm.toml", self.directory / "job.toml")
 
     def test_the_example_is_planned_at_full_size(self) -> None:
-        self.assert_done(launch(["plan", "job.toml", "--group-size", "64", "--memory", "80",
-                                 "--set", 'gauge={start="unit", lattice=[48, 48, 48, 96]}'],
-                                ALONE, self.directory, 60))
+        self.assert_planned_at_full_size(64)
 
     def test_z_v_of_a_free_and_light_quark_is_one(self) -> None:
-        self.assert_done(self.run_job('gauge={start="unit", lattice=[2, 2, 2, 16]}',
-                                      "quark.strange.ls=2", "quark.charm.ls=4",
-                                      "quark.charm.mass=0.01", "source.noise.times=[3]"))
+        settings = ['gauge={start="unit", lattice=[2, 2, 2, 16]}', "quark.strange.ls=2",
+                    "quark.charm.ls=4", "quark.charm.mass=0.01", "source.noise.times=[3]"]
+        self.assert_done(self.run_job(*settings))
         found = read_datasets(self.results / "unit.h5")
         ratios = found["vector/correlator"][0, :, 0] / found["charmonium/correlator"][0, 2:, 0]
         # Far from the source, corrections are of the order of the mass.
         np.testing.assert_allclose(ratios[:, 6:11], 1, rtol=0.01)
+
+        # The polarisation can be added to the stored results, and its keys changed.
+        settings.append('measure.hvp={type = "vacuum_polarisation", conserved = "vector", '
+                        'local = "charmonium", plateau = [6, 8]}')
+        self.assert_done(self.run_job(*settings))
+        self.assertAlmostEqual(read_datasets(self.results / "unit.h5")["hvp/z_v"], 1, delta=0.01)
+        self.assert_done(self.run_job(*settings, "measure.hvp.z_v=0.5"))
+        self.assert_close(read_datasets(self.results / "unit.h5")["hvp/g"][0],
+                          0.5 * found["vector/correlator"].real.mean((0, 1, 2)) / 2**3, 1e-12)
         self.assert_done(launch(["report", "results"], ALONE, self.directory, 60))
         self.assertIn("Z_V", (self.results / "report.html").read_text(encoding="utf-8"))
 

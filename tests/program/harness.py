@@ -191,6 +191,12 @@ class ProgramTest(unittest.TestCase):
     def assert_done(self, outcome: Outcome) -> None:
         self.assertEqual(outcome.status, 0, outcome.output + outcome.errors)
 
+    def assert_planned_at_full_size(self, ranks: int) -> None:
+        """The job fits 48³×96 into so many GPUs of 80 GB."""
+        self.assert_done(launch(["plan", "job.toml", "--group-size", str(ranks), "--memory", "80",
+                                 "--set", 'gauge={start="unit", lattice=[48, 48, 48, 96]}'],
+                                ALONE, self.directory, 60))
+
     def assert_close(self, found: Any, wanted: Any, tolerance: float, name: str = "") -> None:
         """The error of a correlator is its largest deviation over its largest entry."""
         self.assertEqual(np.shape(found), np.shape(wanted), name)

@@ -219,9 +219,7 @@ class Vertices(MatrixElements):
 class Examples(ProgramTest):
     def run_on_free_field(self, name: str, *settings: str) -> dict[str, Any]:
         shutil.copyfile(ROOT / f"jobs/{name}.toml", self.directory / "job.toml")
-        self.assert_done(launch(["plan", "job.toml", "--group-size", "64", "--memory", "80",
-                                 "--set", 'gauge={start="unit", lattice=[48, 48, 48, 96]}'],
-                                ALONE, self.directory, 60))
+        self.assert_planned_at_full_size(64)
         self.assert_done(self.run_job('gauge={start="unit", lattice=[2, 2, 2, 8]}',
                                       "quark.light.ls=2", "solver.tolerance=1e-11", *settings))
         self.assert_done(launch(["report", "results"], ALONE, self.directory, 60))
