@@ -187,7 +187,7 @@ void Parameter::keep_as_written() {
 }
 
 ResolvedKeys Parameter::resolved_keys() const {
-  if (!is_table()) return {{path(), canonical()}};
+  if (!is_table() || plainer_) return {{path(), canonical()}};
   ResolvedKeys keys;
   for (const Parameter& entry : entries()) keys.merge(entry.resolved_keys());
   for (const Parameter& usual : defaults_) {
@@ -196,6 +196,12 @@ ResolvedKeys Parameter::resolved_keys() const {
     }
   }
   return keys;
+}
+
+Parameter Parameter::copied_to(Place place) const {
+  Parameter copy = *this;
+  copy.place_ = std::move(place);
+  return copy;
 }
 
 Parameter* Parameter::find_to_change(std::string_view key) {

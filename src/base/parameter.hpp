@@ -44,6 +44,7 @@ class Parameter {
   /// `as_typed` is what text() gives for a value that only happens to look like a number or a list.
   Parameter(Place place, Value value, std::optional<std::string> as_typed = {});
 
+  [[nodiscard]] const Place& place() const { return place_; }
   [[nodiscard]] const std::string& key() const { return place_.key; }
   [[nodiscard]] const std::string& path() const { return place_.path; }
   [[nodiscard]] bool is_text() const { return std::holds_alternative<std::string>(value_); }
@@ -89,6 +90,9 @@ class Parameter {
   void keep_as_written();
   /// This value, or those below it if it is a table, with the defaults that have been asked for.
   [[nodiscard]] ResolvedKeys resolved_keys() const;
+
+  /// A copy that stands elsewhere. What is below it still says where it was written.
+  [[nodiscard]] Parameter copied_to(Place place) const;
 
   /// Adds an entry to a table, in place of any with its key.
   Parameter& set(Parameter entry);

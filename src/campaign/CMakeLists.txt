@@ -4,6 +4,7 @@ modqcd_layer(campaign
     directory_lock.cpp
     fingerprints.cpp
     job_tables.cpp
+    large_results.cpp
     result_store.cpp
     step_inputs.cpp
     stored_steps.cpp

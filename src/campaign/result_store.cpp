@@ -8,6 +8,7 @@
 #include "base/dataset.hpp"
 #include "base/errors.hpp"
 #include "base/log.hpp"
+#include "campaign/large_results.hpp"
 #include "io/damage.hpp"
 #include "io/input_file.hpp"
 #include "io/result_file.hpp"
@@ -84,19 +85,25 @@ WorkLeft ResultStore::survey(int configuration) {
   // Pieces first: a running job removes them only after it has published their result file.
   std::vector<StoredSteps> files = read_pieces(configuration, /*is_survey=*/true);
   const fs::path result = directory_.result(at(configuration).name);
+  std::set<std::string> lost;
+  for (const StoredSteps& piece : files) {
+    lost.merge(lost_steps(piece, configuration, fs::file_time_type::min()));
+  }
   bool is_current = false;
   if (io::is_there(result)) {
     const Datasets file = io::read_result_file(result);
     files.push_back(take_apart(file, result, &at(configuration)));
     check(files.back(), configuration, result);
     tails_.add(file, result);
+    lost.merge(lost_steps(files.back(), configuration, fs::last_write_time(result)));
     is_current = files.back().plan_fingerprint == fingerprints_.plan;
   }
   std::vector<bool> is_stored(fingerprints_.steps.size());
   for (const StoredSteps& stored : files) {
     for (const StoredStep& step : stored.steps) {
       const auto found = fingerprints_.step_numbers.find(step.fingerprint);
-      if (found != fingerprints_.step_numbers.end()) is_stored[found->second] = true;
+      if (found == fingerprints_.step_numbers.end()) continue;
+      is_stored[found->second] = !lost.contains(step.fingerprint);
     }
   }
 
@@ -190,8 +197,10 @@ void ResultStore::publish(int configuration, FinishedSteps last_steps) {
   all.keys.merge(old.keys);
   all.identities.merge(old.identities);
   all.checksums.merge(old.checksums);
+  const LargeResults large(job_, configuration);
+  large.make_uniform(all.steps);
   Datasets file = all.join();
-  complete_results(job_.tasks, at(configuration), file);
+  large.complete(file);
   carry_over(old_file, job_.tasks, file);
   describe_job(job_, file);
   std::error_code reported_by_the_write;
@@ -199,6 +208,7 @@ void ResultStore::publish(int configuration, FinishedSteps last_steps) {
   if (!old_file.empty() && !io::is_sealed(path)) keep_earlier_form(configuration);
   io::write_result_file(path, file, directory_.scratch());
   remove_pieces(configuration);
+  large.remove_unlisted(file);
 }
 
 void ResultStore::remove_pieces(int configuration) {
@@ -262,6 +272,23 @@ void ResultStore::check(const StoredSteps& stored, int configuration, const fs::
                               changed->task, changed_keys(stored, changed->task)),
                   "give what has changed a new name, ");
   }
+}
+
+std::set<std::string> ResultStore::lost_steps(const StoredSteps& stored, int configuration,
+                                              fs::file_time_type trusted_until) const {
+  const LargeResults large(job_, configuration);
+  std::set<std::string> lost;
+  for (const StoredStep& step : stored.steps) {
+    try {
+      if (fingerprints_.step_numbers.contains(step.fingerprint)) {
+        large.check(step.results, trusted_until);
+      }
+    } catch (const io::DamagedFile& damage) {
+      log::warning(damage.what());
+      lost.insert(step.fingerprint);
+    }
+  }
+  return lost;
 }
 
 void ResultStore::check_other(const io::ResultFile& other) {

@@ -67,6 +67,10 @@ class ResultStore {
                                        const Configuration* configuration);
   [[nodiscard]] std::vector<StoredSteps> read_pieces(int configuration, bool is_survey);
   void check(const StoredSteps& stored, int configuration, const std::filesystem::path& holder);
+  /// Of the steps whose parts are missing or damaged, with a warning for each.
+  [[nodiscard]] std::set<std::string> lost_steps(
+      const StoredSteps& stored, int configuration,
+      std::filesystem::file_time_type trusted_until) const;
   void check_other(const io::ResultFile& other);
   [[nodiscard]] bool drops_momenta(const StoredSteps& stored, const std::string& task) const;
   [[nodiscard]] std::string changed_keys(const StoredSteps& stored, const std::string& task) const;

@@ -74,7 +74,7 @@ comm::StreamOptions read_stream_options(const Parameter& root) {
 
 std::filesystem::path read_directory(const Parameter& root) {
   const Parameter& output = root.at("output");
-  output.allow_only({"directory"});
+  output.allow_only({"directory", "large_result_mib"});
   return read_path(output.at("directory"));
 }
 
@@ -180,6 +180,10 @@ Job lower(const Parameter& root, const TaskRegistry& registry, const Host* host)
   job.roles = read_roles(root);
   job.streams = read_stream_options(root);
   add_gauge_fields(root, skips_failures, host, job);
+  if (const Parameter* mib =
+          host == nullptr ? root.at("output").find("large_result_mib") : nullptr) {
+    job.large_result_bytes = mib->positive_real() * (1 << 20);
+  }
   add_tasks(root, registry, job);
   if (host == nullptr) {
     for (const Parameter* unread : root.unread()) unread->refuse("has no effect here");

@@ -32,6 +32,7 @@ modqcd_layer(io
     hdf5_child.cpp
     hdf5_datasets.cpp
     input_file.cpp
+    large_datasets.cpp
     library.cpp
     pending_file.cpp
     result_directory.cpp

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 #include <set>
 
 #include "base/errors.hpp"
@@ -20,18 +19,6 @@ using hdf5::checked;
 using hdf5::Handle;
 using Extents = std::vector<hsize_t>;
 
-/// Text is empty by default.
-void mark_what_is_missing(const Handle& settings, const Handle& type) {
-  constexpr double nan = std::numeric_limits<double>::quiet_NaN();
-  constexpr std::complex<double> no_number{nan, nan};  // its first half serves as a real
-  constexpr std::int64_t no_integer = -1;
-  const H5T_class_t kind = H5Tget_class(*type);
-  if (kind == H5T_INTEGER) checked(H5Pset_fill_value(*settings, *type, &no_integer));
-  if (kind == H5T_FLOAT || kind == H5T_COMPOUND) {
-    checked(H5Pset_fill_value(*settings, *type, &no_number));
-  }
-}
-
 /// An empty dataset that can grow along every axis, with a chunk for each layer.
 Handle create_stack(const Handle& file, const std::string& path, const Dataset& layer) {
   Extents chunk{1};
@@ -40,7 +27,7 @@ Handle create_stack(const Handle& file, const std::string& path, const Dataset& 
   const Handle type = hdf5::type_of(layer.values);
   const Handle settings(H5Pcreate(H5P_DATASET_CREATE));
   checked(H5Pset_chunk(*settings, axes, chunk.data()));
-  mark_what_is_missing(settings, type);
+  hdf5::mark_what_is_missing(settings, type);
   // h5py then checks what it reads. HDF5 cannot do this for text.
   if (H5Tget_class(*type) != H5T_STRING) checked(H5Pset_fletcher32(*settings));
   const Handle space(
@@ -86,16 +73,6 @@ std::string cause_of(const hdf5::Failure& failure) {
   return text.substr(start, text.find('\'', start) - start);
 }
 
-Seal seal_for(const std::filesystem::path& path) {
-  constexpr std::size_t part_bytes = std::size_t{1} << 22;
-  InputFile file(path);
-  Seal seal{Seal::Kind::collection};
-  for (std::uint64_t done = 0; done < file.size(); done += part_bytes) {
-    seal.add(file.read(done, part_bytes));
-  }
-  return seal;
-}
-
 }  // namespace
 
 void write_collection(const std::filesystem::path& path, std::size_t count,
@@ -124,7 +101,8 @@ void write_collection(const std::filesystem::path& path, std::size_t count,
   } catch (const hdf5::Failure& failure) {
     throw Error(fmt::format("cannot write {}: {}", path.string(), cause_of(failure)));
   }
-  pending.append(seal_for(pending.temporary_path()).line());
+  InputFile written(pending.temporary_path());
+  pending.append(Seal::for_start_of(written, written.size(), Seal::Kind::collection).line());
   pending.commit();
 }
 

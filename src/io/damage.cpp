@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "io/fields/checksum.hpp"
 #include "io/text.hpp"
 
@@ -37,6 +39,15 @@ std::optional<Seal> Seal::of(InputFile& file) {
     return Seal{kind, parse_hexadecimal(end.substr(opening(kind).size(), crc_digits)).value_or(0)};
   }
   return {};
+}
+
+Seal Seal::for_start_of(InputFile& file, std::uint64_t size, Kind kind) {
+  constexpr std::uint64_t step = std::uint64_t{1} << 22;
+  Seal seal{kind};
+  for (std::uint64_t done = 0; done < size; done += step) {
+    seal.add(file.read(done, std::min(step, size - done)));
+  }
+  return seal;
 }
 
 std::string with_checksum(std::string object) {

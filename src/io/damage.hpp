@@ -42,6 +42,8 @@ struct Seal {
 
   /// The one that the file ends with, if any.
   static std::optional<Seal> of(InputFile& file);
+  /// The one that fits so many of the file's bytes.
+  static Seal for_start_of(InputFile& file, std::uint64_t size, Kind kind = Kind::results);
 };
 
 /// Gives a JSON object of one line a last member "crc32", which covers all before it.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <limits>
 #include <numeric>
 #include <type_traits>
 
@@ -84,10 +85,6 @@ herr_t collect_hard_link(hid_t /*parent*/, const char* name, const H5L_info_t* i
 template <class T>
 Handle create_dataset(const Handle& file, const std::string& path,
                       const std::vector<std::size_t>& shape, const std::vector<T>& values) {
-  if (values.size() != std::reduce(shape.begin(), shape.end(), std::size_t{1}, std::multiplies())) {
-    throw Failure("the shape of " + path + " does not fit its " + std::to_string(values.size()) +
-                  " values");
-  }
   const Handle type = element_type<T>();
   Handle dataset(H5Dcreate2(*file, path.c_str(), *type, *space_of(shape), *link_settings(),
                             H5P_DEFAULT, H5P_DEFAULT));
@@ -148,6 +145,17 @@ Handle link_settings() {
   return settings;
 }
 
+void mark_what_is_missing(const Handle& settings, const Handle& type) {
+  constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+  constexpr Complex no_number{nan, nan};  // its first half serves as a real
+  constexpr std::int64_t no_integer = -1;
+  const H5T_class_t kind = H5Tget_class(*type);
+  if (kind == H5T_INTEGER) checked(H5Pset_fill_value(*settings, *type, &no_integer));
+  if (kind == H5T_FLOAT || kind == H5T_COMPOUND) {
+    checked(H5Pset_fill_value(*settings, *type, &no_number));
+  }
+}
+
 Handle space_of(const std::vector<std::size_t>& shape) {
   const std::vector<hsize_t> extents(shape.begin(), shape.end());
   return Handle(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
@@ -203,7 +211,17 @@ std::optional<Dataset::Attribute> read_attribute(const Handle& object, const std
   }
 }
 
+void check_shape(const std::string& path, const Dataset& dataset) {
+  const std::vector<std::size_t>& shape = dataset.shape;
+  const std::size_t count = std::visit([](const auto& all) { return all.size(); }, dataset.values);
+  if (count != std::reduce(shape.begin(), shape.end(), std::size_t{1}, std::multiplies())) {
+    throw Failure("the shape of " + path + " does not fit its " + std::to_string(count) +
+                  " values");
+  }
+}
+
 void write_dataset(const Handle& file, const std::string& path, const Dataset& dataset) {
+  check_shape(path, dataset);
   const Handle created = std::visit(
       [&](const auto& values) { return create_dataset(file, path, dataset.shape, values); },
       dataset.values);

@@ -15,6 +15,10 @@ Handle type_of(const Dataset::Values& values);
 /// For creating an object together with the groups on its path.
 Handle link_settings();
 
+/// Makes a dataset that is created with these settings read as NaN, -1 or empty text where nothing
+/// has been written.
+void mark_what_is_missing(const Handle& settings, const Handle& type);
+
 /// With no axes, this is a scalar.
 Handle space_of(const std::vector<std::size_t>& shape);
 std::vector<std::size_t> shape_of(const Handle& space);
@@ -28,6 +32,9 @@ void write_fixed_text_attribute(const Handle& object, const std::string& name,
 
 /// Nothing for the kinds of attribute that a Dataset cannot have.
 std::optional<Dataset::Attribute> read_attribute(const Handle& object, const std::string& name);
+
+/// Throws a Failure unless it has as many values as its shape says.
+void check_shape(const std::string& path, const Dataset& dataset);
 
 /// Creates the groups on its path too.
 void write_dataset(const Handle& file, const std::string& path, const Dataset& dataset);

@@ -6,6 +6,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
+#include <set>
 #include <type_traits>
 
 #include "base/errors.hpp"
@@ -13,6 +15,7 @@
 #include "io/fingerprint.hpp"
 #include "io/hdf5_child.hpp"
 #include "io/hdf5_datasets.hpp"
+#include "io/large_datasets.hpp"
 #include "io/pending_file.hpp"
 #include "io/text.hpp"
 
@@ -68,11 +71,10 @@ constexpr const char* no_file = "/dev/null/image";
 
 /// The bytes of a file. HDF5 builds it in memory, because it cannot recover from a full disk, and
 /// takes locks that parallel file systems often refuse.
-std::string image_of(const Datasets& datasets, const Datasets& more = {}) {
+std::string image_of(const Datasets& datasets, const std::function<void(const Handle&)>& add = {}) {
   const Handle file(H5Fcreate(no_file, H5F_ACC_TRUNC, H5P_DEFAULT, *in_memory()));
-  for (const Datasets* part : {&datasets, &more}) {
-    for (const auto& [path, dataset] : *part) hdf5::write_dataset(file, path, dataset);
-  }
+  for (const auto& [path, dataset] : datasets) hdf5::write_dataset(file, path, dataset);
+  if (add) add(file);
   checked(H5Fflush(*file, H5F_SCOPE_LOCAL));
   std::string image(checked(H5Fget_file_image(*file, nullptr, 0)), '\0');
   checked(H5Fget_file_image(*file, image.data(), image.size()));
@@ -83,6 +85,14 @@ Handle open_image(std::string image) {
   const Handle settings = in_memory();
   checked(H5Pset_file_image(*settings, image.data(), image.size()));
   return Handle(H5Fopen(no_file, H5F_ACC_RDONLY, *settings));
+}
+
+/// Without the virtual datasets, whose tables stand in for them.
+std::vector<std::string> stored_paths(const Handle& file) {
+  std::vector<std::string> paths = hdf5::dataset_paths(file);
+  const std::set<std::string> all(paths.begin(), paths.end());
+  std::erase_if(paths, [&](const std::string& path) { return all.contains(table_path(path)); });
+  return paths;
 }
 
 /// The bytes before the seal, read once, so that those which are checked are those which are used.
@@ -99,7 +109,7 @@ std::string sealed_image(InputFile& file, const Seal& stated) {
 /// For the child process. What a user has added is left out unless a Dataset can hold it. If one of
 /// ours is missing for that reason, /job/checksums or /job/steps shows it.
 std::string clean_image(const Handle& file) {
-  const std::vector<std::string> paths = hdf5::dataset_paths(file);
+  const std::vector<std::string> paths = stored_paths(file);
   const bool has_checksums = std::ranges::count(paths, checksums_path) > 0;
   Datasets datasets;
   for (const std::string& path : paths) {
@@ -171,7 +181,12 @@ void write_result_file(const fs::path& path, const Datasets& datasets,
   std::string image;
   try {
     const hdf5::Access access;
-    image = image_of(datasets, frame);
+    image = image_of(datasets, [&](const Handle& file) {
+      for (const auto& [name, dataset] : frame) hdf5::write_dataset(file, name, dataset);
+      for (const auto& [name, table] : datasets) {
+        if (const auto large = tabled_path(name)) write_virtual_dataset(file, *large, table);
+      }
+    });
   } catch (const hdf5::Failure& failure) {
     throw Error(fmt::format("cannot write {}: {}", path.string(), failure.what()));
   }
@@ -191,8 +206,7 @@ Datasets read_result_file(const fs::path& path) {
     std::string image = seal ? sealed_image(input, *seal) : hdf5::read_in_child(path, clean_image);
     const hdf5::Access access;
     const Handle file = open_image(std::move(image));
-    for (const auto& name : hdf5::dataset_paths(file))
-      datasets[name] = hdf5::read_dataset(file, name);
+    for (const auto& name : stored_paths(file)) datasets[name] = hdf5::read_dataset(file, name);
   } catch (const hdf5::Failure& failure) {
     refuse_as_damaged(path, failure.problem());
   }

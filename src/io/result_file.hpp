@@ -14,7 +14,7 @@ inline constexpr const char* format_version_path = "job/format_version";
 /// Writes the datasets, the format's version and the checksums. The file appears, or replaces an
 /// older one, only once it is complete and on disk. Until then it has a hidden name in
 /// `scratch_directory`, which must be on the same file system and is by default the file's own.
-/// Both directories must exist.
+/// Both directories must exist. Each table of large_datasets.hpp gets its virtual dataset.
 void write_result_file(const std::filesystem::path& path, const Datasets& datasets,
                        const std::filesystem::path& scratch_directory = {});
 

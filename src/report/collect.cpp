@@ -10,6 +10,7 @@
 #include "base/log.hpp"
 #include "io/chain_history.hpp"
 #include "io/collection.hpp"
+#include "io/large_datasets.hpp"
 #include "report/results.hpp"
 
 namespace modqcd::report {
@@ -77,9 +78,9 @@ void check_output(const std::filesystem::path& output, const std::vector<io::Res
   }
 }
 
-/// What only a resumed job needs.
+/// What only a resumed job needs, and the tables that stand in for large datasets.
 bool is_bookkeeping(const Datasets::value_type& entry) {
-  return entry.first.starts_with("job/steps/");
+  return entry.first.starts_with("job/steps/") || io::tabled_path(entry.first);
 }
 
 }  // namespace
@@ -94,14 +95,21 @@ void collect(const std::filesystem::path& directory, const std::filesystem::path
 
   ShapeCheck shapes;
   ResultReader reader;
+  std::set<std::string> large;
   io::write_collection(output, files.size(), [&](std::size_t index) {
     Datasets datasets = reader.read(files[index]);
+    for (const auto& entry : datasets) {
+      if (const auto path = io::tabled_path(entry.first)) large.insert(*path);
+    }
     std::erase_if(datasets, is_bookkeeping);
     shapes.add(datasets, files[index]);
     datasets["gauge/configuration"] = {{}, std::vector{files[index].configuration}};
     return datasets;
   });
 
+  for (const std::string& path : large) {
+    log::note(fmt::format("/{} is left out where it lies in files of its own", path));
+  }
   for (const std::string& warning : reader.warnings()) log::warning(warning);
   if (const auto uneven = shapes.uneven_measurements(); !uneven.empty()) {
     log::warning(fmt::format("some configurations lack all or part of {}; those entries are NaN",

@@ -5,6 +5,7 @@ modqcd_layer(run
     layout.cpp
     messages.cpp
     node_resources.cpp
+    object_transfer.cpp
     progress.cpp
     run_job.cpp
     step_runner.cpp

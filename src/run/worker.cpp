@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "base/stopwatch.hpp"
+#include "campaign/large_results.hpp"
 #include "comm/launch/stop_request.hpp"
+#include "run/object_transfer.hpp"
 
 namespace modqcd {
 
@@ -63,6 +65,11 @@ Report Worker::carry_out(const Order& order) {
 Report Worker::run(Item step) {
   try {
     StepOutcome outcome = runner_.run(step);
+    const comm::Communicator& ranks = layout_.lattice.communicator;
+    ranks.agree([&] {
+      if (!ranks.is_leader()) return;
+      LargeResults(job_, step.configuration).set_aside(step.number, outcome.results);
+    });
     return {.results = std::move(outcome.results), .progress = std::move(outcome.progress)};
   } catch (const StoppedEarly&) {
     return {.was_interrupted = true};
@@ -76,9 +83,8 @@ Report Worker::run(Item step) {
 }
 
 void Worker::send(Item object, comm::GroupIndex to) {
-  const ObjectType& type = type_of(object);
-  streams_.send({to}, {name_of(object), type.record}, layout_.lattice.decomposition,
-                comm::share(type.pack(runner_.object(object))));
+  send_object(runner_.object(object), type_of(object), name_of(object), to, layout_.lattice,
+              streams_);
 }
 
 void Worker::receive(Item object, comm::GroupIndex from) {
@@ -87,15 +93,11 @@ void Worker::receive(Item object, comm::GroupIndex from) {
   if (!offer || offer->field.name != name) {
     throw Error(fmt::format("{} did not send {}", layout_.groups[from].name, name));
   }
-  const ObjectType& type = type_of(object);
-  const Lattice& lattice = layout_.lattice;
-  runner_.hold(object,
-               type.unpack(lattice, streams_.receive(*offer, type.record, lattice.decomposition)));
+  runner_.hold(object, receive_object(*offer, type_of(object), layout_.lattice, streams_));
 }
 
 const ObjectType& Worker::type_of(Item object) const {
-  const Plan::Object& planned = job_.plan.objects[object.number];
-  return job_.tasks[job_.plan.steps[planned.producer].task].declaration.outputs[planned.output];
+  return modqcd::type_of(job_.plan, job_.tasks, object.number);
 }
 
 std::string Worker::name_of(Item object) const {

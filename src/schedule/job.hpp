@@ -29,6 +29,7 @@ struct Job {
   RoleTable roles;
   comm::StreamOptions streams;
   std::filesystem::path directory;
+  double large_result_bytes = 256 << 20;  ///< see TaskDeclaration::has_large_results
   std::shared_ptr<OutsideGroups> outside;
 
   std::string text;                         ///< as the user wrote it

@@ -9,16 +9,31 @@ namespace modqcd {
 namespace {
 
 double declared_bytes_per_site(const Plan& plan, const TaskGraph& tasks, int object) {
-  const Plan::Object& planned = plan.objects[object];
-  if (planned.output == results_output) return 0;
-  const TaskDeclaration& maker = tasks[plan.steps[planned.producer].task].declaration;
-  return static_cast<double>(maker.outputs[planned.output].record.bytes());
+  if (plan.objects[object].output == results_output) return 0;
+  return static_cast<double>(type_of(plan, tasks, object).record.bytes());
 }
 
 /// A job's task need not make an output that no step reads.
 double bytes_per_site(const Job& job, int object) {
   if (job.plan.objects[object].consumers.empty()) return 0;
   return declared_bytes_per_site(job.plan, job.tasks, object);
+}
+
+/// Of an object that is no field.
+double whole_bytes(const Job& job, int object) {
+  const Plan::Object& planned = job.plan.objects[object];
+  const auto& whole = type_of(job.plan, job.tasks, object).whole;
+  return whole && !planned.consumers.empty() ? static_cast<double>(whole->most_bytes) : 0;
+}
+
+std::set<int> objects_of(const Plan& plan, const Plan::Unit& unit) {
+  std::set<int> objects;
+  for (const int number : unit.steps) {
+    const Plan::Step& step = plan.steps[number];
+    objects.insert(step.inputs.begin(), step.inputs.end());
+    objects.insert(step.outputs.begin(), step.outputs.end());
+  }
+  return objects;
 }
 
 double working_bytes(const TaskDeclaration& task, SiteIndex sites) {
@@ -34,47 +49,63 @@ double open_in_chain(Role role, const std::vector<Roles>& groups, const Schedule
 
 }  // namespace
 
-MemoryModel::MemoryModel(const Job& job) : job_(job) {
-  PerRole<std::set<int>> shared;
-  for (const Plan::Unit& unit : job.plan.units) add(unit, shared[unit.role]);
-}
-
-void MemoryModel::add(const Plan::Unit& unit, std::set<int>& shared_so_far) {
-  Footprint& footprint = footprints_[unit.role];
-  std::set<int> objects;
-  for (const int number : unit.steps) {
-    const Plan::Step& step = job_.plan.steps[number];
-    objects.insert(step.inputs.begin(), step.inputs.end());
-    objects.insert(step.outputs.begin(), step.outputs.end());
-    footprint.tasks.insert(step.task);
-  }
-  double unshared = 0;
-  for (const int object : objects) {
-    const double bytes = bytes_per_site(job_, object);
-    footprint.largest_object = std::max(footprint.largest_object, bytes);
-    if (!job_.plan.objects[object].is_shared) {
-      unshared += bytes;
-    } else if (shared_so_far.insert(object).second) {
-      footprint.shared += bytes;
-    }
-  }
-  footprint.largest_unit = std::max(footprint.largest_unit, unshared);
-  if (unshared > 0) ++footprint.units;
-  if (!unit.runs_in_sequence) footprint.is_all_in_sequence = false;
+MemoryModel::MemoryModel(const Job& job)
+    : job_(job),
+      fields_(footprints([&](int object) { return bytes_per_site(job, object); })),
+      wholes_(footprints([&](int object) { return whole_bytes(job, object); })) {
+  for (const Plan::Step& step : job.plan.steps) tasks_[step.role].insert(step.task);
 }
 
 MemoryNeed MemoryModel::need(const std::vector<Roles>& groups, int group, SiteIndex local_sites,
                              const SchedulerLimits& limits) const {
+  double working = 0;
+  for (const Role role : all_roles) {
+    if (!groups[group][role]) continue;
+    for (const int task : tasks_[role]) {
+      working = std::max(working, working_bytes(job_.tasks[task].declaration, local_sites));
+    }
+  }
+  const Holdings fields = holdings(fields_, groups, group, limits);
+  const Holdings wholes = holdings(wholes_, groups, group, limits);
+  const auto sites = static_cast<double>(local_sites);
+  return {fields.held * sites + working, fields.staged * sites + wholes.held + wholes.staged};
+}
+
+PerRole<MemoryModel::Footprint> MemoryModel::footprints(
+    const std::function<double(int object)>& size) const {
+  const Plan& plan = job_.plan;
+  PerRole<Footprint> all;
+  PerRole<std::set<int>> shared;
+  for (const Plan::Unit& unit : plan.units) {
+    Footprint& footprint = all[unit.role];
+    double unshared = 0;
+    for (const int object : objects_of(plan, unit)) {
+      footprint.largest_object = std::max(footprint.largest_object, size(object));
+      if (!plan.objects[object].is_shared) {
+        unshared += size(object);
+      } else if (shared[unit.role].insert(object).second) {
+        footprint.shared += size(object);
+      }
+    }
+    footprint.largest_unit = std::max(footprint.largest_unit, unshared);
+    if (unshared > 0) ++footprint.units;
+    if (!unit.runs_in_sequence) footprint.is_all_in_sequence = false;
+  }
+  return all;
+}
+
+MemoryModel::Holdings MemoryModel::holdings(const PerRole<Footprint>& footprints,
+                                            const std::vector<Roles>& groups, int group,
+                                            const SchedulerLimits& limits) const {
   const auto configurations = static_cast<double>(job_.ensemble.configurations.size());
   // A group that is alone finishes each bundle before it starts the next, and sends nothing.
   const bool is_alone = groups.size() == 1;
   double unshared = 0;
   double shared = 0;
   double staged = 0;
-  double working = 0;
   for (const Role role : all_roles) {
     if (!groups[group][role]) continue;
-    const Footprint& own = footprints_[role];
+    const Footprint& own = footprints[role];
     const double at_once = is_alone              ? 1
                            : role == Role::solve ? SchedulerLimits::solves_at_once
                                                  : limits.meetings;
@@ -89,12 +120,8 @@ MemoryNeed MemoryModel::need(const std::vector<Roles>& groups, int group, SiteIn
     shared = std::max(shared, std::min(open, configurations) * own.shared);
     if (!is_alone)
       staged += (role == Role::contract ? 1 : limits.sends_in_flight) * own.largest_object;
-    for (const int task : own.tasks) {
-      working = std::max(working, working_bytes(job_.tasks[task].declaration, local_sites));
-    }
   }
-  const auto sites = static_cast<double>(local_sites);
-  return {(unshared + shared) * sites + working, staged * sites};
+  return {unshared + shared, staged};
 }
 
 StreamedBytes streamed_bytes(const Job& job) {
@@ -107,7 +134,8 @@ StreamedBytes streamed_bytes(const Job& job) {
     reached[plan.steps[object.producer].role] = true;
     for (const int consumer : object.consumers) {
       if (std::exchange(reached[plan.steps[consumer].role], true)) continue;
-      (object.is_shared ? bytes.shared : bytes.unshared) += sites * bytes_per_site(job, number);
+      (object.is_shared ? bytes.shared : bytes.unshared) +=
+          sites * bytes_per_site(job, number) + whole_bytes(job, number);
     }
   }
   return bytes;

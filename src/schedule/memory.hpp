@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <set>
 #include <vector>
 
@@ -12,7 +13,7 @@ namespace modqcd {
 /// The most that one rank holds at once, in bytes.
 struct MemoryNeed {
   double fields = 0;   ///< where the kernels run: on the GPU, if there is one
-  double staging = 0;  ///< on the host, for fields on their way
+  double staging = 0;  ///< on the host: fields on their way, and objects that are no fields
 
   [[nodiscard]] double total() const { return fields + staging; }
 };
@@ -26,20 +27,30 @@ class MemoryModel {
                                 const SchedulerLimits& limits) const;
 
  private:
-  /// What the units of one role read or make, in bytes per site.
+  /// What the units of one role read or make.
   struct Footprint {
     double largest_unit = 0;  ///< its unshared objects
     double shared = 0;
     double largest_object = 0;
     double units = 0;  ///< on one configuration, with unshared objects
-    std::set<int> tasks;
     bool is_all_in_sequence = true;
   };
 
-  void add(const Plan::Unit& unit, std::set<int>& shared_so_far);
+  /// In the units of a Footprint.
+  struct Holdings {
+    double held = 0;
+    double staged = 0;
+  };
+
+  [[nodiscard]] PerRole<Footprint> footprints(const std::function<double(int object)>& size) const;
+  [[nodiscard]] Holdings holdings(const PerRole<Footprint>& footprints,
+                                  const std::vector<Roles>& groups, int group,
+                                  const SchedulerLimits& limits) const;
 
   const Job& job_;
-  PerRole<Footprint> footprints_;
+  PerRole<Footprint> fields_;  ///< in bytes per site
+  PerRole<Footprint> wholes_;  ///< of the objects that are no fields, in bytes
+  PerRole<std::set<int>> tasks_;
 };
 
 /// For each configuration, if each role has one group.

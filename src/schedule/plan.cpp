@@ -241,7 +241,7 @@ void check_objects(const Plan& plan, const TaskGraph& graph) {
     const ObjectType& type = maker.declaration.outputs[object.output];
     for (const int consumer : object.consumers) {
       const std::string& reader = graph[plan.steps[consumer].task].name;
-      if (plan.steps[consumer].unit != producer.unit && !type.pack) {
+      if (plan.steps[consumer].unit != producer.unit && !type.can_travel()) {
         throw InputError(
             fmt::format("task '{}' may run in another group than '{}', whose {} cannot travel",
                         reader, maker.name, type.name));
@@ -260,6 +260,11 @@ void check_objects(const Plan& plan, const TaskGraph& graph) {
 std::string step_name(const TaskGraph& graph, const Plan::Step& step,
                       const Configuration& configuration) {
   return fmt::format("{}[{}] on {}", graph[step.task].name, step.index, configuration.name);
+}
+
+const ObjectType& type_of(const Plan& plan, const TaskGraph& graph, int object) {
+  const Plan::Object& planned = plan.objects[object];
+  return graph[plan.steps[planned.producer].task].declaration.outputs[planned.output];
 }
 
 Plan make_plan(const TaskGraph& graph) {

@@ -30,6 +30,8 @@ struct Plan {
     int output = 0;  ///< which of the producer's outputs it is
     bool is_shared = false;
     std::vector<int> consumers{};  ///< a step that reads it twice is listed twice
+    /// If later stages read it, the meeting whose group holds it for them.
+    std::optional<int> keeper{};
   };
 
   /// Steps that run in one group: a solve with its source, or all else that a bundle asks of one
@@ -39,15 +41,19 @@ struct Plan {
     int bundle = 0;
     std::vector<int> steps{};
     bool runs_in_sequence = false;  ///< as its task declares
+    std::vector<int> kept{};        ///< the objects whose keeper it is
   };
 
   /// The units that unshared objects tie together: typically, everything on one source position.
+  /// Where they tie many, each bundle is one *stage* of them: see stages.hpp.
   struct Bundle {
     std::vector<int> solves{};    ///< units that solver groups pull one by one
     std::vector<int> meetings{};  ///< one unit for each other role; placed all at once
     std::vector<int> shared_inputs{};
     bool meets_before_solving = false;  ///< some step of a meeting waits for no solve
     bool is_handover = false;  ///< it has no solves, and reads what a step in sequence has made
+    bool is_stage = false;
+    bool is_continued = false;  ///< the next bundle is its next stage
   };
 
   std::vector<Step> steps;  ///< each after those whose outputs it reads
@@ -70,6 +76,8 @@ struct Item {
 /// "pion[3] on lat.1000".
 std::string step_name(const TaskGraph& graph, const Plan::Step& step,
                       const Configuration& configuration);
+
+const ObjectType& type_of(const Plan& plan, const TaskGraph& graph, int object);
 
 /// Plans the steps that the measurements need, each once. Throws an InputError if they cannot be
 /// run: an input that nothing makes, a cycle, or an object that would have to travel and cannot.

@@ -4,5 +4,6 @@ modqcd_layer(tasks
     registry.cpp
     step_results.cpp
     task_graph.cpp
+    whole_objects.cpp
   USES kernels
   LIBRARIES fmt::fmt)

@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/geometry.hpp"
@@ -20,13 +21,27 @@ struct Configuration;
 struct Lattice;
 class TaskContext;
 
-/// What tasks can hand to each other. A type without `pack` cannot leave the group that made it.
+/// How an object travels that is no lattice field. Each rank of a group holds all of it, on the
+/// host.
+struct WholeObject {
+  std::size_t most_bytes = 0;  ///< for planning memory
+  /// Only the leader calls it.
+  std::function<std::string(const std::any& object)> pack{};
+  std::function<std::any(std::string_view bytes)> unpack{};
+};
+
+/// What tasks can hand to each other. A type with neither `pack` nor `whole` cannot leave the group
+/// that made it.
 struct ObjectType {
   std::string name;
   comm::RecordType record{};
   std::function<SiteRecords(const std::any& object)> pack{};
   /// Collective.
   std::function<std::any(const Lattice& lattice, const SiteRecords& records)> unpack{};
+  /// In place of the three above.
+  std::optional<WholeObject> whole{};
+
+  [[nodiscard]] bool can_travel() const { return pack || whole; }
 };
 
 /// One output of one step of a task, on the configuration at hand.
@@ -63,6 +78,9 @@ struct TaskDeclaration {
   /// with the state in TaskContext::kept. A chain's steps then run in order, in one group. Such a
   /// task reads no objects, shares its outputs, and has a role other than `solve`.
   bool runs_in_sequence = false;
+  /// Whether the group that runs a step writes its real and complex datasets itself, if those of
+  /// all steps pass output.large_result_mib. Task::renumber and Task::complete then lack them.
+  bool has_large_results = false;
 };
 
 /// One named piece of a job, done in independent steps on each configuration. Every rank of every

@@ -24,3 +24,4 @@
 #include "tasks/field_objects.hpp"
 #include "tasks/registry.hpp"
 #include "tasks/task_context.hpp"
+#include "tasks/whole_objects.hpp"

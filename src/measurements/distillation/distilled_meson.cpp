@@ -11,8 +11,7 @@
 namespace modqcd {
 namespace {
 
-/// It runs beside the solver, and makes the elementals anew for each step: that costs far less than
-/// one of the step's solves.
+/// It makes the elementals anew for each step, which costs far less than the step's 4N solves.
 class DistilledMesonTask : public Task {
  public:
   DistilledMesonTask(const Parameter& table, TaskSetup& setup)
@@ -21,7 +20,7 @@ class DistilledMesonTask : public Task {
         gammas_(table),
         momenta_(read_momenta(table)) {}
 
-  [[nodiscard]] TaskDeclaration declare() const override { return first_.declaration(2); }
+  [[nodiscard]] TaskDeclaration declare() const override { return first_.declaration(1); }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {
     return {first_.matrices(index), second_.matrices(index), first_.source().vectors()};

@@ -10,6 +10,7 @@
 #include "measurements/quarks/solve_task.hpp"
 #include "measurements/quarks/twist.hpp"
 #include "tasks/task_context.hpp"
+#include "tasks/whole_objects.hpp"
 
 namespace modqcd {
 namespace {
@@ -20,18 +21,15 @@ constexpr int spin_count = 4;
 class PerambulatorTask : public SolveTask {
  public:
   PerambulatorTask(const Quark& quark, const Parameter& source, std::optional<Deflation> deflation,
-                   std::size_t bytes, TaskSetup& setup)
+                   ObjectType type, TaskSetup& setup)
       : SolveTask(quark, operator_links(quark.links, setup.tasks), source.text(),
                   DistillationSource::named_by(source, setup).count(), std::move(deflation)),
         vectors_(DistillationSource::named_by(source, setup).vectors()),
-        bytes_(bytes) {}
+        type_(std::move(type)) {}
 
   [[nodiscard]] TaskDeclaration declare() const override {
     TaskDeclaration declaration = SolveTask::declare();
-    declaration.outputs = {ObjectType{"perambulator"}};
-    // Another quark's may be waiting for this one.
-    declaration.working_bytes = [solver = declaration.working_bytes,
-                                 own = bytes_](SiteIndex sites) { return solver(sites) + 2 * own; };
+    declaration.outputs = {type_};
     declaration.counted_as = "perambulators";
     return declaration;
   }
@@ -65,15 +63,16 @@ class PerambulatorTask : public SolveTask {
 
  private:
   ObjectName vectors_;
-  std::size_t bytes_;
+  ObjectType type_;
 };
 
 }  // namespace
 
 Perambulators::Perambulators(const Parameter& quark, const Parameter& source, TaskSetup& setup)
     : source_(DistillationSource::named_by(source, setup)),
-      bytes_(sizeof(std::complex<double>) * setup.lattice[time_direction] * spin_count *
-             spin_count * source_.vector_count() * source_.vector_count()) {
+      type_(slice_matrices_object("perambulator", setup.lattice[time_direction],
+                                  spin_count * source_.vector_count(),
+                                  spin_count * source_.vector_count())) {
   const Parameter& table = table_named_by(quark, setup.job, "quark");
   Quark solved = read_quark(table, setup.job);
   if (!solved.is_solved_here) {
@@ -83,15 +82,17 @@ Perambulators::Perambulators(const Parameter& quark, const Parameter& source, Ta
   task_ = fmt::format("perambulator/{}/{}", solved.name, source.text());
   if (setup.tasks.find(task_)) return;
   auto task = std::make_unique<PerambulatorTask>(
-      solved, source, Deflation::without_guesses(table, setup), bytes_, setup);
+      solved, source, Deflation::without_guesses(table, setup), type_, setup);
   setup.tasks.add(task_, std::move(task), identity_of_solves(solved));
 }
 
 TaskDeclaration Perambulators::declaration(int copies) const {
-  return {.role = Role::solve,
+  return {.role = Role::contract,
           .steps = source_.count(),
           .is_measurement = true,
-          .working_bytes = [bytes = copies * bytes_](SiteIndex /*sites*/) { return bytes; }};
+          .working_bytes = [bytes = copies * type_.whole->most_bytes](SiteIndex /*sites*/) {
+            return bytes;
+          }};
 }
 
 }  // namespace modqcd

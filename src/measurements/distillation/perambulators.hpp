@@ -14,17 +14,16 @@ class Perambulators {
 
   [[nodiscard]] const DistillationSource& source() const { return source_; }
 
-  /// SliceMatrices whose rows and columns are numbered N × spin + vector. Only a task of the
-  /// solver's role can read them.
+  /// SliceMatrices whose rows and columns are numbered N × spin + vector.
   [[nodiscard]] ObjectName matrices(int index) const { return {task_, index}; }
 
-  /// Of a measurement that holds `copies` of them, with one step for each of the source's.
+  /// Of a measurement that makes `copies` of them, with one step for each of the source's.
   [[nodiscard]] TaskDeclaration declaration(int copies) const;
 
  private:
   const DistillationSource& source_;
   std::string task_;
-  std::size_t bytes_;  ///< of one, on each rank
+  ObjectType type_;
 };
 
 }  // namespace modqcd

@@ -32,7 +32,11 @@ class StoredPerambulatorTask : public Task {
   StoredPerambulatorTask(const Parameter& table, TaskSetup& setup)
       : perambulators_(table.at("quark"), table.at("source"), setup) {}
 
-  [[nodiscard]] TaskDeclaration declare() const override { return perambulators_.declaration(3); }
+  [[nodiscard]] TaskDeclaration declare() const override {
+    TaskDeclaration declaration = perambulators_.declaration(1);
+    declaration.has_large_results = true;
+    return declaration;
+  }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {
     return {perambulators_.matrices(index)};
@@ -63,7 +67,8 @@ class ElementalsTask : public Task {
     return {.role = Role::contract,
             .steps = static_cast<int>(momenta_.size()),
             .is_measurement = true,
-            .working_bytes = field_bytes(2 * FermionField::site_components + 1)};
+            .working_bytes = field_bytes(2 * FermionField::site_components + 1),
+            .has_large_results = true};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override {
