@@ -165,7 +165,8 @@ class Noise(Case):
         self.measure(tables)
         self.assert_done(self.run_job(
             f"output.directory={self.results}", f"measure.few.momenta={MOMENTA[::-1]}",
-            f"measure.many.momenta={MOMENTA[::-1]}", ROLES, groups=TWO_CONTRACT))
+            f"measure.many.momenta={MOMENTA[::-1]}", "output.large_result_mib=0.01", ROLES,
+            groups=TWO_CONTRACT))
         found = read_datasets(self.results / "tiny.h5")
         w, v = np.hstack(self.OTHERS), light(0.5) @ np.hstack(self.ENTRIES)
         by_slice = (TIMES, 12 * VOLUME // TIMES, -1)
@@ -175,6 +176,7 @@ class Noise(Case):
                                 for g in found[f"{name}/gammas"]] for p in MOMENTA[::-1]])
             self.assertEqual(found[f"{name}/right_blocks"].tolist(), [36, 12])
             tiles = found[f"{name}/tiles"]
+            self.assertEqual(len(found[f"job/large/{name}/tiles"]), len(tiles))  # a file for each
             self.assert_equal(np.concatenate([tiles[0::2], tiles[1::2, ..., :12]], -1), wanted)
             self.assertFalse(tiles[1::2, ..., 12:].any())
 
@@ -231,6 +233,7 @@ class Example(Case):
     SETTINGS = ["gauge.files=ensemble/tiny", "quark.light.ls=2", "quark.strange.ls=2",
                 "quark.light.low_modes.count=14", "source.noise.time_dilution=2",
                 "solver.tolerance=1e-11", "measure.fields.momenta=[[0, 0, 0]]",
+                "output.large_result_mib=0.01",
                 *(f"measure.{name}.block=12" for name in ["kaon", "loops", "fields"])]
 
     def setUp(self) -> None:
@@ -240,7 +243,7 @@ class Example(Case):
     def test_a_killed_job_ends_on_other_groups_with_the_same_results(self) -> None:
         self.assert_done(self.run_job(*self.SETTINGS, "output.directory=whole"))
         with Running(self.job_arguments(*self.SETTINGS), ALONE, self.directory) as job:
-            while job.process.poll() is None and not any(self.results.glob("**/[0-9]*.h5")):
+            while job.process.poll() is None and len(list(self.results.glob("*.large/*"))) < 9:
                 time.sleep(0.002)
         self.assert_done(self.run_job(*self.SETTINGS, groups=SPLIT_GROUPS))
         wanted = read_datasets(self.directory / "whole/tiny.h5")

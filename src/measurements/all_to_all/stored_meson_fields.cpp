@@ -50,7 +50,8 @@ class MesonFieldsTask : public Task {
     return {.role = Role::contract,
             .steps = static_cast<int>(momenta_.size()) * tiles(),
             .is_measurement = true,
-            .working_bytes = working_bytes};
+            .working_bytes = working_bytes,
+            .has_large_results = true};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {
