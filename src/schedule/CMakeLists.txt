@@ -7,6 +7,7 @@ modqcd_layer(schedule
     role_table.cpp
     scheduler.cpp
     sizing.cpp
+    stages.cpp
   USES tasks
   LIBRARIES fmt::fmt)
 target_compile_definitions(modqcd_schedule PUBLIC MODQCD_VERSION="${PROJECT_VERSION}")

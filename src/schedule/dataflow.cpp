@@ -21,24 +21,35 @@ Dataflow::Dataflow(const Plan& plan, int configuration, const std::vector<bool>&
     ++units_[step.unit].steps_left;
     for (const int input : step.inputs) ++objects_[input].unplaced_readers;
   }
+  for (std::size_t number = 0; number < plan.objects.size(); ++number) {
+    const Plan::Object& planned = plan.objects[number];
+    const auto reads_it_later = [&](int step) {
+      return steps_to_run[step] && plan.bundle_of(step) > plan.bundle_of(planned.producer);
+    };
+    ObjectState& object = objects_[number];
+    if (!planned.keeper || object.is_left_out) continue;
+    if (std::ranges::none_of(planned.consumers, reads_it_later)) continue;
+    object.keeper = planned.keeper;
+    object.awaits_keeper = true;
+    ++object.unplaced_readers;
+    ++steps_left_;
+    ++units_[*planned.keeper].steps_left;
+  }
 }
 
 void Dataflow::place(int unit, int group) {
   units_[unit].group = group;
+  for (const int object : plan_.units[unit].kept) {
+    if (!objects_[object].awaits_keeper) continue;
+    add_reader(object, group);
+    if (copy_in(group, object).is_present) end_wait_for_keeper(object);
+  }
   for (const int step : plan_.units[unit].steps) {
     if (steps_[step].is_over) continue;
     for (const int input : plan_.steps[step].inputs) {
-      ObjectState& object = objects_[input];
-      if (object.is_left_out) continue;
-      const std::size_t copies_before = object.copies.size();
-      Copy& copy = copy_in(group, input);
-      ++copy.readers;
-      --object.unplaced_readers;
-      if (!copy.is_present) ++steps_[step].missing_inputs;
-      if (object.maker && object.copies.size() > copies_before) {
-        request(input, *object.maker, group);
-      }
-      free_unneeded(input);
+      if (objects_[input].is_left_out) continue;
+      add_reader(input, group);
+      if (!copy_in(group, input).is_present) ++steps_[step].missing_inputs;
     }
     if (steps_[step].missing_inputs == 0) backlogs_[group].to_run.insert({configuration_, step});
   }
@@ -48,11 +59,7 @@ void Dataflow::step_done(int step) {
   const int group = group_of(plan_.steps[step].unit).value();
   close(step);
   for (const int output : plan_.steps[step].outputs) {
-    objects_[output].maker = group;
-    copy_in(group, output);
-    for (const Copy& copy : objects_[output].copies) {
-      if (copy.group != group && copy.readers > 0) request(output, group, copy.group);
-    }
+    objects_[output].holder = group;
     arrive(output, group);
   }
 }
@@ -62,6 +69,7 @@ std::vector<int> Dataflow::abandon(int step) {
   close(step);
   for (std::size_t next = 0; next < abandoned.size(); ++next) {
     for (const int output : plan_.steps[abandoned[next]].outputs) {
+      if (objects_[output].awaits_keeper) end_wait_for_keeper(output);
       for (const int consumer : plan_.objects[output].consumers) {
         if (steps_[consumer].is_over) continue;
         close(consumer);
@@ -83,13 +91,15 @@ void Dataflow::received(int object, int group) {
 }
 
 bool Dataflow::holds_outputs(int unit) const {
-  const auto is_sending = [](const Copy& copy) { return copy.sends > 0; };
   for (const int step : plan_.units[unit].steps) {
     for (const int output : plan_.steps[step].outputs) {
       const ObjectState& object = objects_[output];
-      if (plan_.objects[output].is_shared || !object.maker) continue;
-      if (object.unplaced_readers > 0) return true;
-      if (std::any_of(object.copies.begin(), object.copies.end(), is_sending)) return true;
+      if (plan_.objects[output].is_shared || !object.holder) continue;
+      if (object.keeper ? !group_of(*object.keeper) : object.unplaced_readers > 0) return true;
+      const auto is_leaving = [&](const Copy& copy) {
+        return copy.sends > 0 && !(object.keeper && copy.group == object.holder);
+      };
+      if (std::ranges::any_of(object.copies, is_leaving)) return true;
     }
   }
   return false;
@@ -103,38 +113,78 @@ Dataflow::Copy& Dataflow::copy_in(int group, int object) {
   return copies.emplace_back(Copy{group});
 }
 
-void Dataflow::request(int object, int from, int to) {
-  ++copy_in(from, object).sends;
-  ++transfers_;
-  backlogs_[from].to_send.push_back({{configuration_, object}, to});
+void Dataflow::add_reader(int object, int group) {
+  ++copy_in(group, object).readers;
+  --objects_[object].unplaced_readers;
+  serve(object);
+  free_unneeded(object);
+}
+
+void Dataflow::drop_reader(int object, int unit) {
+  const std::optional<int> group = group_of(unit);
+  --(group ? copy_in(*group, object).readers : objects_[object].unplaced_readers);
+  free_unneeded(object);
+}
+
+/// Has the holder send the object to the groups that wait for it.
+void Dataflow::serve(int object) {
+  ObjectState& state = objects_[object];
+  if (!state.holder) return;
+  Copy& original = copy_in(*state.holder, object);
+  if (!original.is_present) return;
+  for (Copy& copy : state.copies) {
+    if (copy.readers == 0 || copy.is_present || copy.is_coming) continue;
+    copy.is_coming = true;
+    ++original.sends;
+    ++transfers_;
+    backlogs_[original.group].to_send.push_back({{configuration_, object}, copy.group});
+  }
+  if (state.keeper && group_of(*state.keeper)) state.holder = group_of(*state.keeper);
 }
 
 void Dataflow::arrive(int object, int group) {
-  copy_in(group, object).is_present = true;
+  Copy& copy = copy_in(group, object);
+  copy.is_present = true;
+  copy.is_coming = false;
   for (const int step : plan_.objects[object].consumers) {
     if (steps_[step].is_over || group_of(plan_.steps[step].unit) != group) continue;
     if (--steps_[step].missing_inputs == 0) backlogs_[group].to_run.insert({configuration_, step});
   }
+  serve(object);
+  const ObjectState& state = objects_[object];
+  if (state.awaits_keeper && group_of(*state.keeper) == group) end_wait_for_keeper(object);
   free_unneeded(object);
 }
 
 void Dataflow::close(int step) {
-  UnitState& unit = units_[plan_.steps[step].unit];
+  const int unit = plan_.steps[step].unit;
   steps_[step].is_over = true;
-  --unit.steps_left;
-  --steps_left_;
-  if (unit.group) backlogs_[*unit.group].to_run.erase({configuration_, step});
+  count_off(unit);
+  if (const auto group = group_of(unit)) backlogs_[*group].to_run.erase({configuration_, step});
   for (const int input : plan_.steps[step].inputs) {
-    if (objects_[input].is_left_out) continue;
-    --(unit.group ? copy_in(*unit.group, input).readers : objects_[input].unplaced_readers);
-    free_unneeded(input);
+    if (!objects_[input].is_left_out) drop_reader(input, unit);
   }
 }
 
+void Dataflow::end_wait_for_keeper(int object) {
+  ObjectState& state = objects_[object];
+  state.awaits_keeper = false;
+  count_off(*state.keeper);
+  drop_reader(object, *state.keeper);
+}
+
+void Dataflow::count_off(int unit) {
+  --units_[unit].steps_left;
+  --steps_left_;
+}
+
+/// While readers are still to be placed, all copies stay, or the holder's alone if there is a
+/// keeper.
 void Dataflow::free_unneeded(int object) {
-  if (objects_[object].unplaced_readers > 0) return;
-  for (Copy& copy : objects_[object].copies) {
+  ObjectState& state = objects_[object];
+  for (Copy& copy : state.copies) {
     if (!copy.is_present || copy.readers > 0 || copy.sends > 0) continue;
+    if (state.unplaced_readers > 0 && (!state.keeper || copy.group == state.holder)) continue;
     copy.is_present = false;
     backlogs_[copy.group].to_free.push_back({configuration_, object});
   }

@@ -53,25 +53,33 @@ class Dataflow {
   };
   struct UnitState {
     std::optional<int> group;
-    int steps_left = 0;
+    int steps_left = 0;  ///< each object that it has yet to take into its keeping counts as one
   };
   struct Copy {
     int group = 0;
     bool is_present = false;
+    bool is_coming = false;
     int readers = 0;  ///< steps in that group
     int sends = 0;
   };
   struct ObjectState {
-    std::optional<int> maker;
-    bool is_left_out = false;  ///< its readers do without it
+    /// The group that serves the readers, once it is made: the maker's, and then the keeper's.
+    std::optional<int> holder;
+    std::optional<int> keeper;   ///< as planned, if this run needs one
+    bool awaits_keeper = false;  ///< the keeper then counts as a reader
+    bool is_left_out = false;    ///< its readers do without it
     int unplaced_readers = 0;
     std::vector<Copy> copies;
   };
 
   Copy& copy_in(int group, int object);
-  void request(int object, int from, int to);
+  void add_reader(int object, int group);
+  void drop_reader(int object, int unit);
+  void serve(int object);
   void arrive(int object, int group);
   void close(int step);
+  void end_wait_for_keeper(int object);
+  void count_off(int unit);
   void free_unneeded(int object);
 
   const Plan& plan_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 #include <utility>
 
@@ -27,13 +28,31 @@ double whole_bytes(const Job& job, int object) {
 }
 
 std::set<int> objects_of(const Plan& plan, const Plan::Unit& unit) {
-  std::set<int> objects;
+  std::set<int> objects(unit.kept.begin(), unit.kept.end());
   for (const int number : unit.steps) {
     const Plan::Step& step = plan.steps[number];
     objects.insert(step.inputs.begin(), step.inputs.end());
     objects.insert(step.outputs.begin(), step.outputs.end());
   }
   return objects;
+}
+
+/// By bundle, the size of the objects that the groups of a role keep for it or for later stages.
+std::vector<double> kept_sizes(const Plan& plan, Role role,
+                               const std::function<double(int object)>& size) {
+  std::vector<double> changes(plan.bundles.size() + 1);
+  for (const Plan::Unit& unit : plan.units) {
+    if (unit.role != role) continue;
+    for (const int object : unit.kept) {
+      int last = 0;
+      for (const int step : plan.objects[object].consumers)
+        last = std::max(last, plan.bundle_of(step));
+      changes[unit.bundle] += size(object);
+      changes[last + 1] -= size(object);
+    }
+  }
+  std::partial_sum(changes.begin(), changes.end(), changes.begin());
+  return changes;
 }
 
 double working_bytes(const TaskDeclaration& task, SiteIndex sites) {
@@ -76,18 +95,24 @@ PerRole<MemoryModel::Footprint> MemoryModel::footprints(
   const Plan& plan = job_.plan;
   PerRole<Footprint> all;
   PerRole<std::set<int>> shared;
+  PerRole<std::vector<double>> kept;
+  for (const Role role : all_roles) kept[role] = kept_sizes(plan, role, size);
   for (const Plan::Unit& unit : plan.units) {
     Footprint& footprint = all[unit.role];
     double unshared = 0;
+    double others_kept = kept[unit.role][unit.bundle];
     for (const int object : objects_of(plan, unit)) {
       footprint.largest_object = std::max(footprint.largest_object, size(object));
       if (!plan.objects[object].is_shared) {
         unshared += size(object);
+        const std::optional<int> keeper = plan.objects[object].keeper;
+        if (keeper && plan.units[*keeper].role == unit.role) others_kept -= size(object);
       } else if (shared[unit.role].insert(object).second) {
         footprint.shared += size(object);
       }
     }
     footprint.largest_unit = std::max(footprint.largest_unit, unshared);
+    footprint.with_kept = std::max(footprint.with_kept, unshared + others_kept);
     if (unshared > 0) ++footprint.units;
     if (!unit.runs_in_sequence) footprint.is_all_in_sequence = false;
   }
@@ -102,6 +127,7 @@ MemoryModel::Holdings MemoryModel::holdings(const PerRole<Footprint>& footprints
   const bool is_alone = groups.size() == 1;
   double unshared = 0;
   double shared = 0;
+  double kept = 0;
   double staged = 0;
   for (const Role role : all_roles) {
     if (!groups[group][role]) continue;
@@ -111,6 +137,7 @@ MemoryModel::Holdings MemoryModel::holdings(const PerRole<Footprint>& footprints
                                                  : limits.meetings;
     const double in_units = std::min(at_once, own.units * configurations) * own.largest_unit;
     unshared = is_alone ? std::max(unshared, in_units) : unshared + in_units;
+    kept += own.with_kept - own.largest_unit;
     // Shared objects that need no solve are made as soon as their configuration has been read.
     const bool works_ahead = role == Role::io || (is_alone && role == Role::contract);
     double open = works_ahead ? limits.configurations_ahead + 1 : at_once;
@@ -121,7 +148,7 @@ MemoryModel::Holdings MemoryModel::holdings(const PerRole<Footprint>& footprints
     if (!is_alone)
       staged += (role == Role::contract ? 1 : limits.sends_in_flight) * own.largest_object;
   }
-  return {unshared + shared, staged};
+  return {unshared + kept + shared, staged};
 }
 
 StreamedBytes streamed_bytes(const Job& job) {

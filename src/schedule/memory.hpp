@@ -30,6 +30,7 @@ class MemoryModel {
   /// What the units of one role read or make.
   struct Footprint {
     double largest_unit = 0;  ///< its unshared objects
+    double with_kept = 0;     ///< the most of a unit, together with all that is kept meanwhile
     double shared = 0;
     double largest_object = 0;
     double units = 0;  ///< on one configuration, with unshared objects

@@ -5,12 +5,13 @@
 #include <algorithm>
 #include <functional>
 #include <map>
-#include <numeric>
 #include <optional>
 #include <set>
 #include <utility>
 
 #include "base/errors.hpp"
+#include "schedule/stages.hpp"
+#include "schedule/step_sets.hpp"
 #include "tasks/ensemble.hpp"
 #include "tasks/task_graph.hpp"
 
@@ -21,26 +22,6 @@ template <class T>
 int count(const std::vector<T>& items) {
   return static_cast<int>(items.size());
 }
-
-/// Disjoint sets of steps, each known by its first member.
-class StepSets {
- public:
-  explicit StepSets(int steps) : parent_(steps) { std::iota(parent_.begin(), parent_.end(), 0); }
-
-  int first(int step) {
-    while (parent_[step] != step) step = parent_[step] = parent_[parent_[step]];
-    return step;
-  }
-
-  void join(int a, int b) {
-    const int first_a = first(a);
-    const int first_b = first(b);
-    parent_[std::max(first_a, first_b)] = std::min(first_a, first_b);
-  }
-
- private:
-  std::vector<int> parent_;
-};
 
 /// Appends a step whose inputs are known, and gives it its outputs. Returns its number.
 int append_step(Plan::Step step, const TaskDeclaration& declaration, Plan& plan) {
@@ -98,15 +79,6 @@ class Expansion {
   std::set<std::pair<int, int>> unfinished_;
 };
 
-StepSets find_bundles(const Plan& plan) {
-  StepSets bundles(count(plan.steps));
-  for (const Plan::Object& object : plan.objects) {
-    if (object.is_shared) continue;
-    for (const int consumer : object.consumers) bundles.join(object.producer, consumer);
-  }
-  return bundles;
-}
-
 /// Joins a solver step with those upstream, even by way of other roles, so that no solver group
 /// ever waits for work that another has yet to pull.
 void join_upstream_solves(const Plan& plan, int solve, int step, StepSets& units) {
@@ -121,20 +93,6 @@ void join_upstream_solves(const Plan& plan, int solve, int step, StepSets& units
   }
 }
 
-StepSets find_units(const Plan& plan, StepSets& bundles) {
-  StepSets units(count(plan.steps));
-  std::map<std::pair<int, Role>, int> meetings;
-  for (int step = 0; step < count(plan.steps); ++step) {
-    const Role role = plan.steps[step].role;
-    if (role == Role::solve) {
-      join_upstream_solves(plan, step, step, units);
-    } else {
-      units.join(step, meetings.try_emplace({bundles.first(step), role}, step).first->second);
-    }
-  }
-  return units;
-}
-
 bool shares_outputs(const Plan& plan, int step) {
   const auto& outputs = plan.steps[step].outputs;
   return !outputs.empty() && plan.objects[outputs.front()].is_shared;
@@ -142,19 +100,19 @@ bool shares_outputs(const Plan& plan, int step) {
 
 /// A step of each bundle that makes shared objects, after one of each bundle whose shared objects
 /// it reads. Where bundles read each other's, no order is right, and check_objects says so.
-std::vector<int> sharing_bundles_in_order(const Plan& plan, StepSets& bundles) {
+std::vector<int> sharing_bundles_in_order(const Plan& plan, const std::vector<StagePlace>& places) {
   std::map<int, std::vector<int>> makers;
   for (const Plan::Object& object : plan.objects) {
     if (!object.is_shared) continue;
     for (const int consumer : object.consumers) {
-      makers[bundles.first(consumer)].push_back(object.producer);
+      makers[places[consumer].first_step].push_back(object.producer);
     }
   }
   std::vector<int> order;
   std::set<int> reached;
   const std::function<void(int)> add = [&](int step) {
-    if (!reached.insert(bundles.first(step)).second) return;
-    for (const int maker : makers[bundles.first(step)]) add(maker);
+    if (!reached.insert(places[step].first_step).second) return;
+    for (const int maker : makers[places[step].first_step]) add(maker);
     order.push_back(step);
   };
   for (int step = 0; step < count(plan.steps); ++step) {
@@ -163,40 +121,80 @@ std::vector<int> sharing_bundles_in_order(const Plan& plan, StepSets& bundles) {
   return order;
 }
 
-/// Numbers the bundles, and fills them with units. Those that run in sequence come first, so that
-/// nothing on an earlier configuration holds them back, and then those that make shared objects.
-void form_bundles(Plan& plan, const TaskGraph& graph) {
-  StepSets bundles = find_bundles(plan);
-  StepSets units = find_units(plan, bundles);
-  std::vector<std::optional<int>> bundle_numbers(plan.steps.size());
+/// Gives each step's bundle. Those that run in sequence come first, so that nothing on an earlier
+/// configuration holds them back, and then those that make shared objects.
+std::vector<int> number_bundles(Plan& plan, const TaskGraph& graph) {
+  const std::vector<StagePlace> places = cut_into_stages(plan, graph);
+  std::vector<std::optional<int>> first_bundles(plan.steps.size());
   const auto bundle_of = [&](int step) {
-    std::optional<int>& number = bundle_numbers[bundles.first(step)];
-    if (!number) {
-      number = count(plan.bundles);
-      plan.bundles.emplace_back();
+    const StagePlace& place = places[step];
+    std::optional<int>& first = first_bundles[place.first_step];
+    if (!first) {
+      first = count(plan.bundles);
+      for (int stage = 1; stage <= place.stages; ++stage) {
+        plan.bundles.push_back(
+            {.is_stage = place.stages > 1, .is_continued = stage < place.stages});
+      }
     }
-    return *number;
-  };
-  const auto runs_in_sequence = [&](int step) {
-    return graph[plan.steps[step].task].declaration.runs_in_sequence;
+    return *first + place.stage;
   };
   for (int step = 0; step < count(plan.steps); ++step) {
-    if (!runs_in_sequence(step)) continue;
+    if (!graph[plan.steps[step].task].declaration.runs_in_sequence) continue;
     bundle_of(step);
     plan.sequence_roles[plan.steps[step].role] = true;
   }
-  for (const int step : sharing_bundles_in_order(plan, bundles)) bundle_of(step);
+  for (const int step : sharing_bundles_in_order(plan, places)) bundle_of(step);
+  std::vector<int> bundles(plan.steps.size());
+  for (int step = 0; step < count(plan.steps); ++step) bundles[step] = bundle_of(step);
+  return bundles;
+}
+
+int add_unit(Role role, int bundle, Plan& plan) {
+  Plan::Bundle& holder = plan.bundles[bundle];
+  (role == Role::solve ? holder.solves : holder.meetings).push_back(count(plan.units));
+  plan.units.push_back({role, bundle});
+  return count(plan.units) - 1;
+}
+
+/// Adds it if the bundle has none of that role.
+int meeting_of(Role role, int bundle, Plan& plan) {
+  for (const int unit : plan.bundles[bundle].meetings) {
+    if (plan.units[unit].role == role) return unit;
+  }
+  return add_unit(role, bundle, plan);
+}
+
+void form_units(Plan& plan, const TaskGraph& graph) {
+  const std::vector<int> bundles = number_bundles(plan, graph);
+  StepSets solves(plan.steps.size());
+  for (int step = 0; step < count(plan.steps); ++step) {
+    if (plan.steps[step].role == Role::solve) join_upstream_solves(plan, step, step, solves);
+  }
   for (int number = 0; number < count(plan.steps); ++number) {
     Plan::Step& step = plan.steps[number];
-    if (units.first(number) == number) {
-      step.unit = count(plan.units);
-      plan.units.push_back({step.role, bundle_of(number), {}, runs_in_sequence(number)});
-      Plan::Bundle& bundle = plan.bundles[plan.units.back().bundle];
-      (step.role == Role::solve ? bundle.solves : bundle.meetings).push_back(step.unit);
+    if (step.role != Role::solve) {
+      step.unit = meeting_of(step.role, bundles[number], plan);
+    } else if (solves.first(number) == number) {
+      step.unit = add_unit(step.role, bundles[number], plan);
     } else {
-      step.unit = plan.steps[units.first(number)].unit;
+      step.unit = plan.steps[solves.first(number)].unit;
     }
     plan.units[step.unit].steps.push_back(number);
+    if (graph[step.task].declaration.runs_in_sequence)
+      plan.units[step.unit].runs_in_sequence = true;
+  }
+}
+
+/// What a later stage reads waits in a group of that reader's role, which is never `solve`.
+void find_keepers(Plan& plan) {
+  for (int number = 0; number < count(plan.objects); ++number) {
+    Plan::Object& object = plan.objects[number];
+    const int bundle = plan.bundle_of(object.producer);
+    const auto later = std::ranges::find_if(
+        object.consumers, [&](int step) { return plan.bundle_of(step) > bundle; });
+    if (object.is_shared || later == object.consumers.end()) continue;
+    object.keeper = meeting_of(plan.steps[*later].role, bundle, plan);
+    plan.units[*object.keeper].kept.push_back(number);
   }
 }
 
@@ -208,7 +206,8 @@ void find_preconditions(Plan& plan) {
     bool reads_only_shared = true;
     for (const int input : step.inputs) {
       const Plan::Unit& maker = plan.units[plan.steps[plan.objects[input].producer].unit];
-      if (maker.runs_in_sequence && bundle.solves.empty()) bundle.is_handover = true;
+      if (maker.runs_in_sequence && bundle.solves.empty() && !bundle.is_stage)
+        bundle.is_handover = true;
       if (!plan.objects[input].is_shared) {
         reads_only_shared = false;
       } else if (std::find(bundle.shared_inputs.begin(), bundle.shared_inputs.end(), input) ==
@@ -281,7 +280,8 @@ Plan make_plan(const TaskGraph& graph) {
     }
   }
   check_sequences(plan, graph);
-  form_bundles(plan, graph);
+  form_units(plan, graph);
+  find_keepers(plan);
   find_preconditions(plan);
   check_objects(plan, graph);
   return plan;

@@ -52,7 +52,8 @@ Scheduler::Scheduler(const Plan& plan, const std::vector<Roles>& groups, int con
     groups_.push_back({roles});
   }
   for (std::size_t bundle = 0; bundle < plan.bundles.size(); ++bundle) {
-    (plan.bundles[bundle].solves.empty() ? bundles_without_solves_ : bundles_with_solves_)
+    const bool is_pulled = plan.bundles[bundle].is_stage || !plan.bundles[bundle].solves.empty();
+    (is_pulled ? bundles_with_solves_ : bundles_without_solves_)
         .push_back(static_cast<int>(bundle));
   }
 }
@@ -92,7 +93,8 @@ void Scheduler::succeeded(int group) {
   switch (order.action) {
     case Order::Action::run:
       flow(item).step_done(item.number);
-      if (flow(item).holds_outputs(plan_.steps[item.number].unit)) {
+      if (!plan_.bundles[plan_.bundle_of(item.number)].is_stage &&
+          flow(item).holds_outputs(plan_.steps[item.number].unit)) {
         awaiting_room_.insert({item.configuration, plan_.bundle_of(item.number)});
       }
       break;
@@ -134,7 +136,13 @@ bool Scheduler::has_unstarted_work(int number) const {
   const Configuration& configuration = open_.at(number);
   return configuration.next_with_solves < bundles_with_solves_.size() ||
          configuration.next_without_solves < bundles_without_solves_.size() ||
+         configuration.waiting_stages > 0 ||
          (frontier_ && frontier_->bundle.configuration == number);
+}
+
+bool Scheduler::is_between_stages(const Configuration& configuration) const {
+  const std::size_t next = configuration.next_with_solves;
+  return next > 0 && plan_.bundles[bundles_with_solves_[next - 1]].is_continued;
 }
 
 void Scheduler::retire_finished() {
@@ -169,6 +177,12 @@ bool Scheduler::should_open_next() const {
 /// solve, such as reading the next configuration.
 void Scheduler::admit_meetings() {
   std::erase_if(awaiting_room_, [&](Item bundle) { return try_to_admit(bundle); });
+  for (; !waiting_stages_.empty(); waiting_stages_.pop_front()) {
+    const auto open = open_.find(waiting_stages_.front().configuration);
+    if (open == open_.end()) continue;
+    if (!try_to_admit(waiting_stages_.front())) break;
+    --open->second.waiting_stages;
+  }
   for (auto& [number, configuration] : open_) {
     std::size_t& next = configuration.next_without_solves;
     while (const auto bundle = next_ready(configuration.flow, bundles_without_solves_, next)) {
@@ -180,13 +194,13 @@ void Scheduler::admit_meetings() {
 
 /// All meetings of a bundle get their room together, or none does.
 bool Scheduler::try_to_admit(Item bundle) {
-  const bool is_handover = plan_.bundles[bundle.number].is_handover;
+  const Plan::Bundle& planned = plan_.bundles[bundle.number];
   std::vector<std::pair<int, int>> hosts;
-  for (const int unit : plan_.bundles[bundle.number].meetings) {
+  for (const int unit : planned.meetings) {
     if (flow(bundle).group_of(unit) || flow(bundle).is_over(unit)) continue;
     const Role role = plan_.units[unit].role;
     const auto host = plan_.units[unit].runs_in_sequence ? chain_host(role, bundle.configuration)
-                                                         : choose_host(role, is_handover);
+                                                         : choose_host(role, planned);
     if (!host) return false;
     hosts.emplace_back(unit, *host);
   }
@@ -200,8 +214,9 @@ bool Scheduler::try_to_admit(Item bundle) {
 /// The least loaded group with room. Where there is a choice, none is given work to queue behind
 /// other queued work, since a faster group may come free first. But a handover cannot wait
 /// for that: once the chain's group has begun its next step, the field could not leave until that
-/// has ended.
-std::optional<int> Scheduler::choose_host(Role role, bool is_handover) const {
+/// has ended. A stage goes to no group that has fields to send, since those have no room counted.
+std::optional<int> Scheduler::choose_host(Role role, const Plan::Bundle& bundle) const {
+  const bool is_handover = bundle.is_handover;
   const int room =
       is_handover ? std::max(limits_.meetings, limits_.configurations_ahead + 1) : limits_.meetings;
   const bool has_choice = groups_by_role_[role].size() > 1;
@@ -214,6 +229,7 @@ std::optional<int> Scheduler::choose_host(Role role, bool is_handover) const {
     const Backlog& backlog = backlogs_[group];
     const bool has_queue = !backlog.to_run.empty() || !backlog.to_receive.empty();
     if (has_choice && has_queue && !is_handover) continue;
+    if (bundle.is_stage && !backlog.to_send.empty()) continue;
     if (!best || load(group) < load(*best)) best = group;
   }
   return best;
@@ -228,26 +244,39 @@ std::optional<int> Scheduler::chain_host(Role role, int configuration) const {
   return group;
 }
 
+/// Stages that belong together follow each other, so that only one set of them keeps objects.
 bool Scheduler::advance_frontier() {
+  const bool must_continue = std::ranges::any_of(
+      open_, [&](const auto& entry) { return is_between_stages(entry.second); });
   for (auto& [number, configuration] : open_) {
+    if (must_continue && !is_between_stages(configuration)) continue;
     std::size_t& next = configuration.next_with_solves;
-    if (const auto bundle = next_ready(configuration.flow, bundles_with_solves_, next)) {
-      ++next;
-      frontier_ = Frontier{{number, *bundle}};
-      if (plan_.bundles[*bundle].meets_before_solving) awaiting_room_.insert(frontier_->bundle);
-      return true;
+    const auto ready = next_ready(configuration.flow, bundles_with_solves_, next);
+    if (!ready) continue;
+    ++next;
+    const Item bundle{number, *ready};
+    const Plan::Bundle& planned = plan_.bundles[*ready];
+    if (!planned.solves.empty()) frontier_ = Frontier{bundle};
+    if (planned.is_stage) {
+      waiting_stages_.push_back(bundle);
+      ++configuration.waiting_stages;
+    } else if (planned.meets_before_solving) {
+      awaiting_room_.insert(bundle);
     }
+    return true;
   }
   return false;
 }
 
-/// Says whether a solve left the queue. One that was given up is not placed.
+/// Says whether a solve, or a stage without any, left the queue. A solve that was given up is not
+/// placed.
 bool Scheduler::pull_solve(int group) {
   std::vector<Item>& held = groups_[group].solves;
   if (!groups_[group].roles[Role::solve] || std::ssize(held) >= SchedulerLimits::solves_at_once)
     return false;
   if (!held.empty() && !flow(held.back()).is_over(held.back().number)) return false;
   if (!frontier_ && !advance_frontier()) return false;
+  if (!frontier_) return true;
 
   const std::vector<int>& solves = plan_.bundles[frontier_->bundle.number].solves;
   const Item unit{frontier_->bundle.configuration, solves[frontier_->next_solve]};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <optional>
@@ -87,6 +88,7 @@ class Scheduler {
     Dataflow flow;
     std::size_t next_with_solves = 0;  ///< in bundles_with_solves_
     std::size_t next_without_solves = 0;
+    int waiting_stages = 0;
   };
 
   /// The one bundle of which some solves are handed out and some are not.
@@ -100,12 +102,13 @@ class Scheduler {
   [[nodiscard]] std::optional<int> next_ready(const Dataflow& flow, const std::vector<int>& bundles,
                                               std::size_t next) const;
   [[nodiscard]] bool has_unstarted_work(int number) const;
+  [[nodiscard]] bool is_between_stages(const Configuration& configuration) const;
   [[nodiscard]] bool should_open_next() const;
 
   void retire_finished();
   void admit_meetings();
   bool try_to_admit(Item bundle);
-  [[nodiscard]] std::optional<int> choose_host(Role role, bool is_handover) const;
+  [[nodiscard]] std::optional<int> choose_host(Role role, const Plan::Bundle& bundle) const;
   [[nodiscard]] std::optional<int> chain_host(Role role, int configuration) const;
   bool advance_frontier();
   bool pull_solve(int group);
@@ -119,13 +122,14 @@ class Scheduler {
   std::vector<Group> groups_;
   PerRole<std::vector<int>> groups_by_role_;
   std::vector<Backlog> backlogs_;
-  std::vector<int> bundles_with_solves_;
+  std::vector<int> bundles_with_solves_;  ///< and all stages
   std::vector<int> bundles_without_solves_;
 
   std::map<int, Configuration> open_;
   std::optional<Frontier> frontier_;
-  std::set<Item> awaiting_room_;  ///< bundles whose meetings could start
-  std::set<int> incomplete_;      ///< configurations on which a step failed
+  std::set<Item> awaiting_room_;     ///< bundles whose meetings could start
+  std::deque<Item> waiting_stages_;  ///< which get their room in this order
+  std::set<int> incomplete_;         ///< configurations on which a step failed
   int next_to_open_ = 0;
   int next_to_end_ = 0;
 };

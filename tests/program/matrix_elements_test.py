@@ -1,4 +1,5 @@
 """Four-quark operators, Feynman-Hellmann correlators and vertices, against dense matrices."""
+import json
 import shutil
 from collections.abc import Sequence
 from typing import Any
@@ -53,6 +54,15 @@ class FourQuark(MatrixElements):
         self.assertEqual(found["mixing/separations"].tolist(), [[3, 2], [3, 2]])
         for row, times in {(0, 0): (0, 3), (0, 1): (0, 2), (1, 0): (3, 2), (1, 1): (3, 1)}.items():
             self.assert_traces(found, row, *times)
+
+    def test_many_walls_are_contracted_in_stages_by_two_groups(self) -> None:
+        found = self.measure(self.TABLES, "source.left.times=[0, 1, 2, 3]",
+                             "groups={io = [0], contract = [0, 1], solve = [2]}",
+                             groups=[(2, "-modcolor 0"), (1, "-modcolor 1"), (1, "-modcolor 2")])
+        self.assertEqual(len(found["solves/quark"]), 16 * 12)
+        for first in range(4):
+            for column, distance in enumerate([3, 2]):
+                self.assert_traces(found, (first, column), first, (first + distance) % 4)
 
     def test_sources_that_are_paired_in_order(self) -> None:
         found = self.measure(self.TABLES.replace("separations", "#"), "source.left.times=[1, 2]",
@@ -234,6 +244,15 @@ class Examples(ProgramTest):
         between = np.arange(1, 4)
         saturated = 4 / 3 * first[between] * second[between - 4]
         self.assert_close(2**3 * vv_plus_aa[between] / saturated, np.ones(3), 1e-8)
+
+    def test_plan_holds_few_of_96_paired_walls(self) -> None:
+        settings = ['gauge={start="unit", lattice=[48, 48, 48, 96]}', "source.wall.times.grid=96",
+                    "measure.mixing.separations=[25]"]
+        outcome = launch(["plan", str(ROOT / "jobs/kaon_mixing.toml"), "--json", "--group-size",
+                          "64", *self.overrides(settings)], ALONE, self.directory, 60)
+        self.assert_done(outcome)
+        held = 64 * json.loads(outcome.output)["group_sizes"][0]["bytes_per_rank"]["contract"]
+        self.assertLess(held, 20 * 48**3 * 96 * 144 * 16)
 
     def test_the_amputated_vertices_of_free_quarks_are_the_gamma_matrices(self) -> None:
         found = self.run_on_free_field("ri_smom", "measure.vertex.pairs=[[0, 1]]",

@@ -4,6 +4,7 @@ add_executable(planning_tests
   plan_test.cpp
   role_table_test.cpp
   scheduler_test.cpp
-  simulation.cpp)
+  simulation.cpp
+  stages_test.cpp)
 target_link_libraries(planning_tests PRIVATE modqcd_schedule GTest::gmock_main)
 modqcd_test(planning COMMAND planning_tests)

@@ -12,15 +12,6 @@
 namespace modqcd::test {
 namespace {
 
-std::vector<Roles> dedicated_groups(int io, int contract, int solve) {
-  std::vector<Roles> groups;
-  for (const auto& [role, count] :
-       {std::pair(Role::io, io), {Role::contract, contract}, {Role::solve, solve}}) {
-    for (int i = 0; i < count; ++i) groups.emplace_back()[role] = true;
-  }
-  return groups;
-}
-
 int pick(std::mt19937& random, int lowest, int highest) {
   return std::uniform_int_distribution(lowest, highest)(random);
 }
@@ -37,9 +28,11 @@ std::vector<Roles> random_groups(std::mt19937& random) {
 }
 
 /// Fields made from one another in any roles, which takes in sequential solves, starting guesses
-/// from another group, stored and loaded propagators, shared modes and sums over pairs of sources.
+/// from another group, stored and loaded propagators, shared modes, and contractions between
+/// sources, of which the larger ones are cut into stages.
 Sketch random_sketch(std::mt19937& random) {
-  Sketch sketch(pick(random, 1, 5));
+  const bool is_large = pick(random, 0, 2) == 0;
+  Sketch sketch(is_large ? pick(random, 6, 14) : pick(random, 1, 5));
   const auto any_role = [&] { return all_roles[pick(random, 0, int(all_roles.size()) - 1)]; };
   sketch.add("modes", {.role = any_role(), .outputs = {Sketch::field()}, .shares_outputs = true},
              Sketch::each({"links"}));
@@ -58,8 +51,23 @@ Sketch random_sketch(std::mt19937& random) {
   for (int i = pick(random, 1, 5); i > 0; --i) {
     sketch.add_measurement("measure" + std::to_string(i), any_role(), some_inputs());
   }
+  const int n = sketch.sources;
+  for (int i = is_large ? pick(random, 1, 2) : 0; i > 0; --i) {
+    const std::string name = "joined" + std::to_string(i);
+    const Role role = pick(random, 0, 1) == 0 ? Role::contract : any_role();
+    const auto any_field = [&] { return made[pick(random, 3, int(made.size()) - 1)]; };
+    const auto inputs = [=, first = any_field(), second = any_field(),
+                         distance = pick(random, 1, n),
+                         is_sum = pick(random, 0, 3) == 0](int index) {
+      std::vector<ObjectName> names{{first, index}, {second, (index + distance) % n}};
+      if (is_sum && index > 0) names.back() = {name, index - 1};
+      return names;
+    };
+    sketch.add(made.emplace_back(name),
+               {.role = role, .steps = n, .outputs = {Sketch::field()}, .is_measurement = true},
+               inputs);
+  }
   if (pick(random, 0, 3) == 0) {
-    const int n = sketch.sources;
     sketch.add("pairs", {.role = Role::contract, .steps = n * n, .is_measurement = true},
                [n, last = made.back()](int index) {
                  return std::vector<ObjectName>{{"quark1", index / n}, {last, index % n}};
@@ -96,9 +104,11 @@ auto typical_durations(const Sketch& sketch, const Plan& plan,
 }
 
 TEST(Scheduler, FinishesAnyJobOnAnyGroupsWithTheLeastRoom) {
+  int with_stages = 0;
   for (unsigned seed = 0; seed < 5000; ++seed) {
     std::mt19937 random(seed);
     const Plan plan = make_plan(random_sketch(random).graph);
+    if (std::ranges::any_of(plan.bundles, &Plan::Bundle::is_stage)) ++with_stages;
     Simulation simulation{plan, random_groups(random), pick(random, 1, 4)};
     simulation.limits = {pick(random, 1, 2), 2, pick(random, 0, 2)};
     simulation.duration = [&](const Order&) { return std::pow(3.0, pick(random, 0, 6)); };
@@ -121,6 +131,7 @@ TEST(Scheduler, FinishesAnyJobOnAnyGroupsWithTheLeastRoom) {
     std::erase_if(expected, [&](int configuration) { return spoilt.contains(configuration); });
     ASSERT_EQ(published, expected) << "seed " << seed;
   }
+  EXPECT_GT(with_stages, 500);
 }
 
 TEST(Scheduler, KeepsSolverGroupsBusy) {

@@ -41,7 +41,8 @@ struct Sketch {
   }
 
   static ObjectType field() {
-    return {"field", {}, [](const std::any&) { return SiteRecords(); }};
+    // One byte on a site, so that the memory model counts fields.
+    return {"field", {.elements = 1}, [](const std::any&) { return SiteRecords(); }};
   }
 
   /// The same step of each of these tasks; "links" and "modes" have only one.
@@ -72,6 +73,15 @@ struct Sketch {
   int sources;
   TaskGraph graph;
 };
+
+inline std::vector<Roles> dedicated_groups(int io, int contract, int solve) {
+  std::vector<Roles> groups;
+  for (const auto& [role, count] :
+       {std::pair(Role::io, io), {Role::contract, contract}, {Role::solve, solve}}) {
+    for (int i = 0; i < count; ++i) groups.emplace_back()[role] = true;
+  }
+  return groups;
+}
 
 /// Two quarks, and mesons of both.
 inline Sketch spectrum(int sources) {

@@ -19,8 +19,7 @@ std::array<int, 2> pair_at(int index) {
   return {index - second * (second - 1) / 2, second};
 }
 
-/// Isospin 2, with one step for each pair of the source's propagators. So all of them meet in one
-/// group, and a step starts when its two are there.
+/// Isospin 2, with one step for each pair of the source's propagators.
 class TwoPionTask : public Task {
  public:
   TwoPionTask(const Parameter& table, TaskSetup& setup)
