@@ -1,6 +1,13 @@
 find_package(tomlplusplus REQUIRED)
 
 modqcd_layer(input
-  SOURCES file_patterns.cpp gauge_table.cpp hmc_table.cpp job_file.cpp toml_reader.cpp toml_slips.cpp
+  SOURCES
+    file_patterns.cpp
+    gauge_table.cpp
+    hmc_table.cpp
+    job_file.cpp
+    shorthands.cpp
+    toml_reader.cpp
+    toml_slips.cpp
   USES run
   LIBRARIES fmt::fmt tomlplusplus::tomlplusplus)

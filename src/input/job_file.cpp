@@ -10,6 +10,7 @@
 #include "campaign/job_tables.hpp"
 #include "input/gauge_table.hpp"
 #include "input/hmc_table.hpp"
+#include "input/shorthands.hpp"
 #include "input/toml_reader.hpp"
 #include "io/text_file.hpp"
 #include "measurements/gauge/hmc.hpp"
@@ -173,8 +174,8 @@ Parameter parse(const JobText& job, const std::string& name) {
 }
 
 Job lower(const Parameter& root, const TaskRegistry& registry, const Host* host) {
-  root.allow_only(
-      {"gauge", "hmc", "quark", "solver", "source", "measure", "output", "groups", "streams"});
+  root.allow_only({"gauge", "hmc", "quark", "solver", "smearing", "source", "measure", "output",
+                   "groups", "streams"});
   const bool skips_failures = read_common_solver(root).skips_failures;
   Job job;
   job.roles = read_roles(root);
@@ -194,7 +195,8 @@ Job lower(const Parameter& root, const TaskRegistry& registry, const Host* host)
 }
 
 Job plan_earlier(const JobText& earlier, JobTables::Spelling spelling, const Host& host) {
-  Parameter root = parse(earlier, "an earlier job");
+  std::vector<std::string> notes;
+  Parameter root = written_out(parse(earlier, "an earlier job"), notes);
   if (spelling == JobTables::Spelling::as_written) root.keep_as_written();
   Job job = lower(root, host.registry, &host);
   job.tables = std::make_shared<JobTables>(JobTables{keys_of_measurements(root), {}, {}});
@@ -213,12 +215,15 @@ Ensemble earlier_ensemble(const JobText& earlier, const Host& host) {
 }  // namespace
 
 Job lower_job(const Parameter& root, const TaskRegistry& registry) {
-  Job job = lower(root, registry, nullptr);
+  std::vector<std::string> notes;
+  const Parameter full = written_out(root, notes);
+  Job job = lower(full, registry, nullptr);
+  job.notes.insert(job.notes.end(), notes.begin(), notes.end());
   // Plans are the same on all configurations, so one of them is enough.
   const Host host{
       {job.ensemble.lattice, {job.ensemble.configurations.back()}}, job.directory, registry};
   job.tables = std::make_shared<JobTables>(
-      JobTables{keys_of_measurements(root),
+      JobTables{keys_of_measurements(full),
                 [host](const JobText& earlier, JobTables::Spelling spelling) {
                   return plan_earlier(earlier, spelling, host);
                 },

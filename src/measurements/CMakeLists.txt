@@ -55,6 +55,7 @@ modqcd_layer(measurements
     sources/noise_source.cpp
     sources/plane_wave_source.cpp
     sources/point_source.cpp
+    sources/position_files.cpp
     sources/positions.cpp
     sources/sequential_source.cpp
     sources/smearing.cpp

@@ -169,8 +169,7 @@ class Examples(ProgramTest):
 
     def test_two_nucleons(self) -> None:
         found = self.run_example("two_nucleons", "gauge.files=ensemble/lat.10",
-                                 "source.shell.positions.random=1", "source.shell.smear.width=1",
-                                 "measure.pair.sink_smear.width=1")
+                                 "source.shell.positions.random=1", "smearing.shell.width=1")
         self.assertEqual(found["pair/singlet"].shape, (1, 33, 8))
         self.assertTrue((found["pair/triplet"][0, 0, :2].real > 0).all())
         self.assert_done(launch(["report", "results"], ALONE, self.directory, 60))
@@ -180,7 +179,8 @@ class Examples(ProgramTest):
         found = self.run_example(
             "axial_charge", 'gauge={start="unit", lattice=[2, 2, 2, 96]}', "quark.light.mass=0.1",
             "quark.light.m5=1", "source.shell.positions.grid=[1, 1, 1, 2]",
-            "source.sink_u.coherent=1", "source.sink_d.coherent=1")
-        vector, axial = (found["current_u/correlator"] - found["current_d/correlator"])[0, :2, 0, 5]
+            "source.sink.coherent=1", "source.sink.separation=[10]")
+        isovector = found["current_u_10/correlator"] - found["current_d_10/correlator"]
+        vector, axial = isovector[0, :2, 0, 5]
         self.assertAlmostEqual(axial / vector, 5j / 3, delta=1e-3)
         self.assertGreater((vector / found["nucleon/correlator"][0, 0, 10]).real, 0)

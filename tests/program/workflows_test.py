@@ -31,7 +31,8 @@ class Examples(ProgramTest):
                     f"output.directory={name}", *settings))
                 found = read_datasets(self.directory / name / "lat.10.h5")
                 for measurement in re.findall(r"^\[measure\.(\w+)]", text, re.MULTILINE):
-                    paths = [f"{measurement}/{n}" for n in ["correlator", "pp", "eigenvalues"]]
+                    paths = [f"{measurement}{n}" for n in ["/correlator", "_u/correlator", "/pp",
+                                                           "/eigenvalues"]]
                     values = next(found[path] for path in paths if path in found)
                     self.assertTrue(np.isfinite(values).all() and values.any(), measurement)
                 self.assert_done(launch(["report", name], ALONE, self.directory, 60))

@@ -1,5 +1,10 @@
 #include "measurements/correlators/correlator.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
 #include "tasks/task_context.hpp"
 
 namespace modqcd {
@@ -10,11 +15,43 @@ Momentum as_momentum(const Parameter& value) {
   return {n[0].integer(), n[1].integer(), n[2].integer()};
 }
 
+/// All integer vectors with n² ≤ `most`, by rising n², and then with the last component fastest.
+std::vector<std::vector<int>> vectors_up_to(int most, int components) {
+  const auto square = [](const std::vector<int>& n) {
+    return std::inner_product(n.begin(), n.end(), n.begin(), 0);
+  };
+  std::vector<std::vector<int>> all(1);
+  for (int i = 0; i < components; ++i) {
+    for (const std::vector<int>& start : std::exchange(all, {})) {
+      const auto reach = static_cast<int>(std::sqrt(most - square(start)));
+      for (int n = -reach; n <= reach; ++n) all.emplace_back(start).push_back(n);
+    }
+  }
+  std::ranges::stable_sort(all, {}, square);
+  return all;
+}
+
 }  // namespace
+
+std::vector<Parameter> listed_momenta(const Parameter& value, int components) {
+  constexpr int largest_square = 100;
+  if (!value.is_table()) return value.items();
+  value.allow_only({"up_to"});
+  Parameter::List list;
+  for (const auto& n : vectors_up_to(value.at("up_to").integer(0, largest_square), components)) {
+    Parameter::List one;
+    for (const std::int64_t component : n) one.items.emplace_back(value.place(), component);
+    list.items.emplace_back(value.place(), std::move(one));
+  }
+  Parameter::Literal plain;
+  plain.value = list;
+  value.resolve_to(plain);
+  return list.items;
+}
 
 std::vector<Momentum> read_momenta(const Parameter& table) {
   std::vector<Momentum> momenta;
-  for (const Parameter& momentum : table.at_or("momenta", {{0, 0, 0}}).items()) {
+  for (const Parameter& momentum : listed_momenta(table.at_or("momenta", {{0, 0, 0}}), 3)) {
     momenta.push_back(as_momentum(momentum));
   }
   return momenta;

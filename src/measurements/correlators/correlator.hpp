@@ -15,6 +15,9 @@ namespace modqcd {
 /// The table's `momenta`; by default zero alone.
 std::vector<Momentum> read_momenta(const Parameter& table);
 
+/// The items of a list of momenta, or of the one that `{ up_to = N }` stands for.
+std::vector<Parameter> listed_momenta(const Parameter& value, int components);
+
 /// The table's `momentum`; by default zero.
 Momentum read_momentum(const Parameter& table);
 

@@ -62,16 +62,19 @@ ObjectName first_at_sink(const Propagators& line, std::size_t quark, const Param
 }
 
 /// Random times that agree for every index on several made-up configurations have one cause.
-bool start_together(const SourceTask& a, const SourceTask& b) {
-  if (a.count() != b.count()) return false;
-  for (const char* name : {"0", "1", "2", "3", "4", "5", "6", "7"}) {
-    const Configuration trial{name};
+/// Those from files must agree on the job's own.
+bool start_together(const SourceTask& a, const SourceTask& b, const Ensemble& ensemble) {
+  const auto agree_on = [&](const Configuration& configuration) {
     for (int index = 0; index < a.count(); ++index) {
-      if (a.origin(trial, index)[time_direction] != b.origin(trial, index)[time_direction])
+      if (a.origin(configuration, index)[time_direction] !=
+          b.origin(configuration, index)[time_direction])
         return false;
     }
-  }
-  return true;
+    return true;
+  };
+  const std::vector<Configuration> made_up{{"0"}, {"1"}, {"2"}, {"3"}, {"4"}, {"5"}, {"6"}, {"7"}};
+  return a.count() == b.count() && std::ranges::all_of(made_up, agree_on) &&
+         std::ranges::all_of(ensemble.configurations, agree_on);
 }
 
 }  // namespace
@@ -83,7 +86,8 @@ std::vector<Propagators> read_quark_lines(const Parameter& table, std::size_t co
   for (const Parameter& quark : table.at("quarks").items(count)) {
     lines.emplace_back(quark, sources.is_list() ? sources.items(count)[lines.size()] : sources,
                        setup);
-    if (sources.is_list() && !start_together(lines.front().source(), lines.back().source())) {
+    if (sources.is_list() &&
+        !start_together(lines.front().source(), lines.back().source(), setup.ensemble)) {
       sources.refuse(
           "names sources whose times differ; let one take the other's positions or times, by name");
     }

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "measurements/correlators/correlator.hpp"
 #include "measurements/gauge/fixed_gauge.hpp"
 #include "measurements/kinds.hpp"
 #include "tasks/task_context.hpp"
@@ -12,7 +13,7 @@ namespace modqcd {
 
 PlaneWaveSource::PlaneWaveSource(const Parameter& table, TaskSetup& setup)
     : rotation_(read_gauge_fix(table, setup, GaugeCondition::landau)) {
-  for (const Parameter& item : table.at("momenta").items()) {
+  for (const Parameter& item : listed_momenta(table.at("momenta"), dimensions)) {
     FourMomentum& n = momenta_.emplace_back();
     for (int mu = 0; mu < dimensions; ++mu) {
       const Parameter& component = item.items(dimensions)[mu];

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "fields/noise/counted_random.hpp"
+#include "measurements/sources/position_files.hpp"
 
 namespace modqcd {
 
@@ -30,10 +31,16 @@ Positions::Positions(const Parameter& table, const TaskSetup& setup, bool is_tim
     read_list(value);
     return;
   }
-  value.allow_only({"grid", "random", "seed"});
+  if (value.find("file") != nullptr) {
+    from_files_ = read_position_files(value, setup, is_time_only);
+    count_ = static_cast<int>(from_files_.begin()->second.size());
+    return;
+  }
+  value.allow_only({"grid", "random", "seed", "file"});
   const Parameter* grid = value.find("grid");
   const Parameter* random = value.find("random");
-  if ((grid == nullptr) == (random == nullptr)) value.refuse("needs either 'grid' or 'random'");
+  if ((grid == nullptr) == (random == nullptr))
+    value.refuse("needs either 'grid' or 'random', or else 'file'");
   if (random != nullptr || value.find("seed") != nullptr) seed_ = value.at("seed").integer(0);
   if (grid != nullptr) {
     read_grid(*grid);
@@ -80,6 +87,10 @@ void Positions::read_grid(const Parameter& counts) {
 }
 
 Coordinate Positions::at(const Configuration& configuration, int index) const {
+  if (!from_files_.empty()) {
+    const auto own = from_files_.find(configuration.name);
+    return (own != from_files_.end() ? own : from_files_.begin())->second[index];
+  }
   Coordinate x{};
   if (model_ != nullptr) x = model_->origin(configuration, index);
   if (!fixed_.empty()) x = fixed_[index];
@@ -95,6 +106,8 @@ Coordinate Positions::at(const Configuration& configuration, int index) const {
 
 std::string Positions::identity(int index) const {
   if (model_ != nullptr) return model_->identity(index);
+  // The position itself is compared on each configuration, through Task::identity_on.
+  if (!from_files_.empty()) return fmt::format("entry {} from a file", index);
   const std::string place = fixed_.empty() ? std::to_string(index) : to_string(fixed_[index]);
   return seed_ ? fmt::format("{} of {} with seed {}", place, source_name_, *seed_) : place;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,8 +9,8 @@
 
 namespace modqcd {
 
-/// Where a source's steps lie: a list, `{ grid = ..., seed = ... }`, `{ random = N, seed = S }` or
-/// the name of an earlier source.
+/// Where a source's steps lie: a list, `{ grid = ..., seed = ... }`, `{ random = N, seed = S }`,
+/// `{ file = ... }` or the name of an earlier source.
 class Positions {
  public:
   /// From the `positions` of a source's table.
@@ -18,6 +19,7 @@ class Positions {
   static Positions of_slices(const Parameter& table, const TaskSetup& setup);
 
   [[nodiscard]] int count() const { return count_; }
+  /// A configuration that the job does not have gets what a file lists for one that it has.
   [[nodiscard]] Coordinate at(const Configuration& configuration, int index) const;
   /// What Task::identity must say of a step's position.
   [[nodiscard]] std::string identity(int index) const;
@@ -34,6 +36,7 @@ class Positions {
   Coordinate range_;
   int count_ = 0;
   std::vector<Coordinate> fixed_;  ///< with a seed, all move by one random shift
+  std::map<std::string, std::vector<Coordinate>> from_files_;  ///< by configuration
   std::optional<int> seed_;
   const SourceTask* model_ = nullptr;
 };

@@ -50,17 +50,23 @@ void SequentialSource::read_coherent(const Parameter& value, TaskSetup& setup) {
     value.refuse(fmt::format("does not divide the {} entries of the source", start().count()));
   }
   const int times = setup.lattice[time_direction];
-  const Configuration trial{"0"};
   bool overlap = false;
-  for (int i = 0; i < start().count(); ++i) {
-    const Coordinate x = start().origin(trial, i);
-    for (int j = i - i % coherent_; j < i; ++j) {
-      const Coordinate y = start().origin(trial, j);
-      if (x == y) {
-        value.refuse(fmt::format("joins the entries {} and {}, which have one origin", j, i));
+  for (const Configuration& configuration : setup.ensemble.configurations) {
+    std::vector<Coordinate> earlier;
+    for (int i = 0; i < start().count(); ++i) {
+      if (i % coherent_ == 0) earlier.clear();
+      const Coordinate x = start().origin(configuration, i);
+      int j = i - i % coherent_;
+      for (const Coordinate& y : earlier) {
+        if (x == y) {
+          value.refuse(fmt::format("joins the entries {} and {}, which have one origin on {}", j, i,
+                                   configuration.name));
+        }
+        const int distance = std::abs(x[time_direction] - y[time_direction]);
+        overlap = overlap || std::min(distance, times - distance) <= separation_;
+        ++j;
       }
-      const int distance = std::abs(x[time_direction] - y[time_direction]);
-      overlap = overlap || std::min(distance, times - distance) <= separation_;
+      earlier.push_back(x);
     }
   }
   if (overlap) {
