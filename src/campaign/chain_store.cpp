@@ -16,16 +16,41 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::vector<std::string> lines_of(const std::string& identity) {
+  std::vector<std::string> lines;
+  std::istringstream text(identity);
+  for (std::string line; std::getline(text, line);) lines.push_back(line);
+  return lines;
+}
+
+std::string key_of(const std::string& line) {
+  return line.substr(0, line.find(" = "));
+}
+
 void check_identity(const std::string& stored, const std::string& wanted, const fs::path& path) {
-  std::istringstream stored_lines(stored);
-  std::istringstream wanted_lines(wanted);
-  for (std::string old, now; std::getline(wanted_lines, now);) {
-    if (std::getline(stored_lines, old) && old == now) continue;
-    throw InputError(fmt::format(
-        "{} holds a chain with {}, but the job has {}. Nothing was changed; use another "
-        "output.directory, where hmc.start may name this chain's last configuration",
-        path.string(), old, now));
+  if (stored == wanted) return;
+  const auto old_lines = lines_of(stored);
+  const auto new_lines = lines_of(wanted);
+  // A sea quark more or less changes defaults too, but is the difference to name.
+  const auto first_lacking = [](const auto& lines, const auto& others) {
+    const auto found = std::ranges::find_if(lines, [&](const std::string& line) {
+      return std::ranges::count(others, key_of(line), key_of) == 0;
+    });
+    return found != lines.end() ? *found : std::string();
+  };
+  std::string old = first_lacking(old_lines, new_lines);
+  std::string now = first_lacking(new_lines, old_lines);
+  if (old.empty() && now.empty()) {
+    const auto [in_old, in_new] = std::ranges::mismatch(old_lines, new_lines);
+    if (in_old == old_lines.end() || in_new == new_lines.end()) return;
+    old = *in_old;
+    now = *in_new;
   }
+  throw InputError(
+      fmt::format("{} holds a chain with {}, but the job has {}. Nothing was changed; use another "
+                  "output.directory, where hmc.start may name this chain's last configuration",
+                  path.string(), old.empty() ? "no " + key_of(now) : old,
+                  now.empty() ? "no " + key_of(old) : now));
 }
 
 }  // namespace

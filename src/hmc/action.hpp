@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -7,8 +8,18 @@
 
 namespace modqcd::hmc {
 
+/// What the integrator wants a force for. A term that solves for it can save work by knowing.
+enum class ForceUse {
+  /// It moves the momenta. It must depend on the links alone, or trajectories are not reversible.
+  kick,
+  /// It shifts the links a little for a force-gradient kick, so its errors count far less.
+  probe,
+  /// That kick. It may build on the probe, since both follow from the same links.
+  kick_after_probe
+};
+
 /// One term of the action S in H = S - Σ tr P². The links that it is given are in SU(3) to
-/// rounding; it fills their halo itself. All calls but halo_depth() are collective.
+/// rounding; it fills their halo itself. Calls that take links are collective.
 class Action {
  public:
   Action() = default;
@@ -19,12 +30,17 @@ class Action {
   [[nodiscard]] virtual int halo_depth() const = 0;
 
   /// Before each trajectory: a term with fields of its own, such as pseudofermions, draws them.
-  virtual void refresh(const GaugeField& /*links*/, const Noise& /*noise*/) {}
+  /// Returns its value then.
+  virtual double refresh(const GaugeField& links, const Noise& /*noise*/) { return value(links); }
 
   [[nodiscard]] virtual double value(const GaugeField& links) = 0;
 
   /// P ← P + step F, where S changes by 2 Σ tr(X F) along U → exp(X) U.
-  virtual void add_force(const AlgebraField& momenta, const GaugeField& links, double step) = 0;
+  virtual void add_force(const AlgebraField& momenta, const GaugeField& links, double step,
+                         ForceUse use = ForceUse::kick) = 0;
+
+  /// Of all its solves so far.
+  [[nodiscard]] virtual std::int64_t iterations() const { return 0; }
 };
 
 using Actions = std::vector<std::unique_ptr<Action>>;

@@ -95,7 +95,8 @@ double GaugeAction::value(const GaugeField& links) {
   return beta_ * static_cast<double>(volume(links.lattice().extents())) * per_site;
 }
 
-void GaugeAction::add_force(const AlgebraField& momenta, const GaugeField& links, double step) {
+void GaugeAction::add_force(const AlgebraField& momenta, const GaugeField& links, double step,
+                            ForceUse /*use*/) {
   links.exchange_halo();
   const double factor = step * beta_ / (2 * colours);
   if (c1_ == 0) {

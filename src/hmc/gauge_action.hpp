@@ -13,7 +13,8 @@ class GaugeAction : public Action {
 
   [[nodiscard]] int halo_depth() const override { return c1_ == 0 ? 1 : 2; }
   [[nodiscard]] double value(const GaugeField& links) override;
-  void add_force(const AlgebraField& momenta, const GaugeField& links, double step) override;
+  void add_force(const AlgebraField& momenta, const GaugeField& links, double step,
+                 ForceUse use) override;
 
  private:
   double beta_;

@@ -1,45 +1,89 @@
 #include "hmc/markov_chain.hpp"
 
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "base/errors.hpp"
+#include "kernels/forces/link_norms.hpp"
 #include "kernels/gauge/gauge_observables.hpp"
 
 namespace modqcd::hmc {
 
-MarkovChain::MarkovChain(const GaugeField& start, Actions actions, const Integrator& integrator)
+int MarkovChain::site_components(Scheme scheme, bool has_several_terms, bool checks_reversibility) {
+  const int points = scheme == Scheme::force_gradient ? 2 : 1;
+  return (1 + points + (checks_reversibility ? 1 : 0)) * GaugeField::site_components +
+         (points + (has_several_terms ? 1 : 0)) * AlgebraField::site_components;
+}
+
+MarkovChain::MarkovChain(const GaugeField& start, Actions actions, Integrator integrator)
     : actions_(std::move(actions)),
-      integrator_(integrator),
+      integrator_(std::move(integrator)),
       links_(start.lattice()),
       proposal_(start.lattice(), actions_) {
   copy_links(links_, start);
+  if (actions_.size() < 2) return;
+  const AlgebraField force(start.lattice());
+  for (auto& action : actions_) {
+    auto monitor = std::make_unique<MonitoredAction>(std::move(action), force);
+    monitors_.push_back(monitor.get());
+    action = std::move(monitor);
+  }
 }
 
-TrajectoryRecord MarkovChain::advance(const Noise& noise) {
-  const double delta_h = propose(noise);
-  const bool is_accepted = noise.uniform() < std::exp(-delta_h);
-  if (is_accepted) reunitarise(links_, proposal_.links);
-  return {delta_h, is_accepted, plaquette(links_)};
+TrajectoryRecord MarkovChain::advance(const Noise& noise, bool checks_reversibility) {
+  TrajectoryRecord record = propose(noise);
+  if (checks_reversibility && record.failure.empty()) record.reversal = run_backwards();
+  return conclude(record, noise.uniform() < std::exp(-record.delta_h));
 }
 
-void MarkovChain::advance_unchecked(const Noise& noise) {
-  propose(noise);
-  reunitarise(links_, proposal_.links);
+TrajectoryRecord MarkovChain::advance_unchecked(const Noise& noise) {
+  const TrajectoryRecord record = propose(noise);
+  return conclude(record, record.failure.empty());
 }
 
-double MarkovChain::propose(const Noise& noise) {
+TrajectoryRecord MarkovChain::propose(const Noise& noise) {
+  TrajectoryRecord record;
   reunitarise(proposal_.links, links_);
   noise.draw_momenta(proposal_.momenta);
-  for (const auto& action : actions_) action->refresh(proposal_.links, noise);
-  const double before = hamiltonian(proposal_, actions_);
-  integrate(proposal_, actions_, integrator_);
-  const double delta_h = hamiltonian(proposal_, actions_) - before;
-  // Forces on a compact group are bounded, so this is no rare event that a rejection would mend.
-  if (!std::isfinite(delta_h)) {
-    throw Error("a trajectory's ΔH is not finite; check hmc.beta, hmc.length and hmc.steps");
+  try {
+    first_energy_ = squared_norm(proposal_.momenta);
+    for (const auto& action : actions_) first_energy_ += action->refresh(proposal_.links, noise);
+    integrate(proposal_, actions_, integrator_);
+    record.delta_h = hamiltonian(proposal_, actions_) - first_energy_;
+    if (!std::isfinite(record.delta_h)) record.failure = "ΔH is not finite";
+  } catch (const SolveError& error) {
+    record.failure = std::string("ΔH is not finite, since ") + error.what();
   }
-  return delta_h;
+  if (!record.failure.empty()) record.delta_h = std::numeric_limits<double>::infinity();
+  for (MonitoredAction* monitor : monitors_) record.terms.push_back(monitor->take_record());
+  return record;
+}
+
+// The proposal's links are put back afterwards, and its momenta are not needed again.
+std::optional<Reversal> MarkovChain::run_backwards() {
+  const GaugeField end(links_.lattice(), 0);
+  copy_links(end, proposal_.links);
+  Integrator backwards = integrator_;
+  backwards.length = -backwards.length;
+  std::optional<Reversal> reversal;
+  try {
+    integrate(proposal_, actions_, backwards);
+    const double delta_h = std::abs(hamiltonian(proposal_, actions_) - first_energy_);
+    if (std::isfinite(delta_h)) reversal = {delta_h, largest_difference(proposal_.links, links_)};
+  } catch (const SolveError&) {
+    reversal.reset();
+  }
+  for (MonitoredAction* monitor : monitors_) monitor->take_record();
+  copy_links(proposal_.links, end);
+  return reversal;
+}
+
+TrajectoryRecord MarkovChain::conclude(TrajectoryRecord record, bool is_accepted) {
+  record.is_accepted = is_accepted;
+  if (is_accepted) reunitarise(links_, proposal_.links);
+  record.plaquette = plaquette(links_);
+  return record;
 }
 
 }  // namespace modqcd::hmc

@@ -17,7 +17,7 @@ struct PhaseSpacePoint {
 /// H = S - Σ tr P²
 double hamiltonian(const PhaseSpacePoint& point, const Actions& actions);
 
-/// Moves the point along one trajectory.
+/// Moves the point along one trajectory. A negative length takes it back.
 void integrate(const PhaseSpacePoint& point, const Actions& actions, const Integrator& integrator);
 
 }  // namespace modqcd::hmc

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int teams_per_core = 4;
 
-enum class Purpose : std::uint64_t { metropolis, momenta, hot_start };
+enum class Purpose : std::uint64_t { metropolis, momenta, hot_start, pseudofermions };
 
 /// Numbers 4 block to 4 block + 3 of a link, uniform in (0, 1).
 KOKKOS_INLINE_FUNCTION std::array<double, 4> uniforms(const Noise& noise, Purpose purpose,
@@ -84,6 +84,27 @@ void Noise::draw_links(const GaugeField& links) const {
         store_matrix(u, u.site(x), mu, m);
       });
   reunitarise(links, links);
+}
+
+void Noise::draw_fermion(const FermionField& eta, int term, int slice) const {
+  const FieldView out = view(eta);
+  const Noise noise = *this;
+  const Coordinate lattice = eta.lattice().extents();
+  const std::uint64_t first_block =
+      (static_cast<std::uint64_t>(term) << 32) + static_cast<std::uint64_t>(slice) * spin_colours;
+  for_each_site(
+      "draw_fermion", out, KOKKOS_LAMBDA(const Coordinate& x) {
+        constexpr double width = std::numbers::sqrt2 / 2;
+        Coordinate global = x;
+        for (int mu = 0; mu < dimensions; ++mu) global[mu] += out.box.origin[mu];
+        const SiteIndex site = out.site(x);
+        for (int k = 0; k < spin_colours; k += 2) {
+          const std::array<double, 4> numbers = uniforms(
+              noise, Purpose::pseudofermions, canonical_index(global, lattice), first_block + k);
+          out(site, k) = width * gaussian(numbers[0], numbers[1]);
+          out(site, k + 1) = width * gaussian(numbers[2], numbers[3]);
+        }
+      });
 }
 
 double Noise::uniform() const {

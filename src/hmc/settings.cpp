@@ -14,14 +14,15 @@ double GaugeCouplings::rectangle_weight() const {
 // frequency of the fastest modes. The constants were fitted to acceptance rates.
 int usual_steps(Scheme scheme, double length, const GaugeCouplings& couplings,
                 const Coordinate& lattice) {
-  constexpr double most_steps = 1e6;
   // Below these bounds, stability and the curvature of the group limit the step instead.
   const double frequency =
       std::max(std::sqrt(couplings.beta * (1 - 8 * couplings.rectangle_weight())), 2.0);
   const double sites = std::max(static_cast<double>(volume(lattice)), 256.0);
+  constexpr std::array<double, scheme_names.size()> fitted{0.55, 0.5, 0.65};
   const double resolution =
-      scheme == Scheme::omelyan2 ? 0.55 * std::pow(sites, 1.0 / 4) : 0.5 * std::pow(sites, 1.0 / 8);
-  return static_cast<int>(std::ceil(std::min(length * frequency * resolution, most_steps)));
+      fitted[static_cast<std::size_t>(scheme)] * std::pow(sites, 0.5 / order_of(scheme));
+  return static_cast<int>(
+      std::ceil(std::min<double>(length * frequency * resolution, most_usual_steps)));
 }
 
 }  // namespace modqcd::hmc

@@ -6,6 +6,7 @@ modqcd_layer(input
     gauge_table.cpp
     hmc_table.cpp
     job_file.cpp
+    sea_table.cpp
     shorthands.cpp
     toml_reader.cpp
     toml_slips.cpp

@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/errors.hpp"
 #include "base/parameter.hpp"
 #include "input/gauge_table.hpp"
+#include "input/sea_table.hpp"
 #include "io/chain_history.hpp"
 #include "io/fields/gauge_file.hpp"
 
@@ -14,6 +17,7 @@ namespace {
 constexpr int most_trajectories = 100000000;
 constexpr int most_configurations = 1000000;
 constexpr int usual_thermalisation = 50;
+constexpr int most_levels = 8;
 
 /// `names` are in the order of the enumeration.
 template <class Enum, std::size_t Count>
@@ -21,17 +25,35 @@ Enum choose(const Parameter& value, const std::array<std::string_view, Count>& n
   return static_cast<Enum>(value.choice({names.begin(), names.end()}));
 }
 
-hmc::Integrator read_integrator(const Parameter& table, const Generation& generation,
-                                std::vector<std::string>& notes) {
-  const Parameter* steps = table.find("steps");
-  // Fourth order is cheaper, but whoever counts Omelyan steps usually means those of second order.
-  hmc::Integrator integrator{steps != nullptr ? hmc::Scheme::omelyan2 : hmc::Scheme::omelyan4};
+hmc::Integrator read_scheme_and_length(const Parameter& table, hmc::Scheme usual) {
+  hmc::Integrator integrator{usual};
   if (const Parameter* scheme = table.find("integrator")) {
     integrator.scheme = choose<hmc::Scheme>(*scheme, hmc::scheme_names);
   }
   if (const Parameter* length = table.find("length")) integrator.length = length->positive_real();
+  return integrator;
+}
+
+void check_usual_steps(const Parameter& table, int steps, const Generation& generation) {
+  if (steps < hmc::most_usual_steps) return;
+  table.refuse(fmt::format(
+      "has beta = {} and length = {}, which would take {} steps or more in each trajectory",
+      generation.couplings.beta, generation.integrator.length, steps));
+}
+
+void read_quenched_dynamics(const Parameter& table, Generation& generation,
+                            std::vector<std::string>& notes) {
+  for (const char* key : {"substeps", "force_tolerance", "action_tolerance"}) {
+    if (const Parameter* value = table.find(key)) value->refuse("needs quarks in hmc.sea");
+  }
+  const Parameter* steps = table.find("steps");
+  hmc::Integrator& integrator = generation.integrator;
+  // Fourth order is cheaper, but whoever counts Omelyan steps usually means those of second order.
+  integrator = read_scheme_and_length(
+      table, steps != nullptr ? hmc::Scheme::omelyan2 : hmc::Scheme::omelyan4);
   const int usual = hmc::usual_steps(integrator.scheme, integrator.length, generation.couplings,
                                      generation.lattice);
+  if (steps == nullptr) check_usual_steps(table, usual, generation);
   integrator.steps = steps != nullptr ? steps->integer(1) : usual;
   if (steps != nullptr && table.find("integrator") == nullptr) {
     notes.push_back(steps->describe(fmt::format(
@@ -39,7 +61,38 @@ hmc::Integrator read_integrator(const Parameter& table, const Generation& genera
         R"(that runs without it, add integrator = "omelyan4")",
         usual)));
   }
-  return integrator;
+}
+
+void read_sea_dynamics(const Parameter& table, const Parameter& job, Generation& generation) {
+  hmc::Integrator& integrator = generation.integrator;
+  hmc::Sea& sea = generation.sea;
+  integrator = read_scheme_and_length(table, hmc::Scheme::force_gradient);
+  const int gauge_steps = hmc::usual_steps(integrator.scheme, integrator.length,
+                                           generation.couplings, generation.lattice);
+  if (const Parameter* substeps = table.find("substeps")) {
+    for (const Parameter* item : items_of(*substeps))
+      integrator.substeps.push_back(item->integer(1));
+    if (std::ssize(integrator.substeps) >= most_levels) {
+      substeps->refuse(fmt::format("would make more than {} levels", most_levels));
+    }
+    sea = read_sea(table, job, static_cast<int>(integrator.substeps.size()));
+  } else {
+    sea = read_sea(table, job, most_levels - 2);
+    int last_level = 0;
+    for (const auto& quark : sea.quarks) {
+      last_level = std::max(last_level, std::ranges::max(quark.levels));
+    }
+    integrator.substeps.assign(last_level + 1, 1);
+    // Gauge steps are cheap, so they get enough to leave nearly all of ΔH to the quarks.
+    sea.gauge_steps = gauge_steps * 4 / hmc::order_of(integrator.scheme) * 3 / 2;
+  }
+
+  const Parameter* steps = table.find("steps");
+  sea.tunes_steps = steps == nullptr;
+  int usual = hmc::usual_steps(generation.first_dynamics(), generation.lattice);
+  if (integrator.substeps.empty()) usual = std::max(usual, gauge_steps);
+  if (steps == nullptr) check_usual_steps(table, std::max(usual, gauge_steps), generation);
+  hmc::set_steps(sea, steps != nullptr ? steps->integer(1) : usual, integrator);
 }
 
 void check_start_file(const Parameter& start, const Coordinate& lattice) {
@@ -109,10 +162,12 @@ void read_format(const Parameter& table, Generation& generation) {
 
 }  // namespace
 
-Generation read_generation(const Parameter& table, const std::filesystem::path& directory,
+Generation read_generation(const Parameter& job, const std::filesystem::path& directory,
                            std::vector<std::string>& notes) {
+  const Parameter& table = job.at("hmc");
   table.allow_only({"lattice", "action", "beta", "seed", "trajectories", "every", "start",
-                    "thermalise", "integrator", "length", "steps", "format", "precision"});
+                    "thermalise", "integrator", "length", "steps", "format", "precision", "sea",
+                    "substeps", "force_tolerance", "action_tolerance", "check_reversibility"});
   Generation generation;
   generation.begun_chains = static_cast<int>(io::begun_chains(directory).size());
   generation.lattice = read_lattice(table.at("lattice"));
@@ -120,7 +175,14 @@ Generation read_generation(const Parameter& table, const std::filesystem::path& 
                           table.at("beta").real()};
   if (generation.couplings.beta < 0) table.at("beta").refuse("must not be negative");
   generation.seed = table.at("seed").integer(0);
-  generation.integrator = read_integrator(table, generation, notes);
+  if (const Parameter* sea = table.find("sea"); sea != nullptr && !items_of(*sea).empty()) {
+    read_sea_dynamics(table, job, generation);
+  } else {
+    read_quenched_dynamics(table, generation, notes);
+  }
+  if (const Parameter* interval = table.find("check_reversibility")) {
+    generation.check_reversibility = interval->integer(0);
+  }
   read_intervals(table, generation, notes);
   read_start(table, generation);
   read_format(table, generation);

@@ -9,8 +9,8 @@
 
 namespace modqcd::input {
 
-/// Reads an [hmc] table, and counts the chains that the job's directory holds already.
-Generation read_generation(const Parameter& table, const std::filesystem::path& directory,
+/// Reads a job's [hmc] table, and counts the chains that the job's directory holds already.
+Generation read_generation(const Parameter& job, const std::filesystem::path& directory,
                            std::vector<std::string>& notes);
 
 }  // namespace modqcd::input

@@ -102,7 +102,7 @@ void add_gauge_fields(const Parameter& root, bool skips_failures, const Host* ho
     hmc->refuse("takes the place of [gauge], so a job has only one of them; see hmc.start");
   }
   job.directory = host != nullptr ? host->directory : read_directory(root);
-  job.generation = std::make_shared<Generation>(read_generation(*hmc, job.directory, job.notes));
+  job.generation = std::make_shared<Generation>(read_generation(root, job.directory, job.notes));
   job.ensemble = job.generation->ensemble(job.directory, std::max(job.generation->begun_chains, 1));
   add_hmc_tasks(job.tasks, *job.generation, job.directory, skips_failures);
 }
@@ -208,7 +208,7 @@ Ensemble earlier_ensemble(const JobText& earlier, const Host& host) {
   const Parameter* hmc = root.find("hmc");
   if (hmc == nullptr) return read_ensemble(root.at("gauge"), /*skips_failures=*/true);
   std::vector<std::string> notes;
-  const Generation generation = read_generation(*hmc, host.directory, notes);
+  const Generation generation = read_generation(root, host.directory, notes);
   return generation.ensemble(host.directory, std::max(generation.begun_chains, 1));
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,12 +13,38 @@ namespace modqcd::io {
 
 /// What a Markov chain did, by trajectory: the file hmc.h5 beside its configurations.
 struct ChainHistory {
+  /// The terms of an action with sea quarks, and the integrator, as they are after tuning.
+  struct Terms {
+    std::vector<std::string> names{};
+    std::vector<std::int64_t> flavours{};
+    std::vector<double> masses{};  ///< [term][lighter, heavier]
+    std::vector<std::int64_t> levels{};
+    std::vector<std::int64_t> steps{};  ///< by level
+  };
+
+  /// The results of a step must be finite, so this stands there for the ΔH of a trajectory that
+  /// failed. insert() makes it infinite.
+  static constexpr double infinity_in_transit = std::numeric_limits<double>::max();
+  static constexpr double unchecked = -1;
+
   std::string identity{};  ///< all that decides its configurations, a line for each key
   std::vector<double> plaquette{};
   std::vector<double> delta_h{};
   std::vector<std::int64_t> accepted{};
   /// The links_checksum of each stored configuration. It is 0 elsewhere, and in version 1.
   std::vector<std::int64_t> links{};
+
+  /// A quenched chain has none of these. The rows are [trajectory][term].
+  Terms terms{};
+  std::vector<double> force{};
+  std::vector<double> largest_force{};
+  std::vector<std::int64_t> iterations{};
+  std::vector<double> seconds{};
+
+  /// By how much a trajectory that was run backwards missed its start, or `unchecked`. They are
+  /// empty if no check was ever asked for.
+  std::vector<double> reversal_delta_h{};
+  std::vector<double> reversal_links{};
 
   [[nodiscard]] int trajectories() const { return static_cast<int>(plaquette.size()); }
 

@@ -30,6 +30,9 @@ modqcd_layer(kernels
     dirac/ward_sums.cpp
     distillation/laplacian.cpp
     distillation/slice_vectors.cpp
+    forces/chiral_fields.cpp
+    forces/hop_force.cpp
+    forces/link_norms.cpp
     gauge/gauge_fixing.cpp
     gauge/gauge_observables.cpp
     gauge/link_motion.cpp

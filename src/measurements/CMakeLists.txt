@@ -30,6 +30,7 @@ modqcd_layer(measurements
     gauge/generation.cpp
     gauge/hmc.cpp
     gauge/links.cpp
+    gauge/running_chain.cpp
     gauge/smeared_links.cpp
     gauge/thermalisation_file.cpp
     matrix_elements/feynman_hellmann.cpp

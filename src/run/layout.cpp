@@ -6,6 +6,7 @@
 
 #include "base/errors.hpp"
 #include "campaign/chain_store.hpp"
+#include "measurements/gauge/generation.hpp"
 #include "run/messages.hpp"
 
 namespace modqcd {
@@ -64,9 +65,10 @@ Layout lay_out(Job& job, const comm::Communicator& world, const LaunchOptions& o
 
   const auto first_io =
       std::find_if(roles.begin(), roles.end(), [](const Roles& group) { return group[Role::io]; });
-  return {groups, roles,
-          split_lattice(job.ensemble.lattice, groups, roles[groups.own_index()][Role::solve],
-                        options.grid),
+  const Roles& own = roles[groups.own_index()];
+  const bool solves =
+      own[Role::solve] || (own[Role::hmc] && job.generation && !job.generation->sea.quarks.empty());
+  return {groups, roles, split_lattice(job.ensemble.lattice, groups, solves, options.grid),
           static_cast<comm::GroupIndex>(first_io - roles.begin())};
 }
 

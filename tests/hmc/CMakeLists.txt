@@ -3,3 +3,9 @@ target_link_libraries(hmc_tests PRIVATE modqcd_hmc modqcd_field_test modqcd_refe
 modqcd_test(hmc_on_1 COMMAND $<TARGET_FILE:hmc_tests> RANKS 1)
 modqcd_test(hmc_on_3 COMMAND $<TARGET_FILE:hmc_tests> --gtest_filter=*OnAnyGrid* RANKS 3)
 modqcd_test(hmc_on_4 COMMAND $<TARGET_FILE:hmc_tests> --gtest_filter=*OnAnyGrid* RANKS 4 FULL)
+
+add_executable(sea_tests sea_test.cpp tuner_test.cpp)
+target_link_libraries(sea_tests PRIVATE modqcd_hmc modqcd_field_test modqcd_reference)
+modqcd_test(sea_on_1 COMMAND $<TARGET_FILE:sea_tests> RANKS 1)
+modqcd_test(sea_on_2 COMMAND $<TARGET_FILE:sea_tests> --gtest_filter=*OnAnyGrid/Moebius* RANKS 2)
+modqcd_test(sea_on_4 COMMAND $<TARGET_FILE:sea_tests> --gtest_filter=*OnAnyGrid* RANKS 4 TIMEOUT 1800 FULL)

@@ -124,7 +124,7 @@ TEST_P(EachAction, ForceMatchesAFiniteDifferenceOnAnyGrid) {
 }
 
 TEST_P(EachAction, TrajectoriesAreReversible) {
-  for (const Scheme scheme : {Scheme::omelyan2, Scheme::omelyan4}) {
+  for (const Scheme scheme : {Scheme::omelyan2, Scheme::omelyan4, Scheme::force_gradient}) {
     const PhaseSpacePoint point = start(some_split());
     const double before = hamiltonian(point, actions);
     integrate(point, actions, {scheme, 1, 8});
@@ -140,7 +140,8 @@ TEST_P(EachAction, TrajectoriesAreReversible) {
 }
 
 TEST_P(EachAction, DeltaHScalesWithTheIntegratorsOrder) {
-  for (const auto& [scheme, order] : {std::pair(Scheme::omelyan2, 2), {Scheme::omelyan4, 4}}) {
+  for (const auto& [scheme, order] :
+       {std::pair(Scheme::omelyan2, 2), {Scheme::omelyan4, 4}, {Scheme::force_gradient, 4}}) {
     const double ratio = delta_h({scheme, 0.5, 16}) / delta_h({scheme, 0.5, 32});
     EXPECT_NEAR(std::log2(ratio), order, 0.05);
   }

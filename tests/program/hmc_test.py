@@ -73,6 +73,26 @@ class HmcTest(ProgramTest):
         self.assertEqual(outcome.status, 2, outcome.errors)
         self.assertIn(words, outcome.errors)
 
+    def stop_thermalisation(self) -> int:
+        """Says how many trajectories are done. On a busy machine a stop may come before any."""
+        for seconds in [0.1, 1, 10]:
+            with Running(self.job_arguments("hmc.thermalise=999999"), ALONE, self.directory) as job:
+                self.assertTrue(job.read_until("to do"))
+                time.sleep(seconds)
+                job.process.send_signal(signal.SIGUSR1)
+                output = job.process.communicate(timeout=60)[0]
+            self.assertEqual(job.process.returncode, 75, output)
+            if counts := re.findall(r"thermalising, (\d+) of", output):
+                return int(counts[-1])
+        self.fail("the chain never started")
+
+    def pion_mass(self) -> tuple[float, float]:
+        page = self.report()
+        rows = next(rows for caption, rows in page.tables if caption.startswith("pion"))
+        mass, error = map(float, rows[1 + 5][1].split(" ± "))
+        print(f"effective mass at t = 5: {mass} ± {error}")
+        return mass, error
+
     def assert_same_chain(self, first: str, second: str, last_file: str) -> None:
         for name in ["plaquette", "delta_h", "accepted"]:
             np.testing.assert_array_equal(self.history(first)[name], self.history(second)[name])
@@ -222,19 +242,6 @@ class Chains(HmcTest):
         (self.results / "cfg.2.nersc").unlink()
         self.assert_refused(self.run_job(), "cannot continue the chain to cfg.4.nersc")
 
-    def stop_thermalisation(self) -> int:
-        """Says how many trajectories are done. On a busy machine a stop may come before any."""
-        for seconds in [0.1, 1, 10]:
-            with Running(self.job_arguments("hmc.thermalise=999999"), ALONE, self.directory) as job:
-                self.assertTrue(job.read_until("to do"))
-                time.sleep(seconds)
-                job.process.send_signal(signal.SIGUSR1)
-                output = job.process.communicate(timeout=60)[0]
-            self.assertEqual(job.process.returncode, 75, output)
-            if counts := re.findall(r"thermalising, (\d+) of", output):
-                return int(counts[-1])
-        self.fail("the chain never started")
-
     def test_a_stop_keeps_the_thermalisation(self) -> None:
         stored = ".modqcd/pieces/cfg.2.nersc/thermalisation.h5"
 
@@ -256,7 +263,7 @@ class Chains(HmcTest):
         self.assert_same_chain("resumed", "results", "cfg.6.nersc")
         self.assertFalse((self.results / stored).exists())
 
-    def test_a_trajectory_that_overflows_ends_the_job(self) -> None:
+    def test_a_run_of_trajectories_that_overflow_ends_the_job(self) -> None:
         outcome = self.run_job("hmc.beta=1e300", "hmc.steps=1")
         self.assertEqual(outcome.status, 1)
         self.assertIn("ΔH is not finite", outcome.errors)
@@ -332,7 +339,7 @@ class Long(HmcTest):
     def test_the_defaults_accept_most_trajectories(self) -> None:
         self.write_job(CHAIN.replace("thermalise = 4\n", "") + FLOW)
         for action, beta in [("wilson", 6.0), ("symanzik", 4.4), ("iwasaki", 2.6)]:
-            for scheme in ["omelyan2", "omelyan4"]:
+            for scheme in ["omelyan2", "omelyan4", "force_gradient"]:
                 self.assert_done(self.run_job(
                     f"hmc.action={action}", f"hmc.beta={beta}", f"hmc.integrator={scheme}",
                     "hmc.trajectories=100", "hmc.every=100", f"output.directory={action}{scheme}"))
@@ -366,8 +373,5 @@ class Example(HmcTest):
         shutil.copyfile(ROOT / "jobs/from_nothing.toml", self.directory / "job.toml")
         self.assert_done(self.run_job("output.directory=results", "hmc.trajectories=20",
                                       limit=1700))
-        page = self.report()
-        rows = next(rows for caption, rows in page.tables if caption.startswith("pion"))
-        mass, error = map(float, rows[1 + 5][1].split(" ± "))
-        print(f"effective mass at t = 5: {mass} ± {error}")
+        mass, error = self.pion_mass()
         self.assertTrue(0.6 < mass < 1.1 and 0 < error < 0.1, (mass, error))

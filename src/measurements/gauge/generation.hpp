@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "hmc/settings.hpp"
+#include "hmc/sea/sea.hpp"
 #include "io/fields/field_header.hpp"
 #include "tasks/ensemble.hpp"
 
@@ -15,7 +15,8 @@ struct Generation {
 
   Coordinate lattice{};
   hmc::GaugeCouplings couplings{};
-  hmc::Integrator integrator{};
+  hmc::Sea sea{};
+  hmc::Integrator integrator{};  ///< before any tuning
   int seed = 0;
   Start start = Start::cold;
   std::filesystem::path start_file{};
@@ -24,11 +25,18 @@ struct Generation {
   int every = 1;
   io::FileFormat format = io::FileFormat::nersc;
   int precision = 64;
-  int begun_chains = 0;  ///< by earlier runs in the job's directory
+  int check_reversibility = 0;  ///< on every so many trajectories
+  int begun_chains = 0;         ///< by earlier runs in the job's directory
 
   /// All that decides a chain's configurations; their number is no part of it. It is stored, so a
   /// later release must give the same text.
   [[nodiscard]] std::string identity() const;
+
+  /// "wilson_beta6_seed1", with the sea's masses and action if it has any.
+  [[nodiscard]] std::string label() const;
+
+  /// Those that thermalisation starts with.
+  [[nodiscard]] hmc::Dynamics first_dynamics() const { return hmc::dynamics_of(sea, integrator); }
 
   /// "cfg.10.nersc".
   [[nodiscard]] std::string file_name(int trajectory) const;

@@ -1,8 +1,9 @@
 #include "measurements/gauge/thermalisation_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <any>
+#include <sstream>
 
 #include "base/errors.hpp"
 #include "base/log.hpp"
@@ -38,8 +39,17 @@ std::optional<ThermalisationFile::State> ThermalisationFile::load(const Lattice&
       !trajectories) {
     return std::nullopt;
   }
-  return State{*trajectories, std::any_cast<GaugeField>(gauge_object().unpack(
-                                  lattice, io::read_gauge_file(path_, lattice).links))};
+  std::vector<double> tuning;
+  std::istringstream words(std::string(io::xml_value(label, "tuning").value_or("")));
+  for (std::string word; words >> word;) {
+    const std::optional<double> value = io::parse<double>(word);
+    if (!value) return std::nullopt;
+    tuning.push_back(*value);
+  }
+  return State{*trajectories,
+               std::any_cast<GaugeField>(
+                   gauge_object().unpack(lattice, io::read_gauge_file(path_, lattice).links)),
+               tuning};
 } catch (const InputError& damage) {
   if (lattice.communicator.is_leader()) {
     log::warning(fmt::format("the thermalisation starts again, since it cannot go on from {}",
@@ -57,8 +67,9 @@ void ThermalisationFile::store(const State& state) const {
   io::WriteOptions options{.format = io::FileFormat::hdf5, .scratch_directory = scratch_};
   options.metadata.record_xml = fmt::format(
       "{}<thermalisation><version>{}</version><trajectories>{}</trajectories><chain>{}</chain>"
-      "</thermalisation>",
-      io::xml_declaration, format_version, state.trajectories, identity_xml_);
+      "<tuning>{}</tuning></thermalisation>",
+      io::xml_declaration, format_version, state.trajectories, identity_xml_,
+      fmt::join(state.tuning, " "));
   io::write_field_file(path_, lattice, to_records(state.links), options);
 }
 

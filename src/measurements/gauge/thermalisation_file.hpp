@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "fields/field.hpp"
 #include "io/result_directory.hpp"
@@ -17,6 +18,7 @@ class ThermalisationFile {
   struct State {
     int trajectories;
     GaugeField links;
+    std::vector<double> tuning{};  ///< what hmc::Tuner has learnt, if the chain has a sea
   };
 
   /// `identity` is all that decides the links.
