@@ -17,6 +17,7 @@
 #include "measurements/gauge/links.hpp"
 #include "measurements/outside/outside_groups.hpp"
 #include "measurements/quarks/quark.hpp"
+#include "measurements/quarks/stand_in.hpp"
 #include "measurements/sources/source.hpp"
 
 namespace modqcd::input {
@@ -113,7 +114,11 @@ void add_tasks(const Parameter& root, const TaskRegistry& registry, Job& job) {
                   job.ensemble, job.directory,        *job.outside};
   setup.warn = [&job](const std::string& text) { job.warnings.insert(text); };
   // A quark becomes a task only when a measurement asks for its propagators.
-  for (const Parameter& table : named_tables(root, "quark")) read_quark(table, root);
+  for (const Parameter& table : named_tables(root, "quark")) {
+    if (const auto stand_in = read_quark(table, root).stand_in) {
+      job.notes.push_back(table.describe(describe(*stand_in)));
+    }
+  }
   for (const Parameter& table : named_tables(root, "source")) {
     registry.add_task(source_task_name(table.key()), TaskKind::Section::source, table, setup);
   }

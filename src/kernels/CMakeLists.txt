@@ -27,6 +27,7 @@ modqcd_layer(kernels
     dirac/instances/half_complex.cpp
     dirac/instances/single.cpp
     dirac/instances/single_complex.cpp
+    dirac/slice_mixing.cpp
     dirac/ward_sums.cpp
     distillation/laplacian.cpp
     distillation/slice_vectors.cpp

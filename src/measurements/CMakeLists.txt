@@ -48,7 +48,9 @@ modqcd_layer(measurements
     quarks/propagator.cpp
     quarks/propagator_files.cpp
     quarks/quark.cpp
+    quarks/sloppy_level.cpp
     quarks/solve_task.cpp
+    quarks/stand_in.cpp
     quarks/store.cpp
     quarks/twist.cpp
     quarks/vector_records.cpp

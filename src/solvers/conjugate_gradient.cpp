@@ -143,7 +143,10 @@ class Iteration {
   Iterations run() {
     refresh({});
     while (!active_.empty()) {
-      if (iteration_ == goal_.max_iterations) fail("reached max_iterations");
+      if (iteration_ == goal_.max_iterations) {
+        if (goal_.may_end_at_limit) break;
+        fail("reached max_iterations");
+      }
       if (goal_.before_iteration) goal_.before_iteration(iteration_);
       step();
     }

@@ -38,7 +38,7 @@ int deflated_stages(double tolerance) {
 }
 
 Iterations DeflatedInverter::solve(const FermionBlock& b, const FermionBlock& x, const Goal& goal) {
-  const int stages = deflated_stages(goal.tolerance);
+  const int stages = goal.may_end_at_limit ? 1 : deflated_stages(goal.tolerance);
   Iterations iterations{};
   for (int stage = 1; stage <= stages; ++stage) {
     if (stage > 1 || !goal.starts_from_guess) guesser_.improve(b, x);

@@ -36,7 +36,7 @@ EvenOddInverter::Solution EvenOddInverter::solve_for(const RightHandSides& eta,
   for (int i = 0; i < eta.columns; ++i) {
     if (residuals[i] != 0) residuals[i] = std::sqrt(residuals[i] / (*reduced_goal.reference)[i]);
     if (!std::isfinite(residuals[i])) throw SolveError("the solver met NaN in its true residual");
-    if (residuals[i] > goal.tolerance) {
+    if (residuals[i] > goal.tolerance && !goal.may_end_at_limit) {
       throw SolveError(fmt::format(
           "the solver stagnated after {} iterations: rounding leaves a true residual of {:.2e}",
           iterations[i], residuals[i]));

@@ -16,6 +16,7 @@ struct Goal {
   double tolerance = 1e-8;               ///< on |b - A x| / |b|, in each column
   std::optional<PerColumn> reference{};  ///< a squared norm to take the place of |b|²
   int max_iterations = 100000;
+  bool may_end_at_limit = false;   ///< whether x will do as it is after `max_iterations`
   bool starts_from_guess = false;  ///< whether a guesser has been at work on x already
   /// Optional. It may throw, to end the solve.
   std::function<void(int iteration)> before_iteration{};

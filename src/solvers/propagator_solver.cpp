@@ -16,6 +16,7 @@
 #include "solvers/conjugate_gradient.hpp"
 #include "solvers/deflation.hpp"
 #include "solvers/even_odd.hpp"
+#include "solvers/madwf.hpp"
 #include "solvers/slice_refinement.hpp"
 
 namespace modqcd {
@@ -44,19 +45,40 @@ void check_arguments(const GaugeField& links, const QuarkAction& action,
   require(links.halo_depth() > 0, "links with a halo");
 }
 
+/// A stand-in, and its operator.
+struct ShortAction {
+  ShortAction(const GaugeField& links, const QuarkAction& action, const StandIn& stand_in,
+              const TypicalBlock& typical)
+      : fit(stand_in), d(links, with_omegas(action, stand_in.omega), typical) {}
+
+  StandIn fit;
+  DomainWallOperator d;
+};
+
 /// The inverters of one request, each inside the next.
 struct Inverters {
-  Inverters(EvenOddOperator& d, const SolverSettings& settings, Blocks modes)
-      : cg(d.reduced(), inner_precision(settings)),
-        guesser(d.reduced(), modes),
+  Inverters(DomainWallOperator& d, std::optional<ShortAction>& short_action,
+            const SolverSettings& settings, Blocks modes)
+      : iterated(short_action ? short_action->d : d),
+        cg(iterated.reduced(), inner_precision(settings)),
+        guesser(iterated.reduced(), modes),
         deflated(guesser, cg),
-        refined(d.reduced(), modes.empty() ? static_cast<Inverter&>(cg) : deflated,
-                slice_tolerance(settings)),
+        krylov(modes.empty() ? static_cast<Inverter&>(cg) : deflated),
+        long_cg(d.reduced(), inner_precision(settings)),
+        madwf(short_action
+                  ? std::make_unique<Madwf>(Madwf::Level{d, long_cg},
+                                            Madwf::Level{iterated, krylov}, short_action->fit)
+                  : nullptr),
+        refined(d.reduced(), madwf ? *madwf : krylov, slice_tolerance(settings)),
         even_odd(d, refined) {}
 
+  DomainWallOperator& iterated;  ///< the operator whose low modes make the solve slow
   ConjugateGradient cg;
   LowModeGuesser guesser;
   DeflatedInverter deflated;
+  Inverter& krylov;
+  ConjugateGradient long_cg;  ///< for MADWF
+  std::unique_ptr<Madwf> madwf;
   SliceRefinement refined;
   EvenOddInverter even_odd;
 };
@@ -77,15 +99,19 @@ double slice_tolerance(const SolverSettings& settings) {
 
 class PropagatorSolver::Implementation {
  public:
-  Implementation(const GaugeField& links, const QuarkAction& action, const SolverSettings& settings)
+  Implementation(const GaugeField& links, const QuarkAction& action, const SolverSettings& settings,
+                 const StandIn* stand_in)
       : settings_(settings),
         d_(links, action, {batch_size(settings), inner_precision(settings)}),
         quark_(links.lattice()) {
     for (int i = 0; i < batch_size(settings); ++i) sources_.emplace_back(links.lattice());
+    if (stand_in == nullptr) return;
+    short_action_.emplace(links, action, *stand_in,
+                          TypicalBlock{batch_size(settings), inner_precision(settings)});
   }
 
   SolveReport solve(const SolveRequest& request) {
-    Inverters inverters(d_, settings_, request.modes);
+    Inverters inverters(d_, short_action_, settings_, request.modes);
     std::optional<WardSummer> ward;
     if (request.wants_ward_sums) ward.emplace(d_.stencil().gauge_field(), d_.action());
 
@@ -97,7 +123,7 @@ class PropagatorSolver::Implementation {
       for (int i = 0; i < count; ++i) request.make_source(first + i, sources_[i]);
       const Walls walls(d_, std::span(sources_).first(count));
       const auto [psi, residuals, iterations] = inverters.even_odd.solve_for(
-          walls.right_hand_sides(), start(request, first, count), goal(request));
+          walls.right_hand_sides(), start(request, first, count, inverters), goal(request));
 
       for (int i = 0; i < count; ++i) hand_over(walls, psi, i, first + i, request);
       if (ward) ward->add(walls, psi);
@@ -108,12 +134,18 @@ class PropagatorSolver::Implementation {
       }
     }
     if (ward) report.ward = ward->sums();
-    if (inverters.cg.precision() != inner_precision(settings_)) forget_blocks();
+    if (inverters.madwf) report.stand_in_iterations = inverters.madwf->short_iterations();
+    if (std::max(inverters.cg.precision(), inverters.long_cg.precision()) !=
+        inner_precision(settings_))
+      forget_blocks();
     return report;
   }
 
   /// Frees the blocks of the last solve: the next may need others, and a failure may leave NaN.
-  void forget_blocks() { d_.workspace()->trim(); }
+  void forget_blocks() {
+    d_.workspace()->trim();
+    if (short_action_) short_action_->d.workspace()->trim();
+  }
 
   // Two hops pass over two blocks, one over three and one over four. The new direction takes four
   // passes, and the solution reads it once more.
@@ -131,17 +163,24 @@ class PropagatorSolver::Implementation {
  private:
   [[nodiscard]] const Lattice& lattice() const { return d_.space().lattice(); }
 
-  FermionBlock start(const SolveRequest& request, int first, int count) {
-    FermionBlock y = d_.workspace()->zeros(d_.reduced().space(), count, SolverPrecision::full);
+  /// The guesses of a batch. MADWF takes them itself.
+  FermionBlock start(const SolveRequest& request, int first, int count, Inverters& inverters) {
+    const auto zeros = [&](DomainWallOperator& d) {
+      return d.workspace()->zeros(d.reduced().space(), count, SolverPrecision::full);
+    };
+    FermionBlock y = zeros(inverters.iterated);
     for (int i = 0; i < count && !request.guesses.empty(); ++i) {
       copy(request.guesses[first + i], y.column(i));
     }
-    return y;
+    if (!inverters.madwf) return y;
+    inverters.madwf->expect(std::span(sources_).first(count), y);
+    return zeros(d_);
   }
 
   [[nodiscard]] Goal goal(const SolveRequest& request) const {
     return {.tolerance = settings_.tolerance,
             .max_iterations = settings_.max_iterations,
+            .may_end_at_limit = request.may_end_at_limit,
             .starts_from_guess = !request.guesses.empty(),
             .before_iteration = [&](int iteration) { poll_stop(request, iteration); }};
   }
@@ -169,16 +208,17 @@ class PropagatorSolver::Implementation {
 
   SolverSettings settings_;
   DomainWallOperator d_;
+  std::optional<ShortAction> short_action_;
   std::vector<FermionField> sources_;
   FermionField quark_;
   int block_columns_ = 0;  ///< of those in the workspace
 };
 
 PropagatorSolver::PropagatorSolver(const GaugeField& links, const QuarkAction& action,
-                                   const SolverSettings& settings) {
+                                   const SolverSettings& settings, const StandIn* stand_in) {
   check_arguments(links, action, settings);
   links.exchange_halo();
-  implementation_ = std::make_unique<Implementation>(links, action, settings);
+  implementation_ = std::make_unique<Implementation>(links, action, settings, stand_in);
 }
 
 PropagatorSolver::PropagatorSolver(PropagatorSolver&&) noexcept = default;
@@ -199,7 +239,8 @@ double PropagatorSolver::bytes_per_iteration() const {
 }
 
 std::size_t PropagatorSolver::bytes_needed(SiteIndex local_sites, int ls,
-                                           const SolverSettings& settings) {
+                                           const SolverSettings& settings,
+                                           const StandIn* stand_in) {
   const auto blocks = [&](int count, SolverPrecision precision) {
     return count * FermionBlock::bytes_needed(local_sites, ls, precision);
   };
@@ -215,7 +256,14 @@ std::size_t PropagatorSolver::bytes_needed(SiteIndex local_sites, int ls,
       std::max(solve_in(std::max(inner, SolverPrecision::single)),
                solve_in(inner) + blocks(refining, SolverPrecision::full));
   const std::size_t fermions = batch_size(settings) + 3;
-  return DomainWallOperator::bytes_needed(local_sites) + batch_size(settings) * column_bytes +
+  // The stand-in's solver counts the 4D fermions that MADWF holds.
+  const std::size_t madwf_bytes =
+      stand_in == nullptr
+          ? 0
+          : blocks(batch_size(settings) * Madwf::blocks_needed, SolverPrecision::full) +
+                bytes_needed(local_sites, static_cast<int>(stand_in->omega.size()), settings);
+  return madwf_bytes + DomainWallOperator::bytes_needed(local_sites) +
+         batch_size(settings) * column_bytes +
          fermions * local_sites *
              record_bytes(FermionField::site_components, RecordPrecision::full);
 }

@@ -12,6 +12,8 @@
 
 namespace modqcd {
 
+struct StandIn;
+
 /// The precision of the iterations: that of the settings, or half.
 SolverPrecision inner_precision(const SolverSettings& settings);
 
@@ -30,23 +32,28 @@ struct SolveRequest {
   bool wants_ward_sums = false;
   /// Optional: asked a few times a second. If any rank says yes, all throw StoppedEarly.
   std::function<bool()> should_stop{};
-  /// Optional: for each column, where the iteration starts. See starting_guesses.
+  /// Optional: for each column, where the iteration starts. See starting_guesses. With a stand-in,
+  /// these and the modes are the stand-in's.
   std::vector<FermionBlock> guesses{};
   /// Optional: the weighted modes that gave them, to deflate again on the way.
   std::vector<FermionBlock> modes{};
+  /// Whether a column that has not converged after max_iterations is handed over as it is.
+  bool may_end_at_limit = false;
 };
 
 struct SolveReport {
   std::vector<SolveRecord> columns;
-  WardSums ward;  ///< summed over the columns; the same on every rank
+  WardSums ward;                ///< summed over the columns; the same on every rank
+  int stand_in_iterations = 0;  ///< that part of the iterations, summed over the columns
 };
 
 /// Solves the domain-wall equation on one gauge field. It holds all its working memory, so keep
 /// one at a time. All calls are collective.
 class PropagatorSolver {
  public:
+  /// With a stand-in, it solves by MADWF.
   PropagatorSolver(const GaugeField& links, const QuarkAction& action,
-                   const SolverSettings& settings);
+                   const SolverSettings& settings, const StandIn* stand_in = nullptr);
   PropagatorSolver(PropagatorSolver&&) noexcept;
   PropagatorSolver& operator=(PropagatorSolver&&) noexcept;
   ~PropagatorSolver();
@@ -58,7 +65,8 @@ class PropagatorSolver {
   [[nodiscard]] double bytes_per_iteration() const;
 
   /// The back end's memory that a solver takes on a rank with this many sites.
-  static std::size_t bytes_needed(SiteIndex local_sites, int ls, const SolverSettings& settings);
+  static std::size_t bytes_needed(SiteIndex local_sites, int ls, const SolverSettings& settings,
+                                  const StandIn* stand_in = nullptr);
 
  private:
   class Implementation;

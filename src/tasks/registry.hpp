@@ -16,6 +16,7 @@
 namespace modqcd {
 
 class OutsideGroups;
+struct SloppyLevel;
 
 /// What a kind of task sees while it reads its table.
 struct TaskSetup {
@@ -31,6 +32,8 @@ struct TaskSetup {
   std::optional<double> sloppy_tolerance{};
   /// For a setting that is allowed but probably spoils the results. The user sees each text once.
   std::function<void(const std::string& text)> warn = [](const std::string& /*text*/) {};
+  /// What else that sloppy part asks of its solves.
+  const SloppyLevel* sloppy_level = nullptr;
 };
 
 /// What `type = "..."` can name in the [source.*] or [measure.*] tables of a job.

@@ -73,7 +73,7 @@ Perambulators::Perambulators(const Parameter& quark, const Parameter& source, Ta
       type_(slice_matrices_object("perambulator", setup.lattice[time_direction],
                                   spin_count * source_.vector_count(),
                                   spin_count * source_.vector_count())) {
-  const Parameter& table = table_named_by(quark, setup.job, "quark");
+  const Parameter& table = quark_to_solve(quark, setup);
   Quark solved = read_quark(table, setup.job);
   if (!solved.is_solved_here) {
     quark.refuse("names a quark that this job does not solve, but distillation has to solve it");
@@ -82,7 +82,8 @@ Perambulators::Perambulators(const Parameter& quark, const Parameter& source, Ta
   task_ = fmt::format("perambulator/{}/{}", solved.name, source.text());
   if (setup.tasks.find(task_)) return;
   auto task = std::make_unique<PerambulatorTask>(
-      solved, source, Deflation::without_guesses(table, setup), type_, setup);
+      solved, source, Deflation::without_guesses(iterated_quark(table, setup.job), setup), type_,
+      setup);
   setup.tasks.add(task_, std::move(task), identity_of_solves(solved));
 }
 

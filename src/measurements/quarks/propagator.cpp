@@ -112,12 +112,12 @@ Propagators::Solution::Solution(const Lattice& lattice, int ls) : source(lattice
 }
 
 Propagators::Propagators(const Parameter& quark, const Parameter& source, TaskSetup& setup)
-    : quark_(read_quark(table_named_by(quark, setup.job, "quark"), setup.job)),
+    : quark_(read_quark(quark_to_solve(quark, setup), setup.job)),
       source_(find_source(source, setup)),
       links_(operator_links(quark_.links, setup.tasks)) {
   const std::string from = source_name(source, setup);
   if (!name_task(from, setup)) return;
-  const Parameter& table = table_named_by(quark, setup.job, "quark");
+  const Parameter& table = quark_to_solve(quark, setup);
   if (table.find("file") != nullptr) {
     setup.tasks.add(task_, make_load_task(table, quark_, source, setup), quark_.identity);
   } else {
@@ -127,11 +127,11 @@ Propagators::Propagators(const Parameter& quark, const Parameter& source, TaskSe
 
 Propagators::Propagators(const Parameter& quark, const std::string& source, TaskSetup& setup,
                          const std::optional<std::array<double, dimensions>>& boundary_turns)
-    : quark_(read_quark(table_named_by(quark, setup.job, "quark"), setup.job)),
+    : quark_(read_quark(quark_to_solve(quark, setup), setup.job)),
       source_(dynamic_cast<const SourceTask&>(
           *setup.tasks[setup.tasks.find(source_task_name(source)).value()].task)),
       links_(operator_links(quark_.links, setup.tasks)) {
-  const Parameter& table = table_named_by(quark, setup.job, "quark");
+  const Parameter& table = quark_to_solve(quark, setup);
   if (table.find("file") != nullptr) {
     quark.refuse("names a quark that is read from files, but this measurement has to solve it");
   }
@@ -159,7 +159,8 @@ void Propagators::add_solves(const Parameter& table, const std::string& source, 
     return;
   }
   std::optional<Deflation> deflation;
-  if (may_deflate) deflation = Deflation::read(table, source, source_.count(), setup);
+  if (may_deflate)
+    deflation = Deflation::read(iterated_quark(table, setup.job), source, source_.count(), setup);
   setup.tasks.add(task_,
                   std::make_unique<PropagatorTask>(quark_, links_, source, source_.count(),
                                                    std::move(deflation)),

@@ -9,6 +9,7 @@
 #include "base/spelling.hpp"
 #include "fields/five_dim/fermion_block.hpp"
 #include "measurements/gauge/smeared_links.hpp"
+#include "measurements/quarks/stand_in.hpp"
 #include "solvers/propagator_solver.hpp"
 
 namespace modqcd {
@@ -49,33 +50,14 @@ void check_invertible(const Parameter& table, const QuarkAction& action) {
   }
 }
 
-/// zMöbius: b_s = (1/ω_s + 1)/2 and c_s = (1/ω_s - 1)/2.
-void read_omega(const Parameter& list, QuarkAction& action) {
-  std::vector<std::complex<double>> omega;
-  for (const Parameter& item : list.items(action.ls())) {
-    omega.push_back(item.is_list() ? std::complex(item.items(2)[0].real(), item.items(2)[1].real())
-                                   : item.real());
-    if (omega.back() == 0.0) item.refuse("must not be zero");
-    if (omega.back().imag() == 0) item.resolve_to(omega.back().real());
-  }
-  const auto count_near = [&](std::complex<double> z) {
-    return std::ranges::count_if(omega, [&](auto w) { return std::abs(w / z - 1.0) < 1e-12; });
-  };
-  for (int s = 0; s < action.ls(); ++s) {
-    if (count_near(omega[s]) != count_near(conj(omega[s]))) {
-      list.items()[s].refuse("lacks its complex conjugate in the list, which γ5-hermiticity needs");
-    }
-    const std::complex<double> half_inverse = 0.5 / omega[s];
-    action.b[s] = half_inverse.real() + 0.5;
-    action.c[s] = half_inverse.real() - 0.5;
-    action.imaginary_parts.push_back(half_inverse.imag());
-  }
-  if (std::ranges::count(action.imaginary_parts, 0.0) == action.ls()) action.imaginary_parts = {};
+int read_ls(const Parameter& table) {
+  const int ls = table.at("ls").integer(2, max_ls);
+  if (ls % 2 != 0) table.at("ls").refuse(fmt::format("must be even, not {}", ls));
+  return ls;
 }
 
 QuarkAction read_action(const Parameter& table) {
-  const int ls = table.at("ls").integer(2, max_ls);
-  if (ls % 2 != 0) table.at("ls").refuse(fmt::format("must be even, not {}", ls));
+  const int ls = read_ls(table);
   QuarkAction action =
       QuarkAction::moebius(table.at("mass").real(), table.at("m5").real(), ls, 1, 0);
 
@@ -83,7 +65,7 @@ QuarkAction read_action(const Parameter& table) {
   const Parameter* c = table.find("c");
   if (const Parameter* omega = table.find("omega")) {
     if (b != nullptr || c != nullptr) omega->refuse("decides b and c, so they must be left out");
-    read_omega(*omega, action);
+    action = with_omegas(action, read_omegas(*omega, ls));
   } else if (b != nullptr && c != nullptr) {
     action.b = read_per_slice(*b, ls);
     action.c = read_per_slice(*c, ls);
@@ -103,10 +85,11 @@ QuarkAction read_action(const Parameter& table) {
   return action;
 }
 
-/// Changes what the table gives.
-void read_solver(const Parameter& table, SolverTable& solver) {
-  table.allow_only(
-      {"tolerance", "max_iterations", "on_failure", "precision", "batch", "slice_tolerance"});
+/// Changes what the table gives. `keys` are those that the caller reads.
+void read_solver(const Parameter& table, SolverTable& solver, Names keys = {}) {
+  keys.insert(keys.end(), {"tolerance", "max_iterations", "on_failure", "precision", "batch",
+                           "slice_tolerance"});
+  table.allow_only(keys);
   SolverSettings& settings = solver.settings;
   if (const Parameter* policy = table.find("on_failure")) {
     solver.skips_failures = policy->choice({"stop", "skip"}) == 1;
@@ -142,6 +125,41 @@ Quark read_given_quark(const Parameter& table, const Parameter& job, Names keys)
   return quark;
 }
 
+/// All of a quark but its solver.
+Quark read_own_physics(const Parameter& table) {
+  table.allow_only({"mass", "m5", "ls", "b", "c", "omega", "boundary", "twist", "links", "solver",
+                    "low_modes", "file", "group", "stands_in_for"});
+  Quark quark{table.key(), read_action(table), {}, {}};
+  const Parameter& twist = table.at_or("twist", {0, 0, 0, 0});
+  for (int mu = 0; mu < dimensions; ++mu) {
+    quark.twist[mu] = twist.items(dimensions)[mu].real();
+    if (quark.twist[mu] == 0) continue;
+    quark.action.boundary[mu] *= std::polar(1.0, 2 * std::numbers::pi * quark.twist[mu]);
+  }
+  if (const Parameter* links = table.find("links")) {
+    quark.links = read_link_smearing(*links, LinkUse::dirac_operator);
+  }
+  quark.identity = table.canonical({"solver", "low_modes"});
+  return quark;
+}
+
+/// The same of one that stands in for another.
+Quark read_short_quark(const Parameter& table, const Parameter& job) {
+  table.allow_only({"stands_in_for", "ls", "omega", "range", "solver", "low_modes"});
+  const Parameter& name = table.at("stands_in_for");
+  const Parameter& target = table_named_by(name, job, "quark");
+  for (const char* key : {"stands_in_for", "file", "group"}) {
+    if (target.find(key) != nullptr) name.refuse("must name a quark that has its own action");
+  }
+  Quark quark = read_own_physics(target);
+  quark.name = table.key();
+  quark.stand_in = std::make_shared<StandIn>(read_stand_in(table, read_ls(table), quark.action));
+  quark.action = with_omegas(quark.action, quark.stand_in->omega);
+  check_invertible(target, quark.action);
+  quark.identity += " with omega = " + format_omegas(quark.stand_in->omega);
+  return quark;
+}
+
 }  // namespace
 
 int Quark::boundary_sign(int direction) const {
@@ -158,21 +176,30 @@ SolverTable read_common_solver(const Parameter& job) {
 Quark read_quark(const Parameter& table, const Parameter& job) {
   if (table.find("file") != nullptr) return read_given_quark(table, job, {"file", "dataset"});
   if (table.find("group") != nullptr) return read_given_quark(table, job, {"group", "metadata"});
-  table.allow_only({"mass", "m5", "ls", "b", "c", "omega", "boundary", "twist", "links", "solver",
-                    "low_modes", "file", "group"});
-  Quark quark{table.key(), read_action(table), read_common_solver(job), {}};
-  read_solver(table.at_or("solver", {}), quark.solver);
-  const Parameter& twist = table.at_or("twist", {0, 0, 0, 0});
-  for (int mu = 0; mu < dimensions; ++mu) {
-    quark.twist[mu] = twist.items(dimensions)[mu].real();
-    if (quark.twist[mu] == 0) continue;
-    quark.action.boundary[mu] *= std::polar(1.0, 2 * std::numbers::pi * quark.twist[mu]);
+  const bool is_stand_in = table.find("stands_in_for") != nullptr;
+  Quark quark = is_stand_in ? read_short_quark(table, job) : read_own_physics(table);
+  quark.solver = read_common_solver(job);
+  read_solver(table.at_or("solver", {}), quark.solver, {"madwf"});
+  if (const Parameter& other = iterated_quark(table, job); &other != &table) {
+    quark.solver.madwf = read_short_quark(other, job).stand_in;
   }
-  if (const Parameter* links = table.find("links")) {
-    quark.links = read_link_smearing(*links, LinkUse::dirac_operator);
-  }
-  quark.identity = table.canonical({"solver", "low_modes"});
   return quark;
+}
+
+const Parameter& iterated_quark(const Parameter& table, const Parameter& job) {
+  const Parameter* solver = table.find("solver");
+  const Parameter* name = solver != nullptr ? solver->find("madwf") : nullptr;
+  if (name == nullptr) return table;
+  const Parameter& other = table_named_by(*name, job, "quark");
+  const Parameter* target = other.find("stands_in_for");
+  if (target == nullptr || target->text() != table.key()) {
+    name->refuse(fmt::format(R"(must name a quark that has stands_in_for = "{}")", table.key()));
+  }
+  if (const Parameter* modes = table.find("low_modes")) {
+    modes->refuse(fmt::format(
+        "would go unused, since MADWF deflates the stand-in; move it to quark.{}", other.key()));
+  }
+  return other;
 }
 
 const Parameter& table_named_by(const Parameter& name, const Parameter& job,

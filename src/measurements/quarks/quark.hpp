@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -11,9 +12,15 @@
 
 namespace modqcd {
 
+struct StandIn;
+
 struct SolverTable {
   SolverSettings settings;
   bool skips_failures = false;
+  /// The shorter action by which MADWF solves, if it does.
+  std::shared_ptr<const StandIn> madwf{};
+  /// Whether a solve that reaches max_iterations is done, and has not failed.
+  bool may_end_at_limit = false;
 };
 
 struct Quark {
@@ -27,6 +34,8 @@ struct Quark {
   std::array<double, dimensions> twist{};
   /// How the links of its operator and its conserved currents are smeared, if they are.
   std::optional<LinkSmearing> links{};
+  /// Set if it stands in for a longer quark.
+  std::shared_ptr<const StandIn> stand_in{};
 
   /// Without the twist.
   [[nodiscard]] int boundary_sign(int direction) const;
@@ -37,6 +46,10 @@ SolverTable read_common_solver(const Parameter& job);
 
 /// Reads one [quark.*] table, with the defaults of the job's [solver].
 Quark read_quark(const Parameter& table, const Parameter& job);
+
+/// The table of the quark on whose operator the solves of this one iterate, and whose `low_modes`
+/// they use: its own, or the one that its `madwf` names.
+const Parameter& iterated_quark(const Parameter& table, const Parameter& job);
 
 /// The table of the job's `section` that a parameter names, as in `quark = "light"`.
 const Parameter& table_named_by(const Parameter& name, const Parameter& job,

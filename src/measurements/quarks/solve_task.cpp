@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <numeric>
 #include <utility>
 
+#include "measurements/quarks/stand_in.hpp"
 #include "measurements/quarks/twist.hpp"
 #include "tasks/task_context.hpp"
 
@@ -28,8 +29,8 @@ TaskDeclaration SolveTask::declare() const {
           .may_be_skipped = quark_.solver.skips_failures,
           .working_bytes =
               [this](SiteIndex sites) {
-                return PropagatorSolver::bytes_needed(sites, quark_.action.ls(),
-                                                      quark_.solver.settings);
+                return PropagatorSolver::bytes_needed(
+                    sites, quark_.action.ls(), quark_.solver.settings, quark_.solver.madwf.get());
               },
           .counted_as = "propagators"};
 }
@@ -52,11 +53,12 @@ SolveReport SolveTask::solve(SolveRequest request, int index, TaskContext& conte
   request.make_source = twisted_source(quark_, {request.make_source}, context.lattice()).fill;
   if (deflation_) deflation_->add_to(request, context, first_deflation_input);
   request.should_stop = [&] { return context.should_stop(); };
+  request.may_end_at_limit = quark_.solver.may_end_at_limit;
   try {
     SolveReport report = PropagatorSolver(context.input<GaugeField>(links_input), quark_.action,
-                                          quark_.solver.settings)
+                                          quark_.solver.settings, quark_.solver.madwf.get())
                              .solve(request);
-    record(report.columns, index, context);
+    record(report, index, context);
     return report;
   } catch (const SolveError& error) {
     throw SolveError(fmt::format("{}: the solve for {} failed: {}", context.configuration().name,
@@ -70,22 +72,27 @@ std::string SolveTask::title(int index) const {
   return fmt::format("{} from {}[{}]", quark_.name, source_, index);
 }
 
-void SolveTask::record(const std::vector<SolveRecord>& columns, int index,
-                       TaskContext& context) const {
+void SolveTask::record(const SolveReport& report, int index, TaskContext& context) const {
   std::vector<double> residuals;
   std::vector<double> slice_residuals;
   std::vector<std::int64_t> iterations;
   std::vector<double> seconds;
-  for (const SolveRecord& column : columns) {
+  for (const SolveRecord& column : report.columns) {
     residuals.push_back(column.true_residual);
     slice_residuals.push_back(column.slice_residual);
     iterations.push_back(column.iterations);
     seconds.push_back(column.seconds);
   }
-  context.report_progress(fmt::format("{}, {} iterations, residual {:.1e}", title(index),
+  const double all = std::reduce(iterations.begin(), iterations.end(), 0.0);
+  const std::string share =
+      report.stand_in_iterations == 0
+          ? ""
+          : fmt::format(" ({:.0f}% on the stand-in)", 100.0 * report.stand_in_iterations / all);
+  context.report_progress(fmt::format("{}, {} iterations{}, residual {:.1e}", title(index),
                                       *std::max_element(iterations.begin(), iterations.end()),
+                                      share,
                                       *std::max_element(residuals.begin(), residuals.end())));
-  const std::size_t rows = columns.size();
+  const std::size_t rows = report.columns.size();
   context.append_rows("solves/quark", {{rows}, std::vector(rows, quark_.name)});
   context.append_rows("solves/source", {{rows}, std::vector(rows, source_)});
   context.append_rows("solves/index", {{rows}, std::vector<std::int64_t>(rows, index)});
@@ -95,22 +102,20 @@ void SolveTask::record(const std::vector<SolveRecord>& columns, int index,
   context.append_rows("solves/seconds", {{rows}, seconds});
 }
 
-void loosen_if_sloppy(Quark& quark, const TaskSetup& setup) {
-  if (!setup.sloppy_tolerance || !quark.is_solved_here) return;
-  quark.name += fmt::format("/sloppy {}", *setup.sloppy_tolerance);
-  quark.solver.settings.tolerance = *setup.sloppy_tolerance;
-  quark.solver.settings.slice_tolerance = std::numeric_limits<double>::infinity();
-}
-
-// Of the solver's settings, only the tolerances change the answer.
+// Of the solver's settings, only the tolerances change an exact answer.
 std::string identity_of_solves(const Quark& quark) {
-  const SolverSettings& settings = quark.solver.settings;
-  const double on_slices = slice_tolerance(settings);
-  const bool is_sloppy = quark.name.find("/sloppy ") != std::string::npos;
-  const bool is_usual =
-      is_sloppy || std::abs(on_slices / slice_tolerance({settings.tolerance}) - 1) < 1e-12;
-  return fmt::format("{} to {}", quark.identity, settings.tolerance) +
-         (is_usual ? "" : fmt::format(", and to {} on each slice", on_slices));
+  const SolverTable& solver = quark.solver;
+  const SolverSettings& settings = solver.settings;
+  std::string identity = fmt::format("{} to {}", quark.identity, settings.tolerance);
+  if (is_sloppy(quark)) {
+    if (solver.may_end_at_limit)
+      identity += fmt::format(" or {} iterations", settings.max_iterations);
+    if (solver.madwf) identity += " by MADWF with " + format_omegas(solver.madwf->omega);
+  } else if (const double on_slices = slice_tolerance(settings);
+             !(std::abs(on_slices / slice_tolerance({settings.tolerance}) - 1) < 1e-12)) {
+    identity += fmt::format(", and to {} on each slice", on_slices);
+  }
+  return identity;
 }
 
 }  // namespace modqcd

@@ -6,6 +6,7 @@
 
 #include "measurements/quarks/deflation.hpp"
 #include "measurements/quarks/quark.hpp"
+#include "measurements/quarks/sloppy_level.hpp"
 #include "solvers/propagator_solver.hpp"
 
 namespace modqcd {
@@ -33,7 +34,7 @@ class SolveTask : public Task {
 
  private:
   [[nodiscard]] std::string title(int index) const;
-  void record(const std::vector<SolveRecord>& columns, int index, TaskContext& context) const;
+  void record(const SolveReport& report, int index, TaskContext& context) const;
 
   Quark quark_;
   ObjectName links_;
@@ -41,9 +42,6 @@ class SolveTask : public Task {
   int count_;
   std::optional<Deflation> deflation_;
 };
-
-/// While the sloppy part of a measurement is read, gives the quark that tolerance and its own name.
-void loosen_if_sloppy(Quark& quark, const TaskSetup& setup);
 
 /// For TaskGraph::add: all of the quark and its solver that changes the answer.
 std::string identity_of_solves(const Quark& quark);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "measurements/quarks/quark.hpp"
+#include "measurements/quarks/sloppy_level.hpp"
 #include "tasks/task_context.hpp"
 
 namespace modqcd {
@@ -36,9 +37,9 @@ std::string source_name(const Parameter& name, const TaskSetup& setup) {
     name.refuse(fmt::format(R"(names a source of the type "{}", which gives no propagators)",
                             table.at("type").text()));
   }
-  if (!setup.sloppy_tolerance) return table.key();
 
-  std::string sloppy_name = fmt::format("{}/sloppy {}", table.key(), *setup.sloppy_tolerance);
+  // Without a suffix, this finds the source itself.
+  std::string sloppy_name = table.key() + sloppy_suffix(setup);
   if (!setup.tasks.find(source_task_name(sloppy_name))) {
     TaskSetup same = setup;
     std::unique_ptr<SourceTask> sloppy = source->from_sloppy_solves(table, same);

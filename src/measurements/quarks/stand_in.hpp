@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "base/parameter.hpp"
+#include "solvers/omega_fit.hpp"
+
+/// Quarks with the key `stands_in_for`, which take all but their slices from a longer quark.
+namespace modqcd {
+
+/// The ω of a list such as `omega`.
+Omegas read_omegas(const Parameter& list, int ls);
+
+/// Fits the ω of a stand-in's table, unless the table gives them.
+StandIn read_stand_in(const Parameter& table, int ls, const QuarkAction& target);
+
+/// For a note: the ω, and how well they fit.
+std::string describe(const StandIn& stand_in);
+
+/// As a job would give them.
+std::string format_omegas(const Omegas& omega);
+
+}  // namespace modqcd
