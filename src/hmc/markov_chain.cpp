@@ -16,7 +16,8 @@ int MarkovChain::site_components(Scheme scheme, bool has_several_terms, bool che
          (points + (has_several_terms ? 1 : 0)) * AlgebraField::site_components;
 }
 
-MarkovChain::MarkovChain(const GaugeField& start, Actions actions, Integrator integrator)
+MarkovChain::MarkovChain(const GaugeField& start, Actions actions, Integrator integrator,
+                         const std::function<void()>& interrupt)
     : actions_(std::move(actions)),
       integrator_(std::move(integrator)),
       links_(start.lattice()),
@@ -25,7 +26,7 @@ MarkovChain::MarkovChain(const GaugeField& start, Actions actions, Integrator in
   if (actions_.size() < 2) return;
   const AlgebraField force(start.lattice());
   for (auto& action : actions_) {
-    auto monitor = std::make_unique<MonitoredAction>(std::move(action), force);
+    auto monitor = std::make_unique<MonitoredAction>(std::move(action), force, interrupt);
     monitors_.push_back(monitor.get());
     action = std::move(monitor);
   }

@@ -32,6 +32,7 @@ modqcd_layer(measurements
     gauge/links.cpp
     gauge/running_chain.cpp
     gauge/smeared_links.cpp
+    gauge/thermalisation.cpp
     gauge/thermalisation_file.cpp
     matrix_elements/feynman_hellmann.cpp
     matrix_elements/four_quark.cpp

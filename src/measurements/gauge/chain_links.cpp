@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <any>
 #include <cmath>
 
 #include "io/chain_history.hpp"
@@ -9,6 +10,8 @@
 #include "io/input_file.hpp"
 #include "io/result_directory.hpp"
 #include "io/result_file.hpp"
+#include "kernels/gauge/gauge_observables.hpp"
+#include "tasks/field_objects.hpp"
 
 namespace modqcd {
 
@@ -40,6 +43,16 @@ io::GaugeConfiguration read_chain_links(const std::filesystem::path& file, int t
     }
   });
   return found;
+}
+
+GaugeField periodic_links(const SiteRecords& records, const std::filesystem::path& file,
+                          const Lattice& lattice) {
+  constexpr double far_from_unitary = 1e-3;
+  auto links = std::any_cast<GaugeField>(gauge_object().unpack(lattice, records));
+  if (unitarity_deviation(links) > far_from_unitary) {
+    io::refuse(file, "it has open boundaries, and a chain needs periodic ones");
+  }
+  return links;
 }
 
 }  // namespace modqcd

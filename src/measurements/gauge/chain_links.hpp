@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "fields/field.hpp"
 #include "io/fields/gauge_file.hpp"
 
 namespace modqcd {
@@ -10,5 +11,10 @@ namespace modqcd {
 /// says that the chain had other links after that trajectory. Collective.
 io::GaugeConfiguration read_chain_links(const std::filesystem::path& file, int trajectory,
                                         const Lattice& lattice);
+
+/// The links that were read from a file, for a chain to go on from. Throws an InputError if they
+/// have open boundaries. Collective.
+GaugeField periodic_links(const SiteRecords& records, const std::filesystem::path& file,
+                          const Lattice& lattice);
 
 }  // namespace modqcd

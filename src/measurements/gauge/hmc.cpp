@@ -1,29 +1,26 @@
 #include "measurements/gauge/hmc.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <numeric>
 #include <utility>
 
 #include "base/log.hpp"
-#include "base/stopwatch.hpp"
 #include "fields/field_records.hpp"
 #include "hmc/sea/sea_actions.hpp"
-#include "hmc/sea/tuner.hpp"
 #include "io/chain_history.hpp"
 #include "io/fields/gauge_file.hpp"
 #include "io/fingerprint.hpp"
 #include "io/input_file.hpp"
 #include "io/result_directory.hpp"
 #include "io/text.hpp"
-#include "kernels/gauge/gauge_observables.hpp"
 #include "measurements/gauge/chain_links.hpp"
 #include "measurements/gauge/links.hpp"
-#include "measurements/gauge/running_chain.hpp"
-#include "measurements/gauge/thermalisation_file.hpp"
+#include "measurements/gauge/thermalisation.hpp"
 #include "tasks/field_objects.hpp"
 #include "tasks/task_context.hpp"
 
@@ -31,7 +28,6 @@ namespace modqcd {
 namespace {
 
 constexpr const char* task_name = "gauge/hmc";
-constexpr double seconds_between_lines = 30;
 
 /// Where a group left each of its chains.
 struct ChainEnd {
@@ -39,16 +35,6 @@ struct ChainEnd {
   ChainState state;
 };
 using ChainEnds = std::map<int, ChainEnd>;
-
-GaugeField periodic_links(const SiteRecords& records, const std::filesystem::path& file,
-                          const Lattice& lattice) {
-  constexpr double far_from_unitary = 1e-3;
-  auto links = std::any_cast<GaugeField>(gauge_object().unpack(lattice, records));
-  if (unitarity_deviation(links) > far_from_unitary) {
-    io::refuse(file, "it has open boundaries, and a chain needs periodic ones");
-  }
-  return links;
-}
 
 void report(const io::ChainHistory& rows, TaskContext& context) {
   constexpr double hopeless_delta_h = 5;
@@ -67,15 +53,12 @@ void report(const io::ChainHistory& rows, TaskContext& context) {
   for (auto& [path, dataset] : rows.datasets()) context.append_rows(path, std::move(dataset));
 }
 
-void report_tuning(const hmc::Dynamics& dynamics, const TaskContext& context) {
-  if (dynamics.ratios.empty() || !context.lattice().communicator.is_leader()) return;
-  std::string masses;
-  for (const hmc::Ratio& ratio : dynamics.ratios) {
-    masses += fmt::format(" {}/{}", ratio.mass, ratio.heavy_mass);
-  }
-  log::info(fmt::format("chain {}: going on with {} steps, substeps [{}] and the mass ratios{}",
-                        context.configuration().chain, dynamics.integrator.steps,
-                        fmt::join(dynamics.integrator.substeps, ", "), masses));
+std::size_t working_bytes(const Generation& generation, SiteIndex sites) {
+  const hmc::Dynamics dynamics = generation.first_dynamics();
+  const int components = hmc::MarkovChain::site_components(
+      dynamics.integrator.scheme, !dynamics.ratios.empty(), generation.check_reversibility > 0);
+  return field_bytes(components + GaugeField::site_components)(sites) +
+         hmc::bytes_needed(generation.sea, dynamics.ratios, sites);
 }
 
 class HmcTask : public Task {
@@ -87,7 +70,7 @@ class HmcTask : public Task {
     return {.role = Role::hmc,
             .outputs = {gauge_object()},
             .shares_outputs = true,
-            .working_bytes = [this](SiteIndex sites) { return working_bytes(sites); },
+            .working_bytes = std::bind_front(working_bytes, generation_),
             .counted_as = "handovers",
             .runs_in_sequence = true};
   }
@@ -109,14 +92,6 @@ class HmcTask : public Task {
   }
 
  private:
-  [[nodiscard]] std::size_t working_bytes(SiteIndex sites) const {
-    const hmc::Dynamics dynamics = generation_.first_dynamics();
-    const int components = hmc::MarkovChain::site_components(
-        dynamics.integrator.scheme, !dynamics.ratios.empty(), generation_.check_reversibility > 0);
-    return field_bytes(components + GaugeField::site_components)(sites) +
-           hmc::bytes_needed(generation_.sea, dynamics.ratios, sites);
-  }
-
   /// True if the job has been given a few trajectories more, but no further configuration. To make
   /// the last one again might change its bits, on which results rest.
   [[nodiscard]] bool lacks_only_its_end(const TaskContext& context) const {
@@ -147,17 +122,14 @@ class HmcTask : public Task {
 
   ChainState evolve(const ChainState& start, int before, int last, io::ChainHistory& rows,
                     const TaskContext& context) const {
-    RunningChain chain(generation_, context.configuration().chain, start);
-    for (int done = before; done < last; ++done) {
-      context.stop_if_asked();
-      chain.advance(done + 1, rows);
-    }
+    RunningChain chain(generation_, start, context);
+    for (int done = before; done < last; ++done) chain.advance(done + 1, rows);
     return chain.state();
   }
 
   /// Only the first step of a resumed chain reads a file.
   [[nodiscard]] ChainState state_after(int trajectory, TaskContext& context) const {
-    if (trajectory == 0) return thermalised(context);
+    if (trajectory == 0) return thermalised(generation_, directory_, context);
     const Configuration& next = context.configuration();
     const ChainEnds& ends = context.kept<ChainEnds>();
     if (const auto end = ends.find(next.chain);
@@ -178,75 +150,6 @@ class HmcTask : public Task {
                       "its results to have it made again",
                       next.name, error.what()));
     }
-  }
-
-  /// Goes on from where an earlier run was stopped or killed.
-  [[nodiscard]] ChainState thermalised(const TaskContext& context) const {
-    constexpr double seconds_between_stores = 600;
-    constexpr double seconds_worth_storing = 1;
-    const ThermalisationFile file(directory_, context.configuration(), start_identity(context));
-    const bool has_sea = !generation_.sea.quarks.empty();
-    hmc::Tuner tuner(generation_.sea, generation_.first_dynamics(), generation_.lattice,
-                     generation_.thermalise);
-    auto earlier = file.load(context.lattice());
-    if (earlier && has_sea && !tuner.restore(earlier->tuning)) earlier.reset();
-    RunningChain chain(generation_, context.configuration().chain,
-                       {earlier ? earlier->links : first_links(context), tuner.dynamics()});
-    const comm::Communicator& ranks = context.lattice().communicator;
-    Stopwatch unstored;
-    Stopwatch silence;
-    for (int done = earlier ? earlier->trajectories : 0; done < generation_.thermalise;) {
-      const int steps = tuner.dynamics().integrator.steps;
-      const hmc::TrajectoryRecord record = chain.thermalise(++done);
-      if (has_sea) tuner.observe(done, record);
-      chain.set_dynamics(tuner.dynamics());
-      const bool is_last = done == generation_.thermalise;
-      const bool is_stopping = ranks.any(context.should_stop());
-      const double patience = is_last ? seconds_worth_storing : seconds_between_stores;
-      if (is_stopping || ranks.any(unstored.seconds() > patience)) {
-        file.store({done, chain.state().links, has_sea ? tuner.state() : std::vector<double>{}});
-        unstored = {};
-      }
-      if (is_stopping || silence.seconds() > seconds_between_lines) {
-        report_thermalisation(done, steps, record, context);
-        silence = {};
-      }
-      if (is_stopping) throw StoppedEarly("stopped during thermalisation");
-    }
-    report_tuning(tuner.dynamics(), context);
-    return chain.state();
-  }
-
-  void report_thermalisation(int done, int steps, const hmc::TrajectoryRecord& record,
-                             const TaskContext& context) const {
-    if (!context.lattice().communicator.is_leader()) return;
-    log::info(fmt::format(
-        "chain {}: thermalising, {} of {} trajectories, plaquette {:.6f}, ΔH {:.3g} in {} steps",
-        context.configuration().chain, done, generation_.thermalise, record.plaquette,
-        record.delta_h, steps));
-  }
-
-  /// Until a chain has begun, another field may take the start file's name.
-  [[nodiscard]] std::string start_identity(const TaskContext& context) const {
-    return context.lattice().communicator.broadcast_text(
-        generation_.identity() + "\nfirst links = " +
-        io::gauge_file_fingerprint(generation_.start_file, generation_.lattice));
-  }
-
-  [[nodiscard]] GaugeField first_links(const TaskContext& context) const {
-    if (generation_.start == Generation::Start::file) {
-      const std::filesystem::path& file = generation_.start_file;
-      return periodic_links(io::read_gauge_file(file, context.lattice()).links, file,
-                            context.lattice());
-    }
-    GaugeField links(context.lattice());
-    if (generation_.start == Generation::Start::hot) {
-      hmc::Noise{static_cast<std::uint64_t>(generation_.seed), context.configuration().chain}
-          .draw_links(links);
-    } else {
-      set_unit_links(links);
-    }
-    return links;
   }
 
   Generation generation_;

@@ -13,6 +13,7 @@ namespace modqcd {
 namespace {
 
 constexpr int most_failures = 5;
+constexpr double seconds_between_lines = 30;
 
 io::ChainHistory::Terms describe_terms(const hmc::Sea& sea, const hmc::Dynamics& dynamics) {
   const hmc::Integrator& integrator = dynamics.integrator;
@@ -32,29 +33,37 @@ io::ChainHistory::Terms describe_terms(const hmc::Sea& sea, const hmc::Dynamics&
 
 }  // namespace
 
-RunningChain::RunningChain(const Generation& generation, int chain, const ChainState& start)
+hmc::Noise noise_of(const Generation& generation, const TaskContext& context, int trajectory) {
+  return {static_cast<std::uint64_t>(generation.seed), context.configuration().chain, trajectory};
+}
+
+RunningChain::RunningChain(const Generation& generation, const ChainState& start,
+                           const TaskContext& context)
     : generation_(generation),
-      number_(chain),
+      context_(context),
       dynamics_(start.dynamics),
       failures_(start.failures) {
   build(start.links);
 }
 
 hmc::TrajectoryRecord RunningChain::thermalise(int number) {
-  const hmc::Noise noise{static_cast<std::uint64_t>(generation_.seed), number_, -number};
+  context_.stop_if_asked();
+  const hmc::Noise noise = noise_of(generation_, context_, -number);
   const bool is_early = 2 * (number - 1) < generation_.thermalise;
   hmc::TrajectoryRecord record =
       is_early ? chain_->advance_unchecked(noise) : chain_->advance(noise);
-  deal_with_failure(record, fmt::format("trajectory {} of thermalisation", number));
+  follow_up(record,
+            fmt::format("trajectory {} of {} in thermalisation", number, generation_.thermalise));
   return record;
 }
 
 void RunningChain::advance(int number, io::ChainHistory& rows) {
+  context_.stop_if_asked();
   const int interval = generation_.check_reversibility;
   const bool is_checked = interval > 0 && number % interval == 0;
   const hmc::TrajectoryRecord record =
-      chain_->advance({static_cast<std::uint64_t>(generation_.seed), number_, number}, is_checked);
-  deal_with_failure(record, fmt::format("trajectory {}", number));
+      chain_->advance(noise_of(generation_, context_, number), is_checked);
+  follow_up(record, fmt::format("trajectory {}", number));
 
   rows.plaquette.push_back(record.plaquette);
   rows.delta_h.push_back(std::min(record.delta_h, io::ChainHistory::infinity_in_transit));
@@ -74,7 +83,7 @@ void RunningChain::advance(int number, io::ChainHistory& rows) {
   rows.reversal_delta_h.push_back(reversal.delta_h);
   rows.reversal_links.push_back(reversal.links);
   if (is_checked && record.failure.empty() && !record.reversal) {
-    warn(fmt::format("trajectory {} failed when it was run backwards", number));
+    say(log::warning, fmt::format("trajectory {} failed when it was run backwards", number));
   }
 }
 
@@ -90,27 +99,32 @@ void RunningChain::build(const GaugeField& links) {
   chain_.emplace(
       kept,
       hmc::actions_of(generation_.couplings, generation_.sea, dynamics_.ratios, kept.lattice()),
-      dynamics_.integrator);
+      dynamics_.integrator, [&context = context_] { context.stop_if_asked(); });
 }
 
-void RunningChain::deal_with_failure(const hmc::TrajectoryRecord& record,
-                                     const std::string& trajectory) {
+void RunningChain::follow_up(const hmc::TrajectoryRecord& record, const std::string& trajectory) {
   failures_ = record.failure.empty() ? 0 : failures_ + 1;
-  if (failures_ == 0) return;
+  if (failures_ == 0) {
+    if (silence_.seconds() < seconds_between_lines) return;
+    say(log::info, fmt::format("{}: plaquette {:.6f}, ΔH {:.3g} in {} steps", trajectory,
+                               record.plaquette, record.delta_h, dynamics_.integrator.steps));
+    silence_ = {};
+    return;
+  }
   if (failures_ >= most_failures) {
     throw Error(fmt::format(
         "chain {}: {} trajectories in a row have failed; in the last, {}; check hmc.beta, "
         "hmc.length and hmc.steps{}",
-        number_, failures_, record.failure,
+        context_.configuration().chain, failures_, record.failure,
         generation_.sea.quarks.empty() ? "" : ", the sea's masses and its tolerances"));
   }
-  warn(fmt::format("{} is rejected: {}", trajectory, record.failure));
+  say(log::warning, fmt::format("{} is rejected: {}", trajectory, record.failure));
   build(chain_->links());
 }
 
-void RunningChain::warn(const std::string& text) const {
-  if (!chain_->links().lattice().communicator.is_leader()) return;
-  log::warning(fmt::format("chain {}: {}", number_, text));
+void RunningChain::say(void (&to_log)(std::string_view), const std::string& text) const {
+  if (!context_.lattice().communicator.is_leader()) return;
+  to_log(fmt::format("chain {}: {}", context_.configuration().chain, text));
 }
 
 hmc::Dynamics recorded_dynamics(const Generation& generation, const std::filesystem::path& folder,

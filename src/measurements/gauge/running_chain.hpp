@@ -2,9 +2,11 @@
 
 #include <optional>
 
+#include "base/stopwatch.hpp"
 #include "hmc/markov_chain.hpp"
 #include "io/chain_history.hpp"
 #include "measurements/gauge/generation.hpp"
+#include "tasks/task_context.hpp"
 
 namespace modqcd {
 
@@ -15,12 +17,16 @@ struct ChainState {
   int failures = 0;  ///< of the latest trajectories, in a row
 };
 
-/// One of a job's chains, with the fields that it needs to move. A trajectory that fails is
-/// rejected with a warning, and a run of them throws an Error. All calls are collective.
+/// For the chain of the context's configuration.
+hmc::Noise noise_of(const Generation& generation, const TaskContext& context, int trajectory);
+
+/// The chain of a step's configuration, with the fields that it needs to move. A trajectory that
+/// fails is rejected with a warning, and a run of them throws an Error. If the job is ending, a
+/// trajectory throws StoppedEarly and leaves state() as it was. All calls are collective.
 class RunningChain {
  public:
-  /// `generation` must outlive it.
-  RunningChain(const Generation& generation, int chain, const ChainState& start);
+  /// `generation` and `context` must outlive it.
+  RunningChain(const Generation& generation, const ChainState& start, const TaskContext& context);
 
   /// Trajectory `number` of thermalisation, counted from 1.
   hmc::TrajectoryRecord thermalise(int number);
@@ -30,16 +36,19 @@ class RunningChain {
   void set_dynamics(const hmc::Dynamics& dynamics);
   [[nodiscard]] ChainState state() const { return {chain_->links(), dynamics_, failures_}; }
 
+  /// Has the leader log a line about this chain.
+  void say(void (&to_log)(std::string_view), const std::string& text) const;
+
  private:
   void build(const GaugeField& links);
-  void deal_with_failure(const hmc::TrajectoryRecord& record, const std::string& trajectory);
-  void warn(const std::string& text) const;
+  void follow_up(const hmc::TrajectoryRecord& record, const std::string& trajectory);
 
   const Generation& generation_;
-  int number_;
+  const TaskContext& context_;
   hmc::Dynamics dynamics_;
   int failures_;
   std::optional<hmc::MarkovChain> chain_;
+  Stopwatch silence_;
 };
 
 /// Those that the history in a folder records, which the chain must keep. Collective.
