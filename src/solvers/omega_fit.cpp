@@ -6,9 +6,12 @@
 
 #include <Eigen/Cholesky>
 #include <algorithm>
+#include <charconv>
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <span>
+#include <tuple>
 #include <unsupported/Eigen/Polynomials>
 #include <utility>
 
@@ -109,7 +112,10 @@ Polynomial level_errors(std::span<const Number> target, int degree, double range
 
 /// The same on every machine, unless a last bit happens to decide the last digit.
 double to_eight_digits(Real x) {
-  return std::stod(fmt::format("{:.7e}", static_cast<double>(x)));
+  const std::string text = fmt::format("{:.7e}", static_cast<double>(x));
+  double rounded = 0;
+  std::from_chars(text.data(), text.data() + text.size(), rounded);  // which heeds no locale
+  return rounded;
 }
 
 Omegas best_fit(std::span<const Number> target, int ls, double range) {
