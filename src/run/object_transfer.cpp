@@ -1,9 +1,11 @@
-// An object that is no field goes from leader to leader, as a row of pages that stand in for sites.
+// A WholeObject goes from leader to leader, as a row of pages that stand in for sites.
 // The offer's metadata gives its length.
 #include "run/object_transfer.hpp"
 
 #include <memory>
 #include <span>
+
+#include "tasks/host_objects.hpp"
 
 namespace modqcd {
 namespace {
@@ -18,12 +20,23 @@ comm::Distribution pages_on_leader(std::size_t bytes, const comm::Communicator& 
   return pages;
 }
 
+comm::Distribution records_of(const ObjectType& type, const Lattice& lattice) {
+  if (!type.is_by_slice) return lattice.decomposition;
+  comm::Distribution slices;
+  slices.lattice = {1, 1, 1, lattice.extents()[time_direction]};
+  for (int rank = 0; rank < lattice.communicator.size(); ++rank) {
+    slices.boxes.push_back(slices_of(rank, lattice));
+  }
+  return slices;
+}
+
 }  // namespace
 
 void send_object(const std::any& object, const ObjectType& type, const std::string& name,
                  comm::GroupIndex to, const Lattice& lattice, comm::Streams& streams) {
   if (!type.whole) {
-    streams.send({to}, {name, type.record}, lattice.decomposition, comm::share(type.pack(object)));
+    streams.send({to}, {name, type.record}, records_of(type, lattice),
+                 comm::share(type.pack(object)));
     return;
   }
   const comm::Communicator& ranks = lattice.communicator;
@@ -38,7 +51,7 @@ void send_object(const std::any& object, const ObjectType& type, const std::stri
 std::any receive_object(const comm::Offer& offer, const ObjectType& type, const Lattice& lattice,
                         comm::Streams& streams) {
   if (!type.whole) {
-    return type.unpack(lattice, streams.receive(offer, type.record, lattice.decomposition));
+    return type.unpack(lattice, streams.receive(offer, type.record, records_of(type, lattice)));
   }
   const comm::Communicator& ranks = lattice.communicator;
   const std::size_t length = std::stoull(offer.field.metadata);

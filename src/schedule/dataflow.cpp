@@ -91,18 +91,28 @@ void Dataflow::received(int object, int group) {
 }
 
 bool Dataflow::holds_outputs(int unit) const {
-  for (const int step : plan_.units[unit].steps) {
-    for (const int output : plan_.steps[step].outputs) {
-      const ObjectState& object = objects_[output];
-      if (plan_.objects[output].is_shared || !object.holder) continue;
-      if (object.keeper ? !group_of(*object.keeper) : object.unplaced_readers > 0) return true;
-      const auto is_leaving = [&](const Copy& copy) {
-        return copy.sends > 0 && !(object.keeper && copy.group == object.holder);
-      };
-      if (std::ranges::any_of(object.copies, is_leaving)) return true;
-    }
-  }
-  return false;
+  return std::ranges::any_of(plan_.units[unit].steps, [&](int step) {
+    return std::ranges::any_of(plan_.steps[step].outputs,
+                               [&](int output) { return has_yet_to_leave(output); });
+  });
+}
+
+int Dataflow::steps_to_pass_on(int unit) const {
+  const auto waits = [&](int output) {
+    return has_yet_to_leave(output) && plan_.is_only_passed_on(output);
+  };
+  return static_cast<int>(std::ranges::count_if(plan_.units[unit].steps, [&](int step) {
+    return std::ranges::any_of(plan_.steps[step].outputs, waits);
+  }));
+}
+
+bool Dataflow::has_yet_to_leave(int object) const {
+  const ObjectState& state = objects_[object];
+  if (plan_.objects[object].is_shared || !state.holder) return false;
+  if (state.keeper ? !group_of(*state.keeper) : state.unplaced_readers > 0) return true;
+  return std::ranges::any_of(state.copies, [&](const Copy& copy) {
+    return copy.sends > 0 && !(state.keeper && copy.group == state.holder);
+  });
 }
 
 Dataflow::Copy& Dataflow::copy_in(int group, int object) {

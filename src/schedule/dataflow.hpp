@@ -44,6 +44,8 @@ class Dataflow {
   [[nodiscard]] bool is_over(int unit) const { return units_[unit].steps_left == 0; }
   /// Whether the unit has made unshared objects for others that have not left its group yet.
   [[nodiscard]] bool holds_outputs(int unit) const;
+  /// How many of its steps have made such objects that the unit has no use for itself.
+  [[nodiscard]] int steps_to_pass_on(int unit) const;
   [[nodiscard]] bool is_finished() const { return steps_left_ == 0 && transfers_ == 0; }
 
  private:
@@ -72,6 +74,7 @@ class Dataflow {
     std::vector<Copy> copies;
   };
 
+  [[nodiscard]] bool has_yet_to_leave(int object) const;
   Copy& copy_in(int group, int object);
   void add_reader(int object, int group);
   void drop_reader(int object, int unit);

@@ -14,17 +14,35 @@ double declared_bytes_per_site(const Plan& plan, const TaskGraph& tasks, int obj
   return static_cast<double>(type_of(plan, tasks, object).record.bytes());
 }
 
+/// In bytes, of which an object has one kind.
+struct Size {
+  double per_site = 0;
+  double per_slice = 0;
+  double whole = 0;
+};
+
 /// A job's task need not make an output that no step reads.
-double bytes_per_site(const Job& job, int object) {
-  if (job.plan.objects[object].consumers.empty()) return 0;
-  return declared_bytes_per_site(job.plan, job.tasks, object);
+Size size_of(const Job& job, int object) {
+  if (job.plan.objects[object].consumers.empty()) return {};
+  const ObjectType& type = type_of(job.plan, job.tasks, object);
+  if (type.whole) return {.whole = static_cast<double>(type.whole->most_bytes)};
+  const auto record = static_cast<double>(type.record.bytes());
+  return type.is_by_slice ? Size{.per_slice = record} : Size{.per_site = record};
 }
 
-/// Of an object that is no field.
-double whole_bytes(const Job& job, int object) {
-  const Plan::Object& planned = job.plan.objects[object];
-  const auto& whole = type_of(job.plan, job.tasks, object).whole;
-  return whole && !planned.consumers.empty() ? static_cast<double>(whole->most_bytes) : 0;
+/// Of the outputs that only other groups read, what a solver group does not hold at once.
+double passed_on(const Plan& plan, const Plan::Unit& unit,
+                 const std::function<double(int object)>& size) {
+  std::vector<double> by_step;
+  for (const int step : unit.steps) {
+    by_step.push_back(0);
+    for (const int output : plan.steps[step].outputs) {
+      if (plan.is_only_passed_on(output)) by_step.back() += size(output);
+    }
+  }
+  if (unit.role != Role::solve || std::ssize(by_step) <= SchedulerLimits::solves_at_once) return 0;
+  std::ranges::sort(by_step);
+  return std::reduce(by_step.begin(), by_step.end() - SchedulerLimits::solves_at_once);
 }
 
 std::set<int> objects_of(const Plan& plan, const Plan::Unit& unit) {
@@ -70,8 +88,9 @@ double open_in_chain(Role role, const std::vector<Roles>& groups, const Schedule
 
 MemoryModel::MemoryModel(const Job& job)
     : job_(job),
-      fields_(footprints([&](int object) { return bytes_per_site(job, object); })),
-      wholes_(footprints([&](int object) { return whole_bytes(job, object); })) {
+      fields_(footprints([&](int object) { return size_of(job, object).per_site; })),
+      slices_(footprints([&](int object) { return size_of(job, object).per_slice; })),
+      wholes_(footprints([&](int object) { return size_of(job, object).whole; })) {
   for (const Plan::Step& step : job.plan.steps) tasks_[step.role].insert(step.task);
 }
 
@@ -85,9 +104,14 @@ MemoryNeed MemoryModel::need(const std::vector<Roles>& groups, int group, SiteIn
     }
   }
   const Holdings fields = holdings(fields_, groups, group, limits);
+  const Holdings slices = holdings(slices_, groups, group, limits);
   const Holdings wholes = holdings(wholes_, groups, group, limits);
   const auto sites = static_cast<double>(local_sites);
-  return {fields.held * sites + working, fields.staged * sites + wholes.held + wholes.staged};
+  const double ranks = std::round(static_cast<double>(volume(job_.ensemble.lattice)) / sites);
+  const double own_slices = std::ceil(job_.ensemble.lattice[time_direction] / ranks);
+  return {fields.held * sites + working, fields.staged * sites +
+                                             (slices.held + slices.staged) * own_slices +
+                                             wholes.held + wholes.staged};
 }
 
 PerRole<MemoryModel::Footprint> MemoryModel::footprints(
@@ -99,7 +123,7 @@ PerRole<MemoryModel::Footprint> MemoryModel::footprints(
   for (const Role role : all_roles) kept[role] = kept_sizes(plan, role, size);
   for (const Plan::Unit& unit : plan.units) {
     Footprint& footprint = all[unit.role];
-    double unshared = 0;
+    double unshared = -passed_on(plan, unit, size);
     double others_kept = kept[unit.role][unit.bundle];
     for (const int object : objects_of(plan, unit)) {
       footprint.largest_object = std::max(footprint.largest_object, size(object));
@@ -157,12 +181,14 @@ StreamedBytes streamed_bytes(const Job& job) {
   StreamedBytes bytes;
   for (int number = 0; number < std::ssize(plan.objects); ++number) {
     const Plan::Object& object = plan.objects[number];
+    const Size size = size_of(job, number);
     Roles reached;
     reached[plan.steps[object.producer].role] = true;
     for (const int consumer : object.consumers) {
       if (std::exchange(reached[plan.steps[consumer].role], true)) continue;
       (object.is_shared ? bytes.shared : bytes.unshared) +=
-          sites * bytes_per_site(job, number) + whole_bytes(job, number);
+          size.per_site * sites + size.per_slice * job.ensemble.lattice[time_direction] +
+          size.whole;
     }
   }
   return bytes;

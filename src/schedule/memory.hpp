@@ -50,7 +50,8 @@ class MemoryModel {
 
   const Job& job_;
   PerRole<Footprint> fields_;  ///< in bytes per site
-  PerRole<Footprint> wholes_;  ///< of the objects that are no fields, in bytes
+  PerRole<Footprint> slices_;  ///< of the objects that go by time slice, in bytes per slice
+  PerRole<Footprint> wholes_;  ///< of those that each rank holds whole, in bytes
   PerRole<std::set<int>> tasks_;
 };
 

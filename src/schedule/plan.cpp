@@ -256,6 +256,13 @@ void check_objects(const Plan& plan, const TaskGraph& graph) {
 
 }  // namespace
 
+bool Plan::is_only_passed_on(int object) const {
+  const int unit = steps[objects[object].producer].unit;
+  return !objects[object].is_shared &&
+         std::ranges::none_of(objects[object].consumers,
+                              [&](int step) { return steps[step].unit == unit; });
+}
+
 std::string step_name(const TaskGraph& graph, const Plan::Step& step,
                       const Configuration& configuration) {
   return fmt::format("{}[{}] on {}", graph[step.task].name, step.index, configuration.name);

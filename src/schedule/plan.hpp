@@ -63,6 +63,8 @@ struct Plan {
   Roles sequence_roles;         ///< those of the units that run in sequence
 
   [[nodiscard]] int bundle_of(int step) const { return units[steps[step].unit].bundle; }
+  /// Whether the object is unshared, and no step of its own unit reads it.
+  [[nodiscard]] bool is_only_passed_on(int object) const;
 };
 
 /// A step, object, unit or bundle of the plan, on one configuration.

@@ -300,9 +300,14 @@ std::optional<Order> Scheduler::order_from_backlog(int group) {
     const Transfer transfer = take_front(backlog.to_receive);
     return Order{group, Order::Action::receive, transfer.object, transfer.peer};
   }
-  if (!backlog.to_run.empty()) {
-    return Order{group, Order::Action::run, backlog.to_run.extract(backlog.to_run.begin()).value()};
-  }
+  // A unit of many solves, such as sequential ones, must not fill its group with their outputs.
+  const auto step = std::ranges::find_if(backlog.to_run, [&](Item item) {
+    const Plan::Step& planned = plan_.steps[item.number];
+    return planned.role != Role::solve ||
+           flow(item).steps_to_pass_on(planned.unit) < SchedulerLimits::solves_at_once;
+  });
+  if (step != backlog.to_run.end())
+    return Order{group, Order::Action::run, backlog.to_run.extract(step).value()};
   return {};
 }
 

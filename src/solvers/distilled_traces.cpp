@@ -45,19 +45,20 @@ std::complex<double> meson_trace(const GammaPair& pair, const Matrix& first,
 }  // namespace
 
 std::vector<std::complex<double>> distilled_mesons(const SliceMatrices& first,
-                                                   const SliceMatrices& second,
+                                                   const SliceMatrices& second, int first_slice,
                                                    const SliceMatrices& elementals,
                                                    std::span<const GammaPair> pairs,
                                                    int source_time, const Lattice& lattice) {
   const int slices = lattice.extents()[time_direction];
   const comm::Communicator& ranks = lattice.communicator;
   SliceMatrices traces(1, slices, static_cast<int>(pairs.size()));
-  for (int k = ranks.rank(); k < slices; k += ranks.size()) {
-    const int t = (source_time + k) % slices;
-    const Matrix smeared = between_elementals(on_slice(elementals, t), on_slice(first, t),
+  for (int own = 0; first.index(own) < first.entries.size(); ++own) {
+    const int t = first_slice + own;
+    const int k = (t - source_time + slices) % slices;
+    const Matrix smeared = between_elementals(on_slice(elementals, t), on_slice(first, own),
                                               on_slice(elementals, source_time));
     for (int i = 0; i < traces.columns; ++i) {
-      traces.entries[traces.index(0, k, i)] = meson_trace(pairs[i], smeared, on_slice(second, t));
+      traces.entries[traces.index(0, k, i)] = meson_trace(pairs[i], smeared, on_slice(second, own));
     }
   }
   traces.sum_over(ranks);

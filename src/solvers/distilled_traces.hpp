@@ -10,9 +10,10 @@
 namespace modqcd {
 
 /// Tr[ Γsink Φ(t) τ1(t) Γsource Φ(t0)† γ5 τ2(t)† γ5 ] as [pair][time from t0], on every rank. The
-/// perambulators' rows and columns are numbered N × spin + vector. Collective.
+/// perambulators' rows and columns are numbered N × spin + vector. Each slice of them is on
+/// one rank, and this rank's start at `first_slice`. Collective.
 std::vector<std::complex<double>> distilled_mesons(const SliceMatrices& first,
-                                                   const SliceMatrices& second,
+                                                   const SliceMatrices& second, int first_slice,
                                                    const SliceMatrices& elementals,
                                                    std::span<const GammaPair> pairs,
                                                    int source_time, const Lattice& lattice);

@@ -1,9 +1,9 @@
 modqcd_layer(tasks
   SOURCES
     field_objects.cpp
+    host_objects.cpp
     registry.cpp
     step_results.cpp
     task_graph.cpp
-    whole_objects.cpp
   USES kernels
   LIBRARIES fmt::fmt)

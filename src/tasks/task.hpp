@@ -40,6 +40,9 @@ struct ObjectType {
   std::function<std::any(const Lattice& lattice, const SiteRecords& records)> unpack{};
   /// In place of the three above.
   std::optional<WholeObject> whole{};
+  /// Whether it is no field either, and has one `record` for each time slice in place of each site.
+  /// A rank holds those of slices_of(), on the host.
+  bool is_by_slice = false;
 
   [[nodiscard]] bool can_travel() const { return pack || whole; }
 };

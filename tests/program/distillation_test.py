@@ -53,7 +53,8 @@ class Distillation(TinyLattice):
         self.assert_equal(found["meson/correlator"][0, 0], meson(48, 0.3))
 
     def test_stored_matrices_from_different_layouts_give_the_meson(self) -> None:
-        tau = self.measure(SOURCE + PERAMBULATOR, groups=[(2, "-geom 2 1 1 1")])["tau/perambulator"]
+        uneven = [(3, "-modcolor 0"), (2, "-modcolor 1 -geom 2 1 1 1")]
+        tau = self.measure(SOURCE + PERAMBULATOR, groups=uneven)["tau/perambulator"]
         found = self.measure(SOURCE + ELEMENTALS, groups=[(3, "-modcolor 0"), (1, "-modcolor 1")])
         self.assertEqual(found["phi/momenta"].tolist(), MOMENTA)
         phi = np.roll(found["phi/elementals"], -3, axis=1)
@@ -67,7 +68,8 @@ class Distillation(TinyLattice):
         self.assert_done(launch(["plan", "job.toml", "--group-size", "64", "--memory", "80",
                                  "--set", 'gauge={start="unit", lattice=[48, 48, 48, 96]}'],
                                 ALONE, self.directory, 60))
-        for name, groups in [("alone", ALONE), ("split", SPLIT_GROUPS)]:
+        more_ranks_than_slices = [(8, "-modcolor 0"), SPLIT_GROUPS[1]]
+        for name, groups in [("alone", ALONE), ("split", more_ranks_than_slices)]:
             self.assert_done(self.run_job(
                 'gauge={start="unit", lattice=[4, 4, 4, 4]}', "source.modes.vectors=5",
                 "source.modes.times=[1]", "quark.light.ls=2", "quark.light.mass=0.5",
@@ -75,7 +77,7 @@ class Distillation(TinyLattice):
         alone, split = (read_datasets(self.directory / name / "unit.h5")
                         for name in ["alone", "split"])
         self.assert_equal(alone["gauge/laplacian/modes/eigenvalues"], [[0, 0, 0, 2, 2]] * 4)
-        for path in ["phi/elementals", "light/perambulator"]:
+        for path in ["phi/elementals", "light/perambulator", "mesons/correlator"]:
             self.assert_equal(split[path], alone[path], path)
 
     def test_more_times_and_momenta_keep_the_earlier_ones(self) -> None:

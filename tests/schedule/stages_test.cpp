@@ -12,6 +12,7 @@ constexpr int walls = 96;
 
 Job job_of(Sketch sketch, int configurations = 3) {
   Job job;
+  job.ensemble.lattice = {1, 1, 1, 1};
   job.ensemble.configurations.resize(configurations);
   job.tasks = std::move(sketch.graph);
   job.plan = make_plan(job.tasks);
@@ -129,6 +130,20 @@ TEST(Stages, StoredPropagatorsAreReadAsTheyAreNeeded) {
     return std::vector<ObjectName>{{"light", i}, {"light", (i + 25) % walls}};
   });
   EXPECT_LE(most_held(job_of(std::move(sketch)), dedicated_groups(1, 1, 1)), 16U);
+}
+
+TEST(Memory, ASolverPassesOnItsSequentialPropagators) {
+  Sketch sketch(6);
+  sketch.add_solve("light");
+  for (int separation = 0; separation < 20; ++separation) {
+    const std::string name = "sequential" + std::to_string(separation);
+    sketch.add_field(name, Role::solve, {"links", "light"});
+    sketch.add_measurement("from " + name, Role::contract, {"light", name});
+  }
+  const Job job = job_of(std::move(sketch));
+  // For each of two units: links, the forward propagator and two others.
+  EXPECT_EQ(planned_fields(job, dedicated_groups(1, 1, 4), 2), 8);
+  EXPECT_GT(most_held(job, dedicated_groups(1, 1, 4)), 0U);
 }
 
 }  // namespace

@@ -22,6 +22,6 @@
 #include "measurements/sources/positions.hpp"
 #include "measurements/sources/source.hpp"
 #include "tasks/field_objects.hpp"
+#include "tasks/host_objects.hpp"
 #include "tasks/registry.hpp"
 #include "tasks/task_context.hpp"
-#include "tasks/whole_objects.hpp"

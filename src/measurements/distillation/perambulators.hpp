@@ -2,9 +2,23 @@
 
 #include <string>
 
+#include "kernels/distillation/slice_vectors.hpp"
 #include "measurements/distillation/distillation_source.hpp"
 
 namespace modqcd {
+
+/// The time slices of τ that one rank holds.
+struct Perambulator {
+  /// All zeros, with `size` rows and columns.
+  Perambulator(const Lattice& lattice, int size);
+
+  [[nodiscard]] int first_slice() const { return slices.origin[time_direction]; }
+  [[nodiscard]] int slice_count() const { return slices.extents[time_direction]; }
+
+  Box slices;  ///< from slices_of()
+  SliceMatrices
+      matrices;  ///< from the first slice; rows and columns are numbered N × spin + vector
+};
 
 /// τ(t) = V(t)† S of one quark, for each step of a distillation source. However many measurements
 /// ask for the same pair, it is solved once.
@@ -14,16 +28,12 @@ class Perambulators {
 
   [[nodiscard]] const DistillationSource& source() const { return source_; }
 
-  /// SliceMatrices whose rows and columns are numbered N × spin + vector.
+  /// A Perambulator.
   [[nodiscard]] ObjectName matrices(int index) const { return {task_, index}; }
-
-  /// Of a measurement that makes `copies` of them, with one step for each of the source's.
-  [[nodiscard]] TaskDeclaration declaration(int copies) const;
 
  private:
   const DistillationSource& source_;
   std::string task_;
-  ObjectType type_;
 };
 
 }  // namespace modqcd

@@ -1,41 +1,61 @@
 // Perambulators and meson elementals as results, for contractions outside the program.
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <span>
+
 #include "kernels/distillation/slice_vectors.hpp"
 #include "measurements/correlators/correlator.hpp"
 #include "measurements/distillation/perambulators.hpp"
 #include "measurements/kinds.hpp"
 #include "tasks/field_objects.hpp"
+#include "tasks/host_objects.hpp"
 #include "tasks/task_context.hpp"
 
 namespace modqcd {
 namespace {
 
-/// As [time from `first_slice`][row][column].
-std::vector<std::complex<double>> row_by_row(const SliceMatrices& matrices, int slices,
-                                             int first_slice) {
-  std::vector<std::complex<double>> entries;
-  entries.reserve(matrices.entries.size());
-  for (int k = 0; k < slices; ++k) {
-    for (int row = 0; row < matrices.rows; ++row) {
-      for (int column = 0; column < matrices.columns; ++column) {
-        entries.push_back(
-            matrices.entries[matrices.index((first_slice + k) % slices, row, column)]);
-      }
+using Numbers = std::vector<std::complex<double>>;
+
+/// Copies one slice's matrix with the column running fastest.
+void copy_rows(const SliceMatrices& matrices, int slice, std::complex<double>* out) {
+  for (int row = 0; row < matrices.rows; ++row) {
+    for (int column = 0; column < matrices.columns; ++column) {
+      *out++ = matrices.entries[matrices.index(slice, row, column)];
     }
   }
-  return entries;
+}
+
+/// As [time from the source][row][column] on the leader, and nothing elsewhere. Collective.
+Numbers gathered(const Perambulator& own, int source_time, const Lattice& lattice) {
+  const comm::Communicator& ranks = lattice.communicator;
+  const int slices = lattice.extents()[time_direction];
+  Numbers matrix(own.matrices.index(1));
+  Numbers all(ranks.is_leader() ? slices * matrix.size() : 0);
+  for (int t = 0, holder = 0; t < slices; ++t) {
+    while (!slices_of(holder, lattice).contains({0, 0, 0, t})) ++holder;
+    if (holder == ranks.rank()) copy_rows(own.matrices, t - own.first_slice(), matrix.data());
+    ranks.broadcast(std::as_writable_bytes(std::span(matrix)), holder);
+    if (!ranks.is_leader()) continue;
+    std::ranges::copy(matrix, &all[(t - source_time + slices) % slices * matrix.size()]);
+  }
+  return all;
 }
 
 class StoredPerambulatorTask : public Task {
  public:
   StoredPerambulatorTask(const Parameter& table, TaskSetup& setup)
-      : perambulators_(table.at("quark"), table.at("source"), setup) {}
+      : perambulators_(table.at("quark"), table.at("source"), setup),
+        slices_(setup.lattice[time_direction]),
+        n_(perambulators_.source().vector_count()) {}
 
   [[nodiscard]] TaskDeclaration declare() const override {
-    TaskDeclaration declaration = perambulators_.declaration(1);
-    declaration.has_large_results = true;
-    return declaration;
+    const std::size_t bytes = sizeof(Numbers::value_type) * (slices_ + 1) * 16 * n_ * n_;
+    return {.role = Role::io,
+            .steps = perambulators_.source().count(),
+            .is_measurement = true,
+            .working_bytes = [bytes](SiteIndex /*sites*/) { return bytes; },
+            .has_large_results = true};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {
@@ -44,16 +64,16 @@ class StoredPerambulatorTask : public Task {
 
   void run(int index, TaskContext& context) const override {
     const int source_time = perambulators_.source().record_time(index, context);
-    const int slices = context.lattice().extents()[time_direction];
-    const auto n = static_cast<std::size_t>(perambulators_.source().vector_count());
     context.record("perambulator",
-                   {{static_cast<std::size_t>(slices), 4, n, 4, n},
-                    row_by_row(context.input<SliceMatrices>(0), slices, source_time),
+                   {{slices_, 4, n_, 4, n_},
+                    gathered(context.input<Perambulator>(0), source_time, context.lattice()),
                     correlator_attributes()});
   }
 
  private:
   Perambulators perambulators_;
+  std::size_t slices_;
+  std::size_t n_;
 };
 
 /// A step for each momentum.
@@ -85,10 +105,11 @@ class ElementalsTask : public Task {
     const auto n = static_cast<std::size_t>(source_.vector_count());
     auto attributes = correlator_attributes();
     attributes["time_origin"] = "lattice";
+    const SliceMatrices matrices = elementals(context.input<SliceVectors>(0), momentum);
+    Numbers rows(matrices.entries.size());
+    for (int t = 0; t < slices; ++t) copy_rows(matrices, t, &rows[matrices.index(t)]);
     context.record("elementals",
-                   {{static_cast<std::size_t>(slices), n, n},
-                    row_by_row(elementals(context.input<SliceVectors>(0), momentum), slices, 0),
-                    attributes});
+                   {{static_cast<std::size_t>(slices), n, n}, std::move(rows), attributes});
     context.record("momenta", {{momentum.size()},
                                std::vector<std::int64_t>(momentum.begin(), momentum.end())});
   }
