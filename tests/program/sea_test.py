@@ -1,6 +1,8 @@
 """Markov chains with sea quarks."""
 import json
 import shutil
+import signal
+import time
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +10,7 @@ import h5py
 import numpy as np
 
 from dense_lattice import GAMMAS, dagger
-from harness import ALONE, QUICK_JOB, ROOT, launch, read_datasets
+from harness import ALONE, QUICK_JOB, ROOT, Running, launch, read_datasets
 from hmc_test import TWO_CHAINS, HmcTest, binned, links_in
 
 CASE = ROOT / "tests/cases/sea-2x2x2x2"
@@ -185,6 +187,21 @@ class Chains(SeaTest):
                 (["hmc.sea=[]", "hmc.substeps=2"], "needs quarks in hmc.sea")]:
             arguments = ["plan", "job.toml", *self.overrides(settings)]
             self.assert_refused(launch(arguments, ALONE, self.directory, 60), words)
+
+
+class Long(SeaTest):
+    def test_stops_within_trajectories_change_nothing(self) -> None:
+        settings = ["hmc.thermalise=90", "hmc.trajectories=30", "hmc.every=10"]
+        self.assert_done(self.run_job(*settings, "output.directory=whole", groups=[(2, "")],
+                                      limit=900))
+        for seconds in [0.3, 1, 2]:
+            with Running(self.job_arguments(*settings), [(2, "")], self.directory) as job:
+                if job.read_until("to do"):
+                    time.sleep(seconds)
+                    job.process.send_signal(signal.SIGUSR1)
+                self.assertIn(job.ending().status, [0, 75])
+        self.assert_done(self.run_job(*settings, groups=[(2, "")], limit=900))
+        self.assert_same_bits("whole", "results", "cfg.30.nersc")
 
 
 def wilson_operator(path: Path, m5: float) -> Any:
