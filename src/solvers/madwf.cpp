@@ -32,7 +32,7 @@ dirac::SliceMixing lengthening(const QuarkAction& action, const StandIn& stand_i
   std::vector<std::complex<double>> weights;
   for (int s = 0; s < action.ls(); ++s) {
     auto upper = on_chi[s + 1];
-    std::ranges::rotate(upper, upper.begin() + 1);
+    std::rotate(upper.begin(), upper.begin() + 1, upper.end());
     upper[ls - 1] -= action.mass * upper[ls];
     auto lower = on_chi[s];
     lower[0] -= action.mass * lower[ls];

@@ -200,7 +200,7 @@ double sign_error(const Omegas& one, const Omegas& other, double range) {
 Omegas fit_omegas(const Omegas& target, int ls, double range) {
   Omegas paired = target;
   sort_by_size(paired);
-  std::ranges::stable_partition(paired, [](Number w) { return w.imag() == 0; });
+  std::stable_partition(paired.begin(), paired.end(), [](Number w) { return w.imag() == 0; });
   Omegas omega;
   for (int copied = ls - 2; copied >= 0; copied -= 2) {
     omega = best_fit(std::span(paired).subspan(copied), ls - copied, range);
