@@ -45,7 +45,7 @@ RoleTable read_roles(const Parameter& root) {
   RoleTable roles;
   const Parameter* table = root.find("groups");
   if (table == nullptr) return roles;
-  Names keys;
+  Names keys{"placement"};
   for (const Role role : all_roles) keys.push_back(name_of(role));
   table->allow_only(keys);
   for (const Role role : all_roles) {
@@ -55,6 +55,13 @@ RoleTable read_roles(const Parameter& root) {
     for (const Parameter& colour : colours->items()) roles[role]->push_back(colour.integer(0));
   }
   return roles;
+}
+
+Placement read_placement(const Parameter& root) {
+  const Parameter* table = root.find("groups");
+  const Parameter* placement = table != nullptr ? table->find("placement") : nullptr;
+  const bool keeps_roles = placement != nullptr && placement->choice({"auto", "roles"}) == 1;
+  return keeps_roles ? Placement::by_role : Placement::by_cost;
 }
 
 comm::StreamOptions read_stream_options(const Parameter& root) {
@@ -184,6 +191,7 @@ Job lower(const Parameter& root, const TaskRegistry& registry, const Host* host)
   const bool skips_failures = read_common_solver(root).skips_failures;
   Job job;
   job.roles = read_roles(root);
+  job.placement = read_placement(root);
   job.streams = read_stream_options(root);
   add_gauge_fields(root, skips_failures, host, job);
   if (const Parameter* mib =

@@ -27,6 +27,8 @@ class ResultDirectory {
   /// The folder of the finished steps of a result file that is not complete yet.
   [[nodiscard]] std::filesystem::path pieces(const std::string& configuration) const;
   [[nodiscard]] std::filesystem::path timelines() const { return work() / "timeline"; }
+  /// What the runs so far have measured of steps and transfers.
+  [[nodiscard]] std::filesystem::path costs() const { return work() / "costs.json"; }
   /// For files that are being written.
   [[nodiscard]] std::filesystem::path scratch() const { return work() / "scratch"; }
   [[nodiscard]] std::filesystem::path lock() const { return work() / "lock"; }

@@ -20,6 +20,11 @@ class OutsideGroups;
 struct Generation;
 struct JobTables;
 
+enum class Placement {
+  by_cost,  ///< each unit goes where the job ends soonest
+  by_role   ///< each stays in a group of its role, and costs do not count
+};
+
 /// A job that has been read, checked and planned. It says nothing of how it was launched.
 struct Job {
   Ensemble ensemble;
@@ -27,6 +32,7 @@ struct Job {
   TaskGraph tasks;
   Plan plan;
   RoleTable roles;
+  Placement placement = Placement::by_cost;
   comm::StreamOptions streams;
   std::filesystem::path directory;
   double large_result_bytes = 256 << 20;  ///< see TaskDeclaration::has_large_results

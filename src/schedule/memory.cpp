@@ -74,6 +74,7 @@ std::vector<double> kept_sizes(const Plan& plan, Role role,
 }
 
 double working_bytes(const TaskDeclaration& task, SiteIndex sites) {
+  if (task.working_bytes_on) return static_cast<double>(task.working_bytes_on({sites}));
   return task.working_bytes ? static_cast<double>(task.working_bytes(sites)) : 0;
 }
 

@@ -219,6 +219,40 @@ void find_preconditions(Plan& plan) {
   }
 }
 
+/// By step: whether the last bits of its outputs would show in the results.
+std::vector<bool> steps_with_amplified_rounding(const Plan& plan, const TaskGraph& graph) {
+  std::vector<bool> is_amplified(plan.steps.size());
+  for (int number = count(plan.steps) - 1; number >= 0; --number) {
+    const Plan::Step& step = plan.steps[number];
+    if (!is_amplified[number] && !graph[step.task].declaration.amplifies_rounding) continue;
+    for (const int input : step.inputs) is_amplified[plan.objects[input].producer] = true;
+  }
+  return is_amplified;
+}
+
+/// Two kinds of unit may be guests: a meeting of contractions that shares nothing, and a solver's
+/// unit that is alone in its bundle and makes only shared objects, a *preparation*. Each is as
+/// mobile as the least mobile of its steps.
+void find_mobile_units(Plan& plan, const TaskGraph& graph) {
+  const std::vector<bool> is_amplified = steps_with_amplified_rounding(plan, graph);
+  for (Plan::Unit& unit : plan.units) {
+    const Plan::Bundle& bundle = plan.bundles[unit.bundle];
+    const bool is_alone = bundle.solves.size() == 1 && bundle.meetings.empty() && !bundle.is_stage;
+    const bool may_prepare = unit.role == Role::solve && is_alone;
+    if (unit.role != Role::contract && !may_prepare) continue;
+    unit.mobility = Mobility::always;
+    for (const int step : unit.steps) {
+      const TaskDeclaration& task = graph[plan.steps[step].task].declaration;
+      const bool moves_bits = is_amplified[step] && task.mobility != Mobility::when_loading;
+      if (moves_bits || (task.role && shares_outputs(plan, step) != may_prepare)) {
+        unit.mobility = Mobility::none;
+      } else if (task.role) {
+        unit.mobility = std::min(unit.mobility, task.mobility);
+      }
+    }
+  }
+}
+
 void check_sequences(const Plan& plan, const TaskGraph& graph) {
   for (const Plan::Step& step : plan.steps) {
     const TaskDeclaration& task = graph[step.task].declaration;
@@ -263,6 +297,16 @@ bool Plan::is_only_passed_on(int object) const {
                               [&](int step) { return steps[step].unit == unit; });
 }
 
+std::vector<int> Plan::shared_outputs(int unit) const {
+  std::vector<int> shared;
+  for (const int step : units[unit].steps) {
+    for (const int output : steps[step].outputs) {
+      if (objects[output].is_shared) shared.push_back(output);
+    }
+  }
+  return shared;
+}
+
 std::string step_name(const TaskGraph& graph, const Plan::Step& step,
                       const Configuration& configuration) {
   return fmt::format("{}[{}] on {}", graph[step.task].name, step.index, configuration.name);
@@ -290,6 +334,7 @@ Plan make_plan(const TaskGraph& graph) {
   form_units(plan, graph);
   find_keepers(plan);
   find_preconditions(plan);
+  find_mobile_units(plan, graph);
   check_objects(plan, graph);
   return plan;
 }

@@ -40,8 +40,9 @@ struct Plan {
     Role role = Role::solve;
     int bundle = 0;
     std::vector<int> steps{};
-    bool runs_in_sequence = false;  ///< as its task declares
-    std::vector<int> kept{};        ///< the objects whose keeper it is
+    bool runs_in_sequence = false;       ///< as its task declares
+    std::vector<int> kept{};             ///< the objects whose keeper it is
+    Mobility mobility = Mobility::none;  ///< whether it may be a *guest* in a group of another role
   };
 
   /// The units that unshared objects tie together: typically, everything on one source position.
@@ -65,6 +66,7 @@ struct Plan {
   [[nodiscard]] int bundle_of(int step) const { return units[steps[step].unit].bundle; }
   /// Whether the object is unshared, and no step of its own unit reads it.
   [[nodiscard]] bool is_only_passed_on(int object) const;
+  [[nodiscard]] std::vector<int> shared_outputs(int unit) const;
 };
 
 /// A step, object, unit or bundle of the plan, on one configuration.

@@ -54,6 +54,21 @@ struct ObjectName {
   int output = 0;
 };
 
+/// Whether placement by cost may give a step to a group that lacks its role: a contraction to a
+/// solver group, or the making of shared objects in the role `solve` to a contraction group.
+enum class Mobility {
+  none,
+  when_loading,  ///< on the configurations where Task::only_loads says so
+  always
+};
+
+/// What the memory of a step may depend on. It need not describe this executable.
+struct RankShare {
+  SiteIndex sites = 0;
+  SiteIndex face_sites = 0;  ///< of the neighbouring ranks, one step from its own
+  bool is_gpu = false;
+};
+
 /// All that the planner knows of a task, beside its inputs.
 struct TaskDeclaration {
   /// Without a role, a step is cheap and is repeated wherever its output is needed.
@@ -84,7 +99,21 @@ struct TaskDeclaration {
   /// Whether the group that runs a step writes its real and complex datasets itself, if those of
   /// all steps pass output.large_result_mib. Task::renumber and Task::complete then lack them.
   bool has_large_results = false;
+  Mobility mobility = Mobility::none;
+  /// Whether the last bits of its inputs show in its results, as in a sloppy solve. The steps that
+  /// compute those inputs then stay in their roles, since another back end rounds differently.
+  bool amplifies_rounding = false;
+  /// In place of `working_bytes`, where the halo or the back end matters.
+  std::function<std::size_t(const RankShare& rank)> working_bytes_on{};
+  /// The size of the files that a step writes itself, on a lattice of so many sites.
+  std::function<std::size_t(SiteIndex sites)> file_bytes{};
 };
+
+/// The same, with steps that may run in groups of another role.
+inline TaskDeclaration mobile(TaskDeclaration declaration) {
+  declaration.mobility = Mobility::always;
+  return declaration;
+}
 
 /// One named piece of a job, done in independent steps on each configuration. Every rank of every
 /// group holds the same tasks; the scheduler decides which group runs which step.
@@ -117,6 +146,12 @@ class Task {
   [[nodiscard]] virtual std::filesystem::path file_read(const Configuration& /*configuration*/,
                                                         int /*index*/) const {
     return {};
+  }
+
+  /// Whether the steps on this configuration would only read back what an earlier run has stored,
+  /// with the same bits in any group. One rank calls it, before the run.
+  [[nodiscard]] virtual bool only_loads(const Configuration& /*configuration*/) const {
+    return false;
   }
 
   /// Throws an InputError if the steps could not write their files. One rank calls it before a run

@@ -76,7 +76,8 @@ class MesonTask : public BlockSum {
     return {.role = Role::contract,
             .steps = first_.block_count(),
             .is_measurement = true,
-            .working_bytes = working_bytes};
+            .working_bytes = working_bytes,
+            .mobility = Mobility::always};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {
@@ -163,7 +164,8 @@ class LoopTask : public BlockSum {
     return {.role = Role::contract,
             .steps = quark_.block_count(),
             .is_measurement = true,
-            .working_bytes = field_bytes(4 * PropagatorField::site_components)};
+            .working_bytes = field_bytes(4 * PropagatorField::site_components),
+            .mobility = Mobility::always};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {

@@ -37,7 +37,8 @@ class OwnSourcesTask : public Task {
     return {.role = Role::contract,
             .steps = source_.count(),
             .is_measurement = true,
-            .working_bytes = field_bytes(5 * PropagatorField::site_components)};
+            .working_bytes = field_bytes(5 * PropagatorField::site_components),
+            .mobility = Mobility::always};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {

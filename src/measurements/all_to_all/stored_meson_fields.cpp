@@ -51,7 +51,8 @@ class MesonFieldsTask : public Task {
             .steps = static_cast<int>(momenta_.size()) * tiles(),
             .is_measurement = true,
             .working_bytes = working_bytes,
-            .has_large_results = true};
+            .has_large_results = true,
+            .mobility = Mobility::always};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {

@@ -19,7 +19,7 @@ class BaryonTask : public Task {
         terms_(baryon_terms(species_.interpolator,
                             {read_projector(table, 1), read_projector(table, -1)})) {}
 
-  [[nodiscard]] TaskDeclaration declare() const override { return quarks_.declaration(); }
+  [[nodiscard]] TaskDeclaration declare() const override { return mobile(quarks_.declaration()); }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {
     return quarks_.inputs(index);

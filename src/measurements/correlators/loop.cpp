@@ -30,7 +30,8 @@ class LoopTask : public Task {
     return {.role = Role::contract,
             .steps = propagators_.source().count(),
             .is_measurement = true,
-            .working_bytes = field_bytes(2 * PropagatorField::site_components)};
+            .working_bytes = field_bytes(2 * PropagatorField::site_components),
+            .mobility = Mobility::always};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {

@@ -62,7 +62,7 @@ class MesonTask : public Task {
         momenta_(read_momenta(table)),
         attributes_(meson_attributes(table, quarks_.is_wall(), setup)) {}
 
-  [[nodiscard]] TaskDeclaration declare() const override { return quarks_.declaration(); }
+  [[nodiscard]] TaskDeclaration declare() const override { return mobile(quarks_.declaration()); }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {
     return quarks_.inputs(index);

@@ -25,7 +25,8 @@ class SinkSmearingTask : public Task {
     return {.role = Role::contract,
             .steps = propagators_.source().count(),
             .outputs = {propagator_object()},
-            .working_bytes = field_bytes(3 * FermionField::site_components)};
+            .working_bytes = field_bytes(3 * FermionField::site_components),
+            .mobility = Mobility::always};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {

@@ -23,7 +23,10 @@ class ThreePointTask : public Task {
         insertions_(table) {}
 
   [[nodiscard]] TaskDeclaration declare() const override {
-    return {.role = Role::contract, .steps = source_.start().count(), .is_measurement = true};
+    return {.role = Role::contract,
+            .steps = source_.start().count(),
+            .is_measurement = true,
+            .mobility = Mobility::always};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {

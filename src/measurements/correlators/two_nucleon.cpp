@@ -29,7 +29,7 @@ class TwoNucleonTask : public Task {
   }
 
   [[nodiscard]] TaskDeclaration declare() const override {
-    TaskDeclaration declaration = quarks_.declaration();
+    TaskDeclaration declaration = mobile(quarks_.declaration());
     declaration.working_bytes = [this](SiteIndex sites) {
       return field_bytes(2 * PropagatorField::site_components)(sites) +
              proton_and_neutron().block_bytes(momenta_.size(), times_);

@@ -34,7 +34,10 @@ class TwoPionTask : public Task {
 
   [[nodiscard]] TaskDeclaration declare() const override {
     const int count = propagators_.source().count();
-    return {.role = Role::contract, .steps = count * (count - 1) / 2, .is_measurement = true};
+    return {.role = Role::contract,
+            .steps = count * (count - 1) / 2,
+            .is_measurement = true,
+            .mobility = Mobility::always};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {

@@ -28,7 +28,8 @@ class DistilledMesonTask : public Task {
     return {.role = Role::contract,
             .steps = first_.source().count(),
             .is_measurement = true,
-            .working_bytes = [bytes](SiteIndex /*sites*/) { return bytes; }};
+            .working_bytes = [bytes](SiteIndex /*sites*/) { return bytes; },
+            .mobility = Mobility::always};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {

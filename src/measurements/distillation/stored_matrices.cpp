@@ -88,7 +88,8 @@ class ElementalsTask : public Task {
             .steps = static_cast<int>(momenta_.size()),
             .is_measurement = true,
             .working_bytes = field_bytes(2 * FermionField::site_components + 1),
-            .has_large_results = true};
+            .has_large_results = true,
+            .mobility = Mobility::always};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override {

@@ -24,7 +24,8 @@ class GaugeFixingTask : public Task {
     return {.role = Role::solve,
             .outputs = {rotation_object()},
             .shares_outputs = true,
-            .may_be_skipped = may_be_skipped_};
+            .may_be_skipped = may_be_skipped_,
+            .mobility = Mobility::always};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override {

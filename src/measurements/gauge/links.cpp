@@ -86,6 +86,14 @@ class StoringGaugeTask : public GaugeTask {
         fresh_links_(std::move(fresh_links)),
         options_(std::move(options)) {}
 
+  [[nodiscard]] TaskDeclaration declare() const override {
+    TaskDeclaration declaration = GaugeTask::declare();
+    declaration.file_bytes = [this](SiteIndex sites) {
+      return sites * io::plan_field_file({2, 2, 2, 2}, options_).site_bytes();
+    };
+    return declaration;
+  }
+
   [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override {
     return {fresh_links_};
   }

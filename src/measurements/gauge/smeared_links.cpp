@@ -51,7 +51,8 @@ class SmearedLinksTask : public Task {
     return {.role = Role::solve,
             .outputs = {gauge_object()},
             .shares_outputs = true,
-            .working_bytes = field_bytes(smearing_.working_components())};
+            .working_bytes = field_bytes(smearing_.working_components()),
+            .mobility = Mobility::always};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override { return {links_}; }

@@ -80,7 +80,7 @@ Propagators with_insertion(const Parameter& quark, const Propagators& forward,
 /// and then F for each insertion.
 class FeynmanHellmannTask : public Task {
  public:
-  [[nodiscard]] TaskDeclaration declare() const override { return quarks_.declaration(); }
+  [[nodiscard]] TaskDeclaration declare() const override { return mobile(quarks_.declaration()); }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {
     return quarks_.inputs(index);

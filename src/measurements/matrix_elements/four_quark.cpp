@@ -23,8 +23,10 @@ class OpenMesonTask : public Task {
       : first_(std::move(first)), second_(std::move(second)) {}
 
   [[nodiscard]] TaskDeclaration declare() const override {
-    return {
-        .role = Role::contract, .steps = first_.source().count(), .outputs = {propagator_object()}};
+    return {.role = Role::contract,
+            .steps = first_.source().count(),
+            .outputs = {propagator_object()},
+            .mobility = Mobility::always};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {
@@ -89,7 +91,10 @@ class FourQuarkTask : public Task {
   }
 
   [[nodiscard]] TaskDeclaration declare() const override {
-    return {.role = Role::contract, .steps = left_.source.count(), .is_measurement = true};
+    return {.role = Role::contract,
+            .steps = left_.source.count(),
+            .is_measurement = true,
+            .mobility = Mobility::always};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {

@@ -100,7 +100,8 @@ class VertexTask : public Task {
     return {.role = Role::contract,
             .steps = source_.count() + static_cast<int>(pairs_.size()),
             .is_measurement = true,
-            .working_bytes = field_bytes(1)};
+            .working_bytes = field_bytes(1),
+            .mobility = Mobility::always};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {

@@ -33,7 +33,7 @@ class GuessTask : public Task {
             .steps = steps_,
             .outputs = {odd_vectors_object("starting guesses", columns, ls)},
             .working_bytes = [ls](SiteIndex sites) {
-              return PropagatorSolver::bytes_needed(sites, ls, {});
+              return PropagatorSolver::bytes_needed(sites, ls, {.batch = 1});
             }};
   }
 

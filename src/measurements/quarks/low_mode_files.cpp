@@ -49,6 +49,10 @@ struct Label {
     return label;
   }
 
+  [[nodiscard]] bool suffices_for(const LanczosSettings& settings) const {
+    return count >= settings.count && tolerance <= settings.tolerance;
+  }
+
   [[nodiscard]] std::string xml(const std::string& action) const {
     return fmt::format(
         "{}<low_mode><version>{}</version><eigenvalue>{}</eigenvalue><count>{}</count>"
@@ -56,6 +60,10 @@ struct Label {
         io::xml_declaration, format_version, eigenvalue, count, tolerance, io::xml_escaped(action));
   }
 };
+
+std::string file_name(const std::string& quark, int index) {
+  return fmt::format("{}.{}.h5", quark, index);
+}
 
 }  // namespace
 
@@ -66,11 +74,22 @@ LowModeFiles::LowModeFiles(const std::filesystem::path& directory, std::string q
       context_(context),
       a_(a) {}
 
+bool LowModeFiles::has_set(const std::filesystem::path& folder, const std::string& quark,
+                           int numbers_per_site, const LanczosSettings& settings) {
+  const std::filesystem::path first = folder / file_name(quark, 0);
+  const comm::RecordType type = vector_record(1, numbers_per_site, comm::Element::float64);
+  try {
+    return Label::read(first, io::probe_field_file(first, {type})).suffices_for(settings);
+  } catch (const InputError&) {
+    return false;  // if it is damaged, load() will say so
+  }
+}
+
 std::optional<Eigenpairs> LowModeFiles::load(const LanczosSettings& settings) const {
   const comm::Communicator& ranks = context_.lattice().communicator;
   if (!ranks.any(ranks.is_leader() && io::is_there(file(0)))) return std::nullopt;
   const Label set = Label::read(file(0), io::probe_field_file(file(0), {record()}, ranks));
-  const bool suffices = set.count >= settings.count && set.tolerance <= settings.tolerance;
+  const bool suffices = set.suffices_for(settings);
   // A set that is to be replaced is checked too, lest it be another job's.
   Eigenpairs pairs = read(suffices ? settings.count : 1);
   if (suffices) return pairs;
@@ -103,6 +122,7 @@ Eigenpairs LowModeFiles::read(int count) const {
                                     "directory, or remove the set",
                                     stated[i], pairs.values[i]));
   }
+  pairs.values = stated;  // so that the modes have the same bits whichever group loads them
   return pairs;
 }
 
@@ -135,7 +155,7 @@ void LowModeFiles::store(const Eigenpairs& pairs, double tolerance,
 }
 
 std::filesystem::path LowModeFiles::file(int index) const {
-  return folder_ / fmt::format("{}.{}.h5", quark_, index);
+  return folder_ / file_name(quark_, index);
 }
 
 comm::RecordType LowModeFiles::record() const {

@@ -16,6 +16,11 @@ class LowModeFiles {
   LowModeFiles(const std::filesystem::path& directory, std::string quark,
                const TaskContext& context, LinearOperator& a);
 
+  /// Whether load() would find a set in this folder, of vectors with so many complex numbers on a
+  /// site. Not collective.
+  static bool has_set(const std::filesystem::path& folder, const std::string& quark,
+                      int numbers_per_site, const LanczosSettings& settings);
+
   /// Nothing unless a set is stored that is as large and as accurate as the settings ask. Throws an
   /// InputError if the stored one belongs to another operator, or is in some way better than the
   /// one that would replace it.

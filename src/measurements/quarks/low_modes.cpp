@@ -127,7 +127,17 @@ class LowModesTask : public Task {
                       sites) +
              DomainWallOperator::bytes_needed(sites);
     };
+    if (directory_) {
+      declaration.mobility = Mobility::when_loading;
+      declaration.file_bytes = [this](SiteIndex sites) { return bytes_of(settings_.count, sites); };
+    }
     return declaration;
+  }
+
+  [[nodiscard]] bool only_loads(const Configuration& configuration) const override {
+    const int numbers = FermionField::site_components * quark_.action.ls() / 2 * parities_;
+    return directory_ &&
+           LowModeFiles::has_set(*directory_ / configuration.name, quark_.name, numbers, settings_);
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override { return {links_}; }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -12,6 +13,22 @@
 #include "tasks/task_context.hpp"
 
 namespace modqcd {
+namespace {
+
+/// For that rank's back end, which need not be this executable's.
+std::size_t solver_bytes(const Quark& quark, const RankShare& rank) {
+  SolverSettings settings = quark.solver.settings;
+  settings.batch = settings.batch.value_or(rank.is_gpu ? 1 : 4);
+  const int ls = quark.action.ls();
+  // A face holds half spinors. It has a buffer each way, in double and in the inner precision.
+  const std::size_t faces =
+      FermionBlock::bytes_needed(rank.face_sites, ls, SolverPrecision::full) +
+      FermionBlock::bytes_needed(rank.face_sites, ls, inner_precision(settings));
+  return PropagatorSolver::bytes_needed(rank.sites, ls, settings, quark.solver.madwf.get()) +
+         *settings.batch * faces;
+}
+
+}  // namespace
 
 SolveTask::SolveTask(Quark quark, ObjectName links, std::string source, int count,
                      std::optional<Deflation> deflation)
@@ -27,12 +44,9 @@ TaskDeclaration SolveTask::declare() const {
   return {.role = Role::solve,
           .steps = count_,
           .may_be_skipped = quark_.solver.skips_failures,
-          .working_bytes =
-              [this](SiteIndex sites) {
-                return PropagatorSolver::bytes_needed(
-                    sites, quark_.action.ls(), quark_.solver.settings, quark_.solver.madwf.get());
-              },
-          .counted_as = "propagators"};
+          .counted_as = "propagators",
+          .amplifies_rounding = is_sloppy(quark_),
+          .working_bytes_on = std::bind_front(solver_bytes, quark_)};
 }
 
 std::vector<ObjectName> SolveTask::inputs(int index) const {

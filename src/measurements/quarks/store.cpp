@@ -142,7 +142,11 @@ class StoreTask : public Task {
             .steps = propagators_.source().count(),
             .is_measurement = true,
             .working_bytes = [this](SiteIndex sites) { return sites * options_.type.bytes(); },
-            .only_moves_fields = true};
+            .only_moves_fields = true,
+            .file_bytes =
+                [this](SiteIndex sites) {
+                  return sites * options_.type.bytes() * *options_.precision / 64;
+                }};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {
