@@ -3,6 +3,7 @@ modqcd_layer(hmc
     markov_chain.cpp
     molecular_dynamics.cpp
     monitored_action.cpp
+    sea/balanced_walls.cpp
     sea/flavour_pair.cpp
     sea/inverse_root.cpp
     sea/normal_solver.cpp

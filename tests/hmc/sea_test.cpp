@@ -3,9 +3,12 @@
 #include <cmath>
 #include <optional>
 
+#include "fields/five_dim/fermion_records.hpp"
 #include "hmc/markov_chain.hpp"
+#include "hmc/sea/balanced_walls.hpp"
 #include "hmc/sea/inverse_root.hpp"
 #include "hmc/sea/sea_actions.hpp"
+#include "hmc/sea/sea_operator.hpp"
 #include "kernels/forces/link_norms.hpp"
 #include "support/reference_fields.hpp"
 #include "support/test_fields.hpp"
@@ -165,6 +168,26 @@ TEST_P(SeaTrajectory, IsReversibleAndTheCheckChangesNothing) {
 TEST_P(SeaTrajectory, DeltaHScalesWithTheIntegratorsOrder) {
   const double ratio = delta_h(dynamics(0.08, 2)) / delta_h(dynamics(0.08, 4));
   EXPECT_NEAR(std::log2(ratio), order_of(GetParam()), 0.1);
+}
+
+TEST(BalancedWalls, SaveIterationsWhicheverWallIsLighter) {
+  const Lattice lattice = even_splits().back();
+  SeaOperator sea(lattice, shamir);
+  sea.set_links(start(lattice, {}).links);
+  const FermionBlock source = sea.zeros();
+  noise.draw_fermion(sea.scratch, 1, 0);
+  add_to_slices({0, 0, shamir.ls() - 1}, sea.scratch, source);
+  const auto iterations_with = [&](const DomainWallOperator::Masses& masses) {
+    sea.d.set_masses(masses);
+    std::int64_t iterations = 0;
+    solve_normal(sea.d.reduced(), NormalSource::adjoint_times(sea.d.reduced(), source), sea.zeros(),
+                 Start::from_zero, {}, iterations);
+    return static_cast<double>(iterations);
+  };
+  for (const std::array walls : {std::array{0.04, 1.0}, std::array{1.0, 0.04}}) {
+    EXPECT_LT(iterations_with(BalancedWalls(shamir, walls).masses()),
+              0.9 * iterations_with({shamir, walls}));
+  }
 }
 
 TEST(InverseRoot, MeetsItsToleranceEverywhereWithFewPoles) {

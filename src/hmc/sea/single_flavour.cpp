@@ -24,7 +24,7 @@ std::vector<Pole> poles_for(const Ratio& ratio, double tolerance) {
 
 SingleFlavour::System::System(std::shared_ptr<SeaOperator> shared,
                               const std::array<double, 2>& wall_masses)
-    : sea(std::move(shared)), masses(sea->d.action(), wall_masses), y(sea->zeros()) {}
+    : sea(std::move(shared)), walls(sea->d.action(), wall_masses), y(sea->zeros()) {}
 
 SingleFlavour::SingleFlavour(SeaOperators& operators, const Sea& sea, const Ratio& ratio,
                              int number)
@@ -43,7 +43,7 @@ SingleFlavour::SingleFlavour(SeaOperators& operators, const Sea& sea, const Rati
     Half half{chirality, FermionField(eta_.lattice()), {sea_, wall_masses(0)}};
     if (mirror != sea_) half.mirror.emplace(mirror, wall_masses(0));
     for (const Pole& pole : poles_) {
-      half.pole_masses.emplace_back(action, wall_masses(delta_ / (1 + pole.shift)));
+      half.pole_walls.emplace_back(action, wall_masses(delta_ / (1 + pole.shift)));
     }
     halves_.push_back(std::move(half));
   }
@@ -86,8 +86,9 @@ double SingleFlavour::refresh(const Half& half, const Noise& noise) {
     const double tolerance = for_heat_bath().tolerance / std::clamp(std::abs(factor), 1e-4, 1.0);
     const Accuracy accuracy{std::min(tolerance, 1e-3),
                             i == 0 ? Start::from_zero : Start::from_guess};
-    add_chiral_part(half.chirality, factor,
-                    propagate(eta_, half.system, half.pole_masses[i], accuracy), half.phi);
+    const BalancedWalls& walls = half.pole_walls[i];
+    add_chiral_part(half.chirality, factor * walls.factor(half.chirality),
+                    propagate(eta_, half.system, walls, accuracy), half.phi);
   }
   half.system.y.set_zero();
   return real_inner_product(eta_, eta_);
@@ -97,8 +98,10 @@ double SingleFlavour::value(const GaugeField& links) {
   sea_->set_links(links);
   double sum = 0;
   for (const Half& half : halves_) {
-    const FermionField g_phi = propagate(half.phi, half.system, half.system.masses, for_value());
-    sum += real_inner_product(half.phi, half.phi) + delta_ * real_inner_product(half.phi, g_phi);
+    const BalancedWalls& walls = half.system.walls;
+    const FermionField g_phi = propagate(half.phi, half.system, walls, for_value());
+    sum += real_inner_product(half.phi, half.phi) +
+           delta_ * walls.factor(half.chirality) * real_inner_product(half.phi, g_phi);
   }
   return sum;
 }
@@ -114,14 +117,15 @@ void SingleFlavour::add_force(const AlgebraField& momenta, const GaugeField& lin
     const FermionBlock right = chi(half.phi, half.system, for_force(use));
     const FermionBlock left = half.mirror ? chi(half.phi, *half.mirror, for_force(use)) : right;
     const double sign = half.chirality == Chirality::plus ? 1 : -1;
-    sea_->force.add(momenta, links, -sign * delta_ * step, left, right, HopForce::Left::mirrored);
+    const double weight = sign * delta_ * half.system.walls.factor(half.chirality);
+    sea_->force.add(momenta, links, -weight * step, left, right, HopForce::Left::mirrored);
   }
 }
 
 FermionBlock SingleFlavour::solve_for(const FermionField& source, const System& system,
-                                      const Masses& masses, Accuracy accuracy) {
+                                      const BalancedWalls& walls, Accuracy accuracy) {
   DomainWallOperator& d = system.sea->d;
-  d.set_masses(masses);
+  d.set_masses(walls.masses());
   const RightHandSides eta = Walls(d, {&source, 1}).right_hand_sides();
   PerColumn unused{};
   const auto normal = NormalSource::adjoint_times(d.reduced(), d.reduce_source(eta, unused));
@@ -131,15 +135,14 @@ FermionBlock SingleFlavour::solve_for(const FermionField& source, const System& 
 }
 
 FermionField SingleFlavour::propagate(const FermionField& source, const System& system,
-                                      const Masses& masses, Accuracy accuracy) {
+                                      const BalancedWalls& walls, Accuracy accuracy) {
   SeaOperator& sea = *system.sea;
-  Walls(sea.d, {&source, 1})
-      .read_quark(solve_for(source, system, masses, accuracy), 0, sea.scratch);
+  Walls(sea.d, {&source, 1}).read_quark(solve_for(source, system, walls, accuracy), 0, sea.scratch);
   return sea.scratch;
 }
 
 FermionBlock SingleFlavour::chi(const FermionField& phi, const System& system, Accuracy accuracy) {
-  return Walls(system.sea->d, {&phi, 1}).chi(solve_for(phi, system, system.masses, accuracy));
+  return Walls(system.sea->d, {&phi, 1}).chi(solve_for(phi, system, system.walls, accuracy));
 }
 
 }  // namespace modqcd::hmc

@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 
+#include "hmc/sea/balanced_walls.hpp"
 #include "hmc/sea/inverse_root.hpp"
 #include "hmc/sea/sea_operator.hpp"
 #include "kernels/forces/chiral_fields.hpp"
@@ -30,13 +31,11 @@ class SingleFlavour final : public QuarkTerm {
                  ForceUse use) override;
 
  private:
-  using Masses = DomainWallOperator::Masses;
-
   /// A 5D system that is solved again and again, with its last reduced solution.
   struct System {
     System(std::shared_ptr<SeaOperator> shared, const std::array<double, 2>& wall_masses);
     std::shared_ptr<SeaOperator> sea;
-    Masses masses;
+    BalancedWalls walls;
     FermionBlock y;
   };
 
@@ -47,15 +46,15 @@ class SingleFlavour final : public QuarkTerm {
     System system;
     /// That with the slices in reverse order, unless it is the same.
     std::optional<System> mirror{};
-    std::vector<Masses> pole_masses{};
+    std::vector<BalancedWalls> pole_walls{};
   };
 
-  /// The 5D solution for a 4D source.
-  FermionBlock solve_for(const FermionField& source, const System& system, const Masses& masses,
-                         Accuracy accuracy);
-  /// G source, in the system's scratch fermion.
-  FermionField propagate(const FermionField& source, const System& system, const Masses& masses,
-                         Accuracy accuracy);
+  /// The 5D solution of the balanced operator, for a 4D source.
+  FermionBlock solve_for(const FermionField& source, const System& system,
+                         const BalancedWalls& walls, Accuracy accuracy);
+  /// G source for the balanced operator, in the system's scratch fermion.
+  FermionField propagate(const FermionField& source, const System& system,
+                         const BalancedWalls& walls, Accuracy accuracy);
   /// χ of the conserved currents, for the source φ.
   FermionBlock chi(const FermionField& phi, const System& system, Accuracy accuracy);
   /// Returns η†η.

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+
+#include "kernels/dirac/domain_wall_operator.hpp"
+#include "kernels/forces/chiral_fields.hpp"
+
+namespace modqcd::hmc {
+
+/// An operator D whose walls have different masses is as hard to invert as if both had the lighter.
+/// But with T = diag(t^s), T D T⁻¹ has the wall masses m+ / t^(Ls-1) and m- t^(Ls-1), and its other
+/// hops along s change only by t. This chooses t to bring both masses towards √(m+ m-).
+///
+/// T commutes with the 4D hop, and is a mere number for a source of one chirality.
+class BalancedWalls {
+ public:
+  /// Both masses must be positive.
+  BalancedWalls(const QuarkAction& action, const std::array<double, 2>& wall_masses);
+
+  /// Those of T D T⁻¹.
+  [[nodiscard]] const DomainWallOperator::Masses& masses() const { return masses_; }
+
+  /// P G P of D over that of T D T⁻¹, where P projects on this chirality.
+  [[nodiscard]] double factor(Chirality chirality) const {
+    return chirality == Chirality::plus ? 1 / rise_ : rise_;
+  }
+
+ private:
+  DomainWallOperator::Masses masses_;
+  double rise_;  ///< t^(Ls-1)
+};
+
+}  // namespace modqcd::hmc
