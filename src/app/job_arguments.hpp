@@ -29,8 +29,9 @@ struct JobArguments {
         ->allow_extra_args(false);
   }
 
-  [[nodiscard]] Job read(const TaskRegistry& tasks) const {
-    return input::read_job(file, overrides, tasks);
+  [[nodiscard]] Job read(const TaskRegistry& tasks,
+                         input::Memory memory = input::Memory::ample) const {
+    return input::read_job(file, overrides, tasks, memory);
   }
 };
 

@@ -23,11 +23,14 @@ struct SolverSettings {
   int max_iterations = 100000;
   /// Of the iterations between reliable updates. Half by default.
   std::optional<SolverPrecision> precision{};
-  /// Right-hand sides solved together, 1 to 12. By default 1 on a GPU and 4 on a CPU.
+  /// Right-hand sides solved together, 1 to 12. Plain CG's default is 1 on a GPU and 4 on a CPU,
+  /// and that of the other methods 12.
   std::optional<int> batch{};
   /// On the residual of each time slice, relative to the solution there. The default follows from
   /// `tolerance`, and 1 or more asks for nothing.
   std::optional<double> slice_tolerance{};
+  /// Plain CG by default.
+  std::optional<SolverMethod> method{};
 
   bool operator==(const SolverSettings&) const = default;
 };

@@ -5,12 +5,15 @@
 #include "bench/copy_bandwidth.hpp"
 #include "bench/sample_fields.hpp"
 #include "bench/solver_benchmarks.hpp"
+#include "fields/back_end/peak_memory.hpp"
 #include "fields/back_end/runtime.hpp"
 #include "fields/columns.hpp"
 #include "io/fields/gauge_file.hpp"
 #include "kernels/contractions/baryon.hpp"
 #include "kernels/contractions/meson.hpp"
 #include "kernels/contractions/two_baryons.hpp"
+#include "kernels/dirac/domain_wall_operator.hpp"
+#include "solvers/krylov.hpp"
 #include "solvers/propagator_solver.hpp"
 
 namespace modqcd::bench {
@@ -60,6 +63,19 @@ double time_two_nucleons(const PropagatorField& propagator) {
                         [&] { std::ignore = pair.correlators(quarks, projection); });
 }
 
+CompressionOutcome set_up_multigrid(const SolveBenchmark& benchmark, const GaugeField& links,
+                                    const QuarkAction& action) {
+  const Coordinate& lattice = links.lattice().extents();
+  CompressionSettings settings = CompressionSettings::for_lattice(lattice);
+  settings.basis =
+      std::min(benchmark.basis.value_or(settings.basis), settings.largest_basis(action.ls()));
+  settings.count = std::min(benchmark.modes.value_or(settings.count), settings.most_modes(lattice));
+  DomainWallOperator d(links, action);
+  NormalOperator n(d.reduced());
+  Checkpoint none;
+  return compressed_low_modes(n, settings, none);
+}
+
 }  // namespace
 
 Figures run(const SolveBenchmark& benchmark, const comm::Communicator& group) {
@@ -69,21 +85,31 @@ Figures run(const SolveBenchmark& benchmark, const comm::Communicator& group) {
   const double bandwidth = copy_bandwidth(group);
   const GaugeField links = repeated_links(benchmark.gauge, lattice);
   const PropagatorField propagator(lattice);
-  const SolveRequest request{
+  SolveRequest request{
       benchmark.columns,
       [](int column, const FermionField& source) { set_point_source(source, {}, column); },
       [&](int column, const FermionField& quark) { store_column(propagator, column, quark); }};
 
+  const QuarkAction action = benchmark_action(benchmark.ls, benchmark.mass);
+  const SolverMethod method = benchmark.settings.method.value_or(SolverMethod::cg);
+  const PeakMemory memory;
   const Stopwatch set_up;
-  std::optional<PropagatorSolver> solver(
-      std::in_place, links, benchmark_action(benchmark.ls, benchmark.mass), benchmark.settings);
+  std::optional<PropagatorSolver> solver(std::in_place, links, action, benchmark.settings);
+  std::optional<CompressionOutcome> multigrid;
+  if (method == SolverMethod::multigrid) {
+    multigrid = set_up_multigrid(benchmark, links, action);
+    request.compressed_modes = &multigrid->modes;
+  }
   wait_for_kernels();
   const double set_up_seconds = group.max(set_up.seconds());
   const Stopwatch solve;
   const SolveReport report = solver->solve(request);
   const double seconds = group.max(solve.seconds());
   const double bytes = solver->bytes_per_iteration() * group.size();
+  const double peak_bytes = group.max(static_cast<double>(memory.bytes()));
+  const std::int64_t set_up_applications = multigrid ? multigrid->applications : 0;
   solver.reset();
+  multigrid.reset();
 
   double iterations = 0;
   double residual = 0;
@@ -99,14 +125,19 @@ Figures run(const SolveBenchmark& benchmark, const comm::Communicator& group) {
   return {{"lattice", extents},
           {"ls", benchmark.ls},
           {"mass", benchmark.mass},
+          {"method", std::string(name_of(method))},
           {"precision", std::string(name_of(inner_precision(benchmark.settings)))},
           {"grid", lattice.decomposition.grid},
           {"columns", benchmark.columns},
           {"seconds_per_propagator", per_propagator},
           {"seconds_per_iteration", per_iteration},
           {"iterations", iterations / benchmark.columns},
+          {"applications", iterations / benchmark.columns *
+                               KrylovInverter::applications_per_iteration(benchmark.settings)},
           {"true_residual", residual},
           {"seconds_to_set_up", set_up_seconds},
+          {"applications_to_set_up", static_cast<double>(set_up_applications)},
+          {"peak_device_bytes", peak_bytes},
           {"bytes_per_iteration", bytes},
           {"copy_bytes_per_second", bandwidth},
           {"fraction_of_copy_bandwidth", bytes / per_iteration / bandwidth},

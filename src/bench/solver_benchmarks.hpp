@@ -31,7 +31,9 @@ struct SolveBenchmark {
   int ls = 12;
   double mass = 0.05;
   SolverSettings settings;
-  int columns = 12;  ///< fewer give a quick estimate
+  int columns = 12;          ///< fewer give a quick estimate
+  std::optional<int> basis;  ///< these two in place of the multigrid's defaults
+  std::optional<int> modes;
   std::optional<Coordinate> grid;
 };
 

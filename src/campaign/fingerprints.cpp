@@ -37,6 +37,7 @@ std::vector<std::string> step_fingerprints(const TaskGraph& graph, const Plan& p
       bool is_set_apart = !identity.empty();
       for (const int input : step.inputs) {
         const Plan::Object& object = plan.objects[input];
+        if (graph[plan.steps[object.producer].task].declaration.only_saves_time) continue;
         text += fmt::format("\n{}.{}", fingerprints[object.producer], object.output);
         is_set_apart = is_set_apart || !object.is_shared;
       }
@@ -60,8 +61,10 @@ std::string plan_fingerprint(const TaskGraph& graph, const std::vector<std::stri
 std::vector<std::set<int>> tasks_with_makers(const TaskGraph& graph, const Plan& plan) {
   std::vector<std::set<int>> makers(graph.size());
   for (const Plan::Step& step : plan.steps) {
-    for (const int input : step.inputs)
-      makers[step.task].insert(plan.steps[plan.objects[input].producer].task);
+    for (const int input : step.inputs) {
+      const int maker = plan.steps[plan.objects[input].producer].task;
+      if (!graph[maker].declaration.only_saves_time) makers[step.task].insert(maker);
+    }
   }
   std::vector<std::set<int>> all(graph.size());
   for (int task = 0; task < graph.size(); ++task) add_task_with_makers(task, makers, all[task]);

@@ -10,6 +10,7 @@ modqcd_layer(fields
     profiles.cpp
   KOKKOS_SOURCES
     back_end/blas.cpp
+    back_end/peak_memory.cpp
     back_end/runtime.cpp
     columns.cpp
     field.cpp
@@ -19,6 +20,7 @@ modqcd_layer(fields
     five_dim/face_exchange.cpp
     five_dim/fermion_block.cpp
     five_dim/fermion_records.cpp
+    five_dim/square_algebra.cpp
     noise/counted_random.cpp
     site_copy.cpp
   USES base comm

@@ -115,10 +115,11 @@ void add_gauge_fields(const Parameter& root, bool skips_failures, const Host* ho
   add_hmc_tasks(job.tasks, *job.generation, job.directory, skips_failures);
 }
 
-void add_tasks(const Parameter& root, const TaskRegistry& registry, Job& job) {
+void add_tasks(const Parameter& root, const TaskRegistry& registry, Memory memory, Job& job) {
   job.outside = std::make_shared<OutsideGroups>();
   TaskSetup setup{root,         job.ensemble.lattice, job.tasks,   job.notes,
                   job.ensemble, job.directory,        *job.outside};
+  setup.is_short_of_memory = memory == Memory::scarce;
   setup.warn = [&job](const std::string& text) { job.warnings.insert(text); };
   // A quark becomes a task only when a measurement asks for its propagators.
   for (const Parameter& table : named_tables(root, "quark")) {
@@ -185,7 +186,7 @@ Parameter parse(const JobText& job, const std::string& name) {
   return root;
 }
 
-Job lower(const Parameter& root, const TaskRegistry& registry, const Host* host) {
+Job lower(const Parameter& root, const TaskRegistry& registry, const Host* host, Memory memory) {
   root.allow_only({"gauge", "hmc", "quark", "solver", "smearing", "source", "measure", "output",
                    "groups", "streams"});
   const bool skips_failures = read_common_solver(root).skips_failures;
@@ -198,7 +199,7 @@ Job lower(const Parameter& root, const TaskRegistry& registry, const Host* host)
           host == nullptr ? root.at("output").find("large_result_mib") : nullptr) {
     job.large_result_bytes = mib->positive_real() * (1 << 20);
   }
-  add_tasks(root, registry, job);
+  add_tasks(root, registry, memory, job);
   if (host == nullptr) {
     for (const Parameter* unread : root.unread()) unread->refuse("has no effect here");
   }
@@ -211,7 +212,7 @@ Job plan_earlier(const JobText& earlier, JobTables::Spelling spelling, const Hos
   std::vector<std::string> notes;
   Parameter root = written_out(parse(earlier, "an earlier job"), notes);
   if (spelling == JobTables::Spelling::as_written) root.keep_as_written();
-  Job job = lower(root, host.registry, &host);
+  Job job = lower(root, host.registry, &host, Memory::ample);
   job.tables = std::make_shared<JobTables>(JobTables{keys_of_measurements(root), {}, {}});
   return job;
 }
@@ -227,10 +228,10 @@ Ensemble earlier_ensemble(const JobText& earlier, const Host& host) {
 
 }  // namespace
 
-Job lower_job(const Parameter& root, const TaskRegistry& registry) {
+Job lower_job(const Parameter& root, const TaskRegistry& registry, Memory memory) {
   std::vector<std::string> notes;
   const Parameter full = written_out(root, notes);
-  Job job = lower(full, registry, nullptr);
+  Job job = lower(full, registry, nullptr, memory);
   job.notes.insert(job.notes.end(), notes.begin(), notes.end());
   // Plans are the same on all configurations, so one of them is enough.
   const Host host{
@@ -245,9 +246,9 @@ Job lower_job(const Parameter& root, const TaskRegistry& registry) {
 }
 
 Job read_job(const std::filesystem::path& path, const std::vector<std::string>& overrides,
-             const TaskRegistry& registry) {
+             const TaskRegistry& registry, Memory memory) {
   const std::string text = io::read_text_file(path, "job", largest_job_mib);
-  Job job = lower_job(parse({text, overrides}, path), registry);
+  Job job = lower_job(parse({text, overrides}, path), registry, memory);
   job.text = text;
   job.overrides = overrides;
   return job;

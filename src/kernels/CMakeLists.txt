@@ -2,6 +2,8 @@ modqcd_layer(kernels
   SOURCES
     all_to_all/fermion_set.cpp
     all_to_all/mode_vectors.cpp
+    coarse/coarse_exchange.cpp
+    coarse/coarse_lattice.cpp
     contractions/baryon_terms.cpp
     contractions/two_baryons.cpp
     contractions/wick.cpp
@@ -12,6 +14,8 @@ modqcd_layer(kernels
     dirac/walls.cpp
   KOKKOS_SOURCES
     all_to_all/meson_fields.cpp
+    coarse/block_basis.cpp
+    coarse/coarse_vectors.cpp
     contractions/baryon.cpp
     contractions/baryon_blocks.cpp
     contractions/conserved_vector.cpp

@@ -37,6 +37,10 @@ modqcd_layer(measurements
     matrix_elements/feynman_hellmann.cpp
     matrix_elements/four_quark.cpp
     matrix_elements/vertex.cpp
+    multigrid/method_choice.cpp
+    multigrid/mode_file.cpp
+    multigrid/round_tasks.cpp
+    multigrid/set_up.cpp
     outside/outside_groups.cpp
     outside/outside_propagator.cpp
     outside/send.cpp

@@ -187,6 +187,16 @@ void check_fit(const MemoryNeed& need, const comm::Groups& groups, const Runtime
   });
 }
 
+bool fits(const Job& job, const Layout& layout, const Runtime& runtime) {
+  const comm::Communicator& world = layout.groups.world();
+  SchedulerLimits limits = SchedulerLimits::for_groups(job.plan, layout.roles);
+  limits.meetings = SchedulerLimits::fewest_meetings;
+  const MemoryNeed need = MemoryModel(job).need(layout.roles, layout.groups.own_index(),
+                                                layout.lattice.local_box().sites(), limits);
+  return !world.any(
+      !shortage(need, layout.groups, runtime, comm::ranks_on_this_node(world)).empty());
+}
+
 SchedulerLimits limits_that_fit(const Job& job, const Layout& layout, const Runtime& runtime) {
   const comm::Communicator& world = layout.groups.world();
   const comm::Communicator node = comm::ranks_on_this_node(world);

@@ -26,6 +26,9 @@ std::string describe_place();
 /// Throws an InputError on all ranks if one lacks the memory. Collective over the world.
 void check_fit(const MemoryNeed& need, const comm::Groups& groups, const Runtime& runtime);
 
+/// Whether every rank has the memory for the job, with the scheduler's tightest limits. Collective.
+bool fits(const Job& job, const Layout& layout, const Runtime& runtime);
+
 /// The scheduler's usual limits, or tighter ones if the memory is short. Collective; throws an
 /// InputError on all ranks if even the tightest do not fit.
 SchedulerLimits limits_that_fit(const Job& job, const Layout& layout, const Runtime& runtime);

@@ -2,15 +2,26 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 
 modqcd_layer(solvers
   SOURCES
+    block_cg.cpp
     chebyshev.cpp
     conjugate_gradient.cpp
     deflation.cpp
+    dense.cpp
     distilled_traces.cpp
     even_odd.cpp
     inverter.cpp
+    krylov.cpp
     lanczos.cpp
     laplacian_modes.cpp
     madwf.cpp
+    multigrid/basis_search.cpp
+    multigrid/coarse_algebra.cpp
+    multigrid/coarse_modes.cpp
+    multigrid/compressed_modes.cpp
+    multigrid/deflation_rounds.cpp
+    multigrid/galerkin_operator.cpp
+    multigrid/mode_records.cpp
+    multigrid/two_level.cpp
     omega_fit.cpp
     propagator_solver.cpp
     slice_refinement.cpp
@@ -19,5 +30,5 @@ modqcd_layer(solvers
 # Eigen's allocator depends on compiler flags, so ours must not meet the Eigen of a user's task.
 target_compile_definitions(modqcd_solvers PRIVATE Eigen=ModqcdEigen)
 # GCC 12 warns of its own AVX-512 intrinsics wherever Eigen's products use them.
-set_source_files_properties(distilled_traces.cpp lanczos.cpp laplacian_modes.cpp omega_fit.cpp
-  PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+set_source_files_properties(dense.cpp distilled_traces.cpp lanczos.cpp laplacian_modes.cpp
+  omega_fit.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)

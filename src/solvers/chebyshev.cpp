@@ -10,6 +10,7 @@
 #include "fields/five_dim/block_algebra.hpp"
 #include "fields/five_dim/column_algebra.hpp"
 #include "fields/five_dim/fermion_records.hpp"
+#include "solvers/parts.hpp"
 
 namespace modqcd {
 namespace {
@@ -54,11 +55,25 @@ class PlainLanczos {
     std::rotate(vectors_.begin(), vectors_.begin() + 1, vectors_.end());
   }
 
-  [[nodiscard]] Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> quadrature() const {
+  /// Rising.
+  [[nodiscard]] Eigen::VectorXd nodes() const {
     Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver;
     solver.computeFromTridiagonal(Eigen::VectorXd::Map(diagonal_.data(), steps()),
-                                  Eigen::VectorXd::Map(off_diagonal_.data(), steps() - 1));
-    return solver;
+                                  Eigen::VectorXd::Map(off_diagonal_.data(), steps() - 1),
+                                  Eigen::EigenvaluesOnly);
+    return solver.eigenvalues();
+  }
+
+  /// The residue there of the continued fraction 1 / (λ - α₀ - β₀² / (λ - α₁ - …)).
+  [[nodiscard]] double weight_of(double node) const {
+    double denominator = node - diagonal_.back();
+    double derivative = 1;
+    for (int k = steps() - 2; k >= 0; --k) {
+      const double ratio = off_diagonal_[k] / denominator;
+      derivative = 1 + ratio * ratio * derivative;
+      denominator = node - diagonal_[k] - off_diagonal_[k] * ratio;
+    }
+    return 1 / derivative;
   }
 
  private:
@@ -75,30 +90,67 @@ struct Estimate {
 };
 
 Estimate estimate(const PlainLanczos& lanczos, double share) {
-  const auto rule = lanczos.quadrature();
+  const Eigen::VectorXd nodes = lanczos.nodes();
   int node = 0;
   for (double below = 0; below < share && node + 2 < lanczos.steps(); ++node) {
-    below += std::pow(rule.eigenvectors()(0, node), 2);
+    below += lanczos.weight_of(nodes(node));
   }
-  return {node, rule.eigenvalues()(node), rule.eigenvalues()(lanczos.steps() - 1)};
+  return {node, nodes(node), nodes(lanczos.steps() - 1)};
 }
 
 }  // namespace
 
-// With y = (centre - A) / half_width: T_0 = 1, T_1 = y and T_{k+1} = 2 y T_k - T_{k-1}.
-void ChebyshevFilter::apply(const FermionBlock& in, const FermionBlock& out, const Update& update) {
-  const double centre = (polynomial_.from + polynomial_.to) / 2;
-  const double half_width = (polynomial_.to - polynomial_.from) / 2;
-  FermionBlock current = workspace()->scratch_like(in);
-  FermionBlock other = workspace()->scratch_like(in);
-  copy(in, current);
-  for (int k = 0; k < polynomial_.degree; ++k) {
-    const double weight = (k == 0 ? 1 : 2) / half_width;
-    add(for_all_columns(weight * centre), current, other, k == 0 ? 0 : -1);
-    a_.apply(current, other, {for_all_columns(-weight), &other});
-    std::swap(current, other);
+Chebyshev Chebyshev::rising_to(double height, double from, double to) {
+  const double rise_per_degree = std::acosh((to + from) / (to - from));
+  return {static_cast<int>(std::ceil(std::acosh(height) / rise_per_degree)), from, to};
+}
+
+Chebyshev Chebyshev::of_degree(int degree, double height, double to) {
+  const double argument = std::cosh(std::acosh(height) / degree);
+  return {degree, to * (argument - 1) / (argument + 1), to};
+}
+
+double Chebyshev::at_zero() const {
+  return std::cosh(degree * std::acosh((to + from) / (to - from)));
+}
+
+// From T_{k+1} = 2 y T_k - T_{k-1}. The ratio is T_k / T_{k+1} at λ = 0.
+std::vector<ChebyshevStep> Chebyshev::steps() const {
+  const double centre = (from + to) / 2;
+  const double half_width = (to - from) / 2;
+  std::vector<ChebyshevStep> steps{{1 / centre, 0}};
+  double ratio = half_width / centre;
+  while (std::ssize(steps) < degree) {
+    const double before = std::exchange(ratio, 1 / (2 * centre / half_width - ratio));
+    steps.push_back({2 * ratio / half_width, before * ratio});
   }
-  update.carry_out(current, out);
+  return steps;
+}
+
+// The change is kept divided by the product of the momenta. A step then has the form of one of CG,
+// and so the same fused kernels.
+void ChebyshevFilter::apply(const FermionBlock& in, const FermionBlock& out, const Update& update) {
+  const FermionBlock v = workspace()->scratch_like(in);
+  const FermionBlock change = workspace()->scratch_like(in);
+  const std::vector<ChebyshevStep> steps = polynomial_.steps();
+  a_.apply(in, change, {for_all_columns(-steps.front().length)});
+  const FermionBlock* current = &in;
+  double scale = 1;
+  for (const ChebyshevStep& step : std::span(steps).subspan(1)) {
+    const PerColumn last_scale = for_all_columns(scale);
+    scale *= step.momentum;
+    a_.apply_to_new({*std::exchange(current, &v), last_scale, change, v}, change,
+                    {for_all_columns(-step.length / scale), &change});
+  }
+  const std::array terms{Term{for_all_columns(1), *current}, Term{for_all_columns(scale), change}};
+  combine(for_all_columns(polynomial_.at_zero()), terms, 0, v);
+  update.carry_out(v, out);
+}
+
+void damp(LinearOperator& a, const Chebyshev& polynomial, const FermionBlock& v) {
+  ChebyshevFilter filter(a, polynomial);
+  const Update to_unit{for_all_columns(1 / polynomial.at_zero())};
+  for_each_part(v, [&](const Part& of) { filter.apply(of(v), of(v), to_unit); });
 }
 
 FermionBlock starting_vector(const FermionSpace& space, int number) {
@@ -106,6 +158,12 @@ FermionBlock starting_vector(const FermionSpace& space, int number) {
   fill_with_noise(noise, CountedRandom(0, "eigensolver"), number);
   scale(for_all_columns(1 / std::sqrt(space.dimension())), noise);
   return noise;
+}
+
+// Lifting half of the spectrum takes the fewest steps.
+double top_of_spectrum(LinearOperator& a) {
+  const double count = std::min(a.space().dimension() / 2, 1e9);
+  return choose_filter(a, static_cast<int>(count), [] {}).polynomial.to;
 }
 
 FilterChoice choose_filter(LinearOperator& a, int count,
@@ -126,9 +184,7 @@ FilterChoice choose_filter(LinearOperator& a, int count,
   }
 
   // An eigenvalue above the interval would be lifted too, and the highest node lies just below it.
-  const double to = 1.05 * found.highest;
-  const double rise_per_degree = std::acosh((to + found.from) / (to - found.from));
-  return {{static_cast<int>(std::ceil(steepness / rise_per_degree)), found.from, to},
+  return {Chebyshev::rising_to(std::cosh(steepness), found.from, 1.05 * found.highest),
           lanczos.steps()};
 }
 

@@ -1,10 +1,17 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
 #include "kernels/dirac/linear_operator.hpp"
 
 namespace modqcd {
+
+/// One step on a vector v:  change = momentum × change - length × λ v;  v += change.
+struct ChebyshevStep {
+  double length;
+  double momentum;
+};
 
 /// The polynomial T_degree((from + to - 2λ) / (to - from)). It stays within ±1 on [from, to], and
 /// rises steeply as λ falls below that.
@@ -12,6 +19,15 @@ struct Chebyshev {
   int degree = 0;
   double from = 0;
   double to = 0;
+
+  /// The one of least degree that is at least `height` at λ = 0.
+  static Chebyshev rising_to(double height, double from, double to);
+  /// The one whose `from` makes it exactly that.
+  static Chebyshev of_degree(int degree, double height, double to);
+
+  [[nodiscard]] double at_zero() const;
+  /// They apply the polynomial, divided by its value at 0.
+  [[nodiscard]] std::vector<ChebyshevStep> steps() const;
 };
 
 /// That polynomial of a hermitian operator, which must outlive it.
@@ -27,9 +43,15 @@ class ChebyshevFilter final : public HermitianOperator {
   Chebyshev polynomial_;
 };
 
+/// Applies that polynomial in place, divided by its value at 0. Collective.
+void damp(LinearOperator& a, const Chebyshev& polynomial, const FermionBlock& v);
+
 /// One column of noise in single precision, of norm 1. It depends on `number`, but not on the
 /// layout.
 FermionBlock starting_vector(const FermionSpace& space, int number);
+
+/// A little more than the highest eigenvalue of a positive operator. Collective.
+double top_of_spectrum(LinearOperator& a);
 
 struct FilterChoice {
   Chebyshev polynomial;

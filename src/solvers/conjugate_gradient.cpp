@@ -11,9 +11,12 @@
 #include "base/errors.hpp"
 #include "base/log.hpp"
 #include "fields/five_dim/column_algebra.hpp"
+#include "solvers/parts.hpp"
 
 namespace modqcd {
 namespace {
+
+using Method = ConjugateGradient::Method;
 
 constexpr double square(double x) {
   return x * x;
@@ -41,35 +44,47 @@ double over(double x, double scale) {
   return scale > 0 ? x / scale : 0;
 }
 
-/// The vectors of the iterations: the residual r = A†(b - A x) and the search direction p. They are
-/// scaled so that r starts at norm 1, which keeps any source and tolerance within the range of
-/// single precision. Norms are squared, and go in and out without that scale.
+/// The vectors of the iterations: the residual r = A†(b - A x), its preconditioned form z, and the
+/// search direction p. They are scaled so that r starts at norm 1, which keeps any source and
+/// tolerance within the range of single precision. Norms are squared, and go in and out without
+/// that scale.
 class Search {
  public:
-  Search(LinearOperator& a, const FermionBlock& x, SolverPrecision precision)
-      : a_(a), x_(x), r_(borrow(precision)), image_(borrow(precision)) {
-    for (int i = 0; i < ConjugateGradient::kept_directions(precision); ++i) {
-      directions_.push_back(borrow(precision));
-    }
+  Search(LinearOperator& a, const FermionBlock& x, const Method& method)
+      : a_(a),
+        preconditioner_(method.preconditioner),
+        x_(x),
+        r_(borrow(method.precision)),
+        image_(borrow(method.precision)) {
+    const int kept =
+        ConjugateGradient::kept_directions(method.precision, preconditioner_ != nullptr);
+    for (int i = 0; i < kept; ++i) directions_.push_back(borrow(method.precision));
     directions_.front().set_zero();
   }
 
-  /// Takes r from double precision. No steps may be pending.
-  void set_residual(const FermionBlock& r, const PerColumn& norms) {
+  /// Takes a part of r from double precision. No steps may be pending.
+  void set_residual(const Part& of, const FermionBlock& r, const PerColumn& norms) {
     PerColumn factor{};
-    for (int i = 0; i < max_batch; ++i) {
-      scale_[i] = std::sqrt(norms[i]);
-      factor[i] = over(1, scale_[i]);
+    for (int i = 0; i < of.count; ++i) {
+      scale_[of.first + i] = std::sqrt(norms[i]);
+      factor[i] = over(1, std::sqrt(norms[i]));
     }
-    add(factor, r, r_, 0);
+    add(factor, r, of(r_), 0);
   }
 
-  /// p = r + β p, and returns |A p|².
+  /// Makes z and returns r† z, unless z is r itself.
+  std::optional<PerColumn> precondition() {
+    if (preconditioner_ == nullptr) return std::nullopt;
+    preconditioner_->apply(r_, z_);
+    return unscaled(real_products(r_, z_));
+  }
+
+  /// p = z + β p, and returns |A p|².
   PerColumn turn(PerColumn beta) {
     for (int i = 0; i < max_batch; ++i) beta[i] = over(beta[i] * direction_scale_[i], scale_[i]);
     direction_scale_ = scale_;
     PerColumn norms{};
-    a_.apply_to_new({r_, beta, directions_.front(), directions_.back()}, image_,
+    a_.apply_to_new({z_, beta, directions_.front(), directions_.back()}, image_,
                     {.squared_norms = &norms});
     std::rotate(directions_.begin(), directions_.end() - 1, directions_.end());
     return unscaled(norms);
@@ -102,8 +117,10 @@ class Search {
   }
 
   LinearOperator& a_;
+  Preconditioner* preconditioner_;
   FermionBlock x_;
   FermionBlock r_;
+  FermionBlock z_ = preconditioner_ != nullptr ? borrow(r_.precision()) : r_;
   FermionBlock image_;                    ///< A p
   std::vector<FermionBlock> directions_;  ///< the latest first
   std::vector<Term> pending_;
@@ -116,6 +133,7 @@ struct Column {
   double target;             ///< for |b - A x|²
   double residual = 0;       ///< the iterated |r|²
   double peak_residual = 0;  ///< its largest value since the last refresh
+  double alignment = 0;      ///< r† z in the last step, or 0 to forget its direction
   double system_residual = std::numeric_limits<double>::infinity();  ///< at the last refresh
   double system_per_normal = 0;                                      ///< likewise
 
@@ -127,21 +145,21 @@ struct Column {
 class Iteration {
  public:
   Iteration(LinearOperator& a, const FermionBlock& b, const FermionBlock& x, const Goal& goal,
-            SolverPrecision& precision)
+            Method& method)
       : a_(a),
         b_(b),
         x_(x),
         goal_(goal),
         reference_(goal.reference ? *goal.reference : squared_norms(b)),
-        precision_(precision),
-        search_(std::in_place, a, x, precision) {
+        method_(method),
+        search_(std::in_place, a, x, method) {
     for (int i = 0; i < b.columns(); ++i) {
       active_.push_back({i, square(goal.tolerance) * reference_[i]});
     }
   }
 
   Iterations run() {
-    refresh({});
+    refresh();
     while (!active_.empty()) {
       if (iteration_ == goal_.max_iterations) {
         if (goal_.may_end_at_limit) break;
@@ -156,23 +174,27 @@ class Iteration {
  private:
   void step() {
     ++iteration_;
-    PerColumn alpha{};
-    const PerColumn curvature = search_->turn(std::exchange(beta_, {}));
-    for (const Column& column : active_) {
-      alpha[column.number] = column.residual / curvature[column.number];
+    PerColumn beta{};
+    const std::optional<PerColumn> alignments = search_->precondition();
+    for (Column& column : active_) {
+      const double alignment = alignments ? (*alignments)[column.number] : column.residual;
+      beta[column.number] = over(alignment, std::exchange(column.alignment, alignment));
     }
 
-    PerColumn previous{};
+    PerColumn alpha{};
+    const PerColumn curvature = search_->turn(beta);
+    for (const Column& column : active_) {
+      alpha[column.number] = column.alignment / curvature[column.number];
+    }
+
     const PerColumn residual = search_->step(alpha);
     for (Column& column : active_) {
       const int i = column.number;
       if (!std::isfinite(residual[i]) || !std::isfinite(alpha[i])) fail("met NaN");
-      previous[i] = column.residual;
-      beta_[i] = residual[i] / previous[i];
       column.residual = residual[i];
       column.peak_residual = std::max(column.peak_residual, residual[i]);
     }
-    if (refresh_is_due()) refresh(previous);
+    if (refresh_is_due()) refresh();
   }
 
   [[nodiscard]] bool refresh_is_due() const {
@@ -185,63 +207,87 @@ class Iteration {
            std::all_of(active_.begin(), active_.end(), std::mem_fn(&Column::seems_converged));
   }
 
+  struct TrueResiduals {
+    PerColumn system{};  ///< |b - A x|²
+    PerColumn normal{};  ///< |r|², or 0 in a part that has converged
+  };
+
+  /// Gives the search the true r. It goes a part at a time, since double precision takes much room.
+  TrueResiduals replace_residual() {
+    TrueResiduals found;
+    for_each_part(x_, [&](const Part& of) {
+      PerColumn norms{};
+      const FermionBlock r = a_.residual(of(b_), of(x_), &norms);
+      of.put(norms, found.system);
+      const bool goes_on = std::ranges::any_of(active_, [&](const Column& column) {
+        return of.has(column.number) && found.system[column.number] > column.target;
+      });
+      norms = {};
+      if (goes_on) a_.apply_adjoint(r, r, {.squared_norms = &norms});
+      of.put(norms, found.normal);
+      search_->set_residual(of, r, norms);
+    });
+    return found;
+  }
+
   /// A reliable update: ends an iteration with the true residual in place of the iterated one.
-  /// `previous` is |r|² before that iteration.
-  void refresh(const PerColumn& previous) {
+  void refresh() {
     search_->update_solution();
-    PerColumn system{};
-    const FermionBlock r = a_.residual(b_, x_, &system);
+    const TrueResiduals found = replace_residual();
     for (const Column& column : active_) {
-      if (!std::isfinite(system[column.number])) fail("met NaN");
+      if (!std::isfinite(found.system[column.number] + found.normal[column.number]))
+        fail("met NaN");
       iterations_taken_[column.number] = iteration_;
     }
-    std::erase_if(active_, [&](const Column& c) { return system[c.number] <= c.target; });
-    if (active_.empty()) return;
+    std::erase_if(active_, [&](const Column& c) { return found.system[c.number] <= c.target; });
 
-    PerColumn normal{};
-    a_.apply_adjoint(r, r, {.squared_norms = &normal});
     const int iterations_since = iteration_ - std::exchange(last_refresh_, iteration_);
-    beta_ = {};
     bool is_set_back = false;
     bool has_halved = true;
     for (Column& column : active_) {
-      const int i = column.number;
-      if (!std::isfinite(normal[i])) fail("met NaN");
+      const double system = found.system[column.number];
+      const double normal = found.normal[column.number];
       // In exact arithmetic |b - A x| falls in every iteration.
-      if (system[i] < column.system_residual && normal[i] < worst_drift * column.residual) {
-        beta_[i] = normal[i] / previous[i];
-      } else if (iteration_ > 0) {
+      if (iteration_ > 0 &&
+          (system >= column.system_residual || normal >= worst_drift * column.residual)) {
+        column.alignment = 0;
         is_set_back = true;
-        has_halved = has_halved && system[i] < square(0.5) * column.system_residual;
+        has_halved = has_halved && system < square(0.5) * column.system_residual;
       }
-      column.residual = column.peak_residual = normal[i];
-      column.system_residual = system[i];
-      column.system_per_normal = system[i] / normal[i];
+      column.residual = column.peak_residual = normal;
+      column.system_residual = system;
+      column.system_per_normal = system / normal;
     }
 
     const bool is_harmless = has_halved && iterations_since < cheap_restart;
     if (is_set_back && !is_harmless && ++setbacks_ >= most_setbacks) {
-      if (precision_ != SolverPrecision::full) {
-        raise_precision();
+      if (method_.precision != SolverPrecision::full || method_.preconditioner != nullptr) {
+        fall_back();
       } else if (!has_halved) {
         fail("stagnated");
       }
     }
-    search_->set_residual(r, normal);
   }
 
-  /// This loses the search direction.
-  void raise_precision() {
-    const SolverPrecision lower = precision_;
-    precision_ = lower == SolverPrecision::half ? SolverPrecision::single : SolverPrecision::full;
-    if (a_.space().ranks().is_leader()) {
-      log::note(fmt::format("the solver stalls in {} precision, and goes on in {}", name_of(lower),
-                            name_of(precision_)));
+  /// Takes a safer method. This loses the search direction.
+  void fall_back() {
+    std::string note;
+    if (method_.preconditioner != nullptr && method_.precision != SolverPrecision::half) {
+      method_.preconditioner = nullptr;
+      note = "the multigrid stalls, so plain CG goes on";
+    } else {
+      const SolverPrecision lower = method_.precision;
+      method_.precision =
+          lower == SolverPrecision::half ? SolverPrecision::single : SolverPrecision::full;
+      note = fmt::format("the solver stalls in {} precision, and goes on in {}", name_of(lower),
+                         name_of(method_.precision));
     }
+    if (a_.space().ranks().is_leader()) log::note(note);
     search_.reset();
     a_.workspace()->trim();  // before the next vectors are allocated
-    search_.emplace(a_, x_, precision_);
-    beta_ = {};
+    search_.emplace(a_, x_, method_);
+    replace_residual();
+    for (Column& column : active_) column.alignment = 0;
     setbacks_ = 0;
   }
 
@@ -261,9 +307,8 @@ class Iteration {
   const FermionBlock& x_;
   const Goal& goal_;
   PerColumn reference_;
-  SolverPrecision& precision_;
+  Method& method_;
   std::optional<Search> search_;
-  PerColumn beta_{};  ///< for the next direction
   std::vector<Column> active_;
   Iterations iterations_taken_{};
   int iteration_ = 0;
@@ -275,10 +320,11 @@ class Iteration {
 
 Iterations ConjugateGradient::solve(const FermionBlock& b, const FermionBlock& x,
                                     const Goal& goal) {
-  return Iteration(a_, b, x, goal, precision_).run();
+  return Iteration(a_, b, x, goal, method_).run();
 }
 
-int ConjugateGradient::kept_directions(SolverPrecision precision) {
+int ConjugateGradient::kept_directions(SolverPrecision precision, bool is_preconditioned) {
+  if (is_preconditioned) return precision == SolverPrecision::half ? 3 : 1;
   return precision == SolverPrecision::half     ? max_terms
          : precision == SolverPrecision::single ? 4
                                                 : 1;

@@ -9,21 +9,33 @@ namespace modqcd {
 /// they stall, it goes on in the next higher precision, and keeps that for its later solves.
 class ConjugateGradient final : public Inverter {
  public:
-  ConjugateGradient(LinearOperator& a, SolverPrecision precision) : a_(a), precision_(precision) {}
+  /// A `preconditioner` is given up if it stalls in single precision too.
+  ConjugateGradient(LinearOperator& a, SolverPrecision precision,
+                    Preconditioner* preconditioner = nullptr)
+      : a_(a), method_{precision, preconditioner} {}
 
   Iterations solve(const FermionBlock& b, const FermionBlock& x, const Goal& goal) override;
 
-  [[nodiscard]] SolverPrecision precision() const { return precision_; }
+  [[nodiscard]] SolverPrecision precision() const { return method_.precision; }
+  [[nodiscard]] bool is_preconditioned() const { return method_.preconditioner != nullptr; }
 
   /// The solution takes several steps at once, which saves most passes over it. This many search
   /// directions make that cost no more than about two passes an iteration.
-  static int kept_directions(SolverPrecision precision);
+  /// A preconditioned iteration takes so long that fewer will do.
+  static int kept_directions(SolverPrecision precision, bool is_preconditioned = false);
   /// The blocks that it borrows in that precision. It borrows one more in double precision.
-  static int blocks_needed(SolverPrecision precision) { return kept_directions(precision) + 2; }
+  static int blocks_needed(SolverPrecision precision, bool is_preconditioned = false) {
+    return kept_directions(precision, is_preconditioned) + (is_preconditioned ? 3 : 2);
+  }
+
+  struct Method {
+    SolverPrecision precision;
+    Preconditioner* preconditioner;
+  };
 
  private:
   LinearOperator& a_;
-  SolverPrecision precision_;
+  Method method_;
 };
 
 }  // namespace modqcd

@@ -43,6 +43,15 @@ class Guesser {
   virtual void improve(const FermionBlock& b, const FermionBlock& x) = 0;
 };
 
+/// A fixed, positive approximation to the inverse of A†A.
+class Preconditioner {
+ public:
+  virtual ~Preconditioner() = default;
+
+  /// The blocks are alike, and not the same. Collective.
+  virtual void apply(const FermionBlock& r, const FermionBlock& z) = 0;
+};
+
 /// One stage of a solve in several. It may take the iterations of the goal that are not `spent`,
 /// and adds its own to those. An error says that it counts from `restart`, such as "a deflation".
 void solve_stage(Inverter& inverter, const FermionBlock& b, const FermionBlock& x, Goal goal,

@@ -139,15 +139,19 @@ class BlockLanczos {
     return {{vectors_.begin(), vectors_.begin() + size_ + block}, t_.topLeftCorner(size_, size_)};
   }
 
-  /// Gram-Schmidt runs twice, since its first pass cancels most of the new block.
+  /// Gram-Schmidt runs twice, since its first pass cancels most of the new block. All that it
+  /// cancels lies in the last two blocks, except after a restart, which leaves T diagonal.
   void extend() {
+    const bool has_restarted = t_.topLeftCorner(size_, size_).isDiagonal(0);
+    const int coupled = has_restarted ? size_ + block : 2 * block;
     const Blocks last = Blocks(vectors_).subspan(size_, block);
     size_ += block;
     const Blocks basis = Blocks(vectors_).first(size_);
     const Blocks w = Blocks(vectors_).subspan(size_, block);
     for (int i = 0; i < block; ++i) filter_.apply(last[i], w[i]);
 
-    Matrix column = project_out(basis, w);
+    Matrix column = Matrix::Zero(size_, block);
+    column.bottomRows(coupled) = project_out(basis.last(coupled), w);
     const Matrix first_r = orthonormalise(w);
     column += project_out(basis, w).lazyProduct(first_r);
     r_ = orthonormalise(w).lazyProduct(first_r);
@@ -221,18 +225,21 @@ std::vector<FermionBlock> iterate(LinearOperator& a, const LanczosSettings& sett
   Relation first = start(a, settings, checkpoint, outcome);
   BlockLanczos lanczos(a, outcome.filter, capacity, std::move(first));
   const Stopwatch watch;
-  for (;; ++outcome.restarts) {
-    while (lanczos.size() < capacity) {
-      checkpoint.offer([&] { return snapshot_of(lanczos.relation(), outcome); });
-      lanczos.extend();
-      outcome.applications += std::int64_t{block} * outcome.filter.degree;
-    }
+  // Looking at the Ritz pairs takes a dense eigensolve, so it is done only every few blocks.
+  const int interval = whole_blocks(settings.count / 40 + 1);
+  for (;;) {
+    checkpoint.offer([&] { return snapshot_of(lanczos.relation(), outcome); });
+    lanczos.extend();
+    outcome.applications += std::int64_t{block} * outcome.filter.degree;
+    if (lanczos.size() < kept || (capacity - lanczos.size()) % interval != 0) continue;
+
     const RitzPairs ritz = lanczos.ritz_pairs();
     const int converged = lanczos.converged(ritz, settings.tolerance);
     if (converged >= settings.count) {
       lanczos.restart(ritz, settings.count);
       return std::move(lanczos).take_basis();
     }
+    if (lanczos.size() < capacity) continue;
     if (outcome.restarts >= settings.max_restarts) {
       fail_to_converge(outcome, ritz, converged, settings.count);
     }
@@ -241,6 +248,7 @@ std::vector<FermionBlock> iterate(LinearOperator& a, const LanczosSettings& sett
                             settings.count, watch.seconds()));
     }
     lanczos.restart(ritz, kept);
+    ++outcome.restarts;
   }
 }
 

@@ -16,16 +16,13 @@
 #include "solvers/conjugate_gradient.hpp"
 #include "solvers/deflation.hpp"
 #include "solvers/even_odd.hpp"
+#include "solvers/krylov.hpp"
 #include "solvers/madwf.hpp"
+#include "solvers/parts.hpp"
 #include "solvers/slice_refinement.hpp"
 
 namespace modqcd {
 namespace {
-
-/// A CPU group has many small boxes, so its messages are worth sharing among columns.
-int batch_size(const SolverSettings& settings) {
-  return settings.batch.value_or(back_end().is_gpu ? 1 : 4);
-}
 
 void check_arguments(const GaugeField& links, const QuarkAction& action,
                      const SolverSettings& settings) {
@@ -45,6 +42,12 @@ void check_arguments(const GaugeField& links, const QuarkAction& action,
   require(links.halo_depth() > 0, "links with a halo");
 }
 
+/// The methods that take all columns at once apply the operator to a few at a time.
+TypicalBlock typical_block(const SolverSettings& settings) {
+  const bool is_plain = settings.method.value_or(SolverMethod::cg) == SolverMethod::cg;
+  return {is_plain ? batch_size(settings) : best_batch(), inner_precision(settings)};
+}
+
 /// A stand-in, and its operator.
 struct ShortAction {
   ShortAction(const GaugeField& links, const QuarkAction& action, const StandIn& stand_in,
@@ -58,25 +61,25 @@ struct ShortAction {
 /// The inverters of one request, each inside the next.
 struct Inverters {
   Inverters(DomainWallOperator& d, std::optional<ShortAction>& short_action,
-            const SolverSettings& settings, Blocks modes)
+            const SolverSettings& settings, const SolveRequest& request)
       : iterated(short_action ? short_action->d : d),
-        cg(iterated.reduced(), inner_precision(settings)),
-        guesser(iterated.reduced(), modes),
-        deflated(guesser, cg),
-        krylov(modes.empty() ? static_cast<Inverter&>(cg) : deflated),
+        krylov(iterated.reduced(), settings, request.compressed_modes),
+        guesser(iterated.reduced(), request.modes),
+        deflated(guesser, krylov),
+        slow_part(request.modes.empty() ? static_cast<Inverter&>(krylov) : deflated),
         long_cg(d.reduced(), inner_precision(settings)),
         madwf(short_action
                   ? std::make_unique<Madwf>(Madwf::Level{d, long_cg},
-                                            Madwf::Level{iterated, krylov}, short_action->fit)
+                                            Madwf::Level{iterated, slow_part}, short_action->fit)
                   : nullptr),
-        refined(d.reduced(), madwf ? *madwf : krylov, slice_tolerance(settings)),
+        refined(d.reduced(), madwf ? *madwf : slow_part, slice_tolerance(settings)),
         even_odd(d, refined) {}
 
   DomainWallOperator& iterated;  ///< the operator whose low modes make the solve slow
-  ConjugateGradient cg;
+  KrylovInverter krylov;
   LowModeGuesser guesser;
   DeflatedInverter deflated;
-  Inverter& krylov;
+  Inverter& slow_part;
   ConjugateGradient long_cg;  ///< for MADWF
   std::unique_ptr<Madwf> madwf;
   SliceRefinement refined;
@@ -84,10 +87,6 @@ struct Inverters {
 };
 
 }  // namespace
-
-SolverPrecision inner_precision(const SolverSettings& settings) {
-  return settings.precision.value_or(SolverPrecision::half);
-}
 
 // A light quark's slices are this accurate anyway, when the whole meets its tolerance. A loose
 // tolerance still gives every slice half of its digits.
@@ -101,17 +100,14 @@ class PropagatorSolver::Implementation {
  public:
   Implementation(const GaugeField& links, const QuarkAction& action, const SolverSettings& settings,
                  const StandIn* stand_in)
-      : settings_(settings),
-        d_(links, action, {batch_size(settings), inner_precision(settings)}),
-        quark_(links.lattice()) {
+      : settings_(settings), d_(links, action, typical_block(settings)), quark_(links.lattice()) {
     for (int i = 0; i < batch_size(settings); ++i) sources_.emplace_back(links.lattice());
     if (stand_in == nullptr) return;
-    short_action_.emplace(links, action, *stand_in,
-                          TypicalBlock{batch_size(settings), inner_precision(settings)});
+    short_action_.emplace(links, action, *stand_in, typical_block(settings));
   }
 
   SolveReport solve(const SolveRequest& request) {
-    Inverters inverters(d_, short_action_, settings_, request.modes);
+    Inverters inverters(d_, short_action_, settings_, request);
     std::optional<WardSummer> ward;
     if (request.wants_ward_sums) ward.emplace(d_.stencil().gauge_field(), d_.action());
 
@@ -135,7 +131,7 @@ class PropagatorSolver::Implementation {
     }
     if (ward) report.ward = ward->sums();
     if (inverters.madwf) report.stand_in_iterations = inverters.madwf->short_iterations();
-    if (std::max(inverters.cg.precision(), inverters.long_cg.precision()) !=
+    if (std::max(inverters.krylov.precision(), inverters.long_cg.precision()) !=
         inner_precision(settings_))
       forget_blocks();
     return report;
@@ -244,17 +240,16 @@ std::size_t PropagatorSolver::bytes_needed(SiteIndex local_sites, int ls,
   const auto blocks = [&](int count, SolverPrecision precision) {
     return count * FermionBlock::bytes_needed(local_sites, ls, precision);
   };
-  // The operator borrows a block in each precision, and b, y and CG's residual are in double.
-  const auto solve_in = [&](SolverPrecision inner) {
-    return blocks(4, SolverPrecision::full) +
-           blocks(ConjugateGradient::blocks_needed(inner) + 1, inner);
-  };
-  // A light quark may fall back from half to single precision, and a heavy one may be refined.
-  const SolverPrecision inner = inner_precision(settings);
-  const int refining = std::isinf(slice_tolerance(settings)) ? 0 : SliceRefinement::blocks_needed;
+  // A light quark may fall back from half to single precision, and a heavy one may be refined. The
+  // methods for light quarks leave no room for the second.
+  SolverSettings fallen_back = settings;
+  fallen_back.precision = std::max(inner_precision(settings), SolverPrecision::single);
+  const bool may_refine = settings.method.value_or(SolverMethod::cg) == SolverMethod::cg &&
+                          !std::isinf(slice_tolerance(settings));
   const std::size_t column_bytes =
-      std::max(solve_in(std::max(inner, SolverPrecision::single)),
-               solve_in(inner) + blocks(refining, SolverPrecision::full));
+      std::max(KrylovInverter::bytes_needed(local_sites, ls, fallen_back),
+               KrylovInverter::bytes_needed(local_sites, ls, settings) +
+                   blocks(may_refine ? SliceRefinement::blocks_needed : 0, SolverPrecision::full));
   const std::size_t fermions = batch_size(settings) + 3;
   // The stand-in's solver counts the 4D fermions that MADWF holds.
   const std::size_t madwf_bytes =

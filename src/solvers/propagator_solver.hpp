@@ -12,10 +12,8 @@
 
 namespace modqcd {
 
+struct CompressedModes;
 struct StandIn;
-
-/// The precision of the iterations: that of the settings, or half.
-SolverPrecision inner_precision(const SolverSettings& settings);
 
 /// That of the settings, or its default. Infinite if the settings ask for no refinement.
 double slice_tolerance(const SolverSettings& settings);
@@ -39,6 +37,8 @@ struct SolveRequest {
   std::vector<FermionBlock> modes{};
   /// Whether a column that has not converged after max_iterations is handed over as it is.
   bool may_end_at_limit = false;
+  /// The set-up, which the multigrid must have. With a stand-in it is the stand-in's.
+  const CompressedModes* compressed_modes = nullptr;
 };
 
 struct SolveReport {

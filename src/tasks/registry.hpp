@@ -34,6 +34,8 @@ struct TaskSetup {
   std::function<void(const std::string& text)> warn = [](const std::string& /*text*/) {};
   /// What else that sloppy part asks of its solves.
   const SloppyLevel* sloppy_level = nullptr;
+  /// Set when the job is read again, because it did not fit the ranks that were launched.
+  bool is_short_of_memory = false;
 };
 
 /// What `type = "..."` can name in the [source.*] or [measure.*] tables of a job.

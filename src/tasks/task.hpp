@@ -107,6 +107,9 @@ struct TaskDeclaration {
   std::function<std::size_t(const RankShare& rank)> working_bytes_on{};
   /// The size of the files that a step writes itself, on a lattice of so many sites.
   std::function<std::size_t(SiteIndex sites)> file_bytes{};
+  /// Whether the steps that read its outputs would get the same results without them. A job then
+  /// resumes whether or not it had this task before.
+  bool only_saves_time = false;
 };
 
 /// The same, with steps that may run in groups of another role.

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "app/commands/bench.hpp"
@@ -13,16 +14,20 @@
 namespace modqcd::app {
 namespace {
 
-template <class Target>
-CLI::Option* add_precision(CLI::App& parser, Target& target, const std::string& help) {
-  const std::vector<std::string> names(solver_precision_names.begin(),
-                                       solver_precision_names.end());
+/// An option whose values are those of an enumeration, by their names.
+template <class Enum, class Target>
+void add_choice(CLI::App& parser, const std::string& option, std::span<const std::string_view> all,
+                Target& target, const std::string& help) {
+  const std::vector<std::string> names(all.begin(), all.end());
   const auto store = [&target, names](const std::string& name) {
-    target =
-        static_cast<SolverPrecision>(std::find(names.begin(), names.end(), name) - names.begin());
+    target = static_cast<Enum>(std::find(names.begin(), names.end(), name) - names.begin());
   };
-  return parser.add_option_function<std::string>("--precision", store, help)
-      ->check(CLI::IsMember(names));
+  parser.add_option_function<std::string>(option, store, help)->check(CLI::IsMember(names));
+}
+
+template <class Target>
+void add_precision(CLI::App& parser, Target& target, const std::string& help) {
+  add_choice<SolverPrecision>(parser, "--precision", solver_precision_names, target, help);
 }
 
 template <class Benchmark, class Batch>
@@ -65,6 +70,12 @@ void add_solve_benchmark(CLI::App& benchmarks, const Commands& commands) {
   add_extents(parser, "--lattice", benchmark->lattice,
               "Fill these extents with copies of the field");
   add_precision(parser, benchmark->settings.precision, "Of the iterations; half by default");
+  add_choice<SolverMethod>(parser, "--method", solver_method_names, benchmark->settings.method,
+                           "Plain CG by default");
+  parser.add_option("--basis", benchmark->basis, "The multigrid's basis vectors")
+      ->transform(integer_from(1));
+  parser.add_option("--modes", benchmark->modes, "The multigrid's compressed modes")
+      ->transform(integer_from(1));
   add_solver_options(parser, *benchmark, benchmark->settings.batch);
   parser.footer("Example:\n  modqcd bench solve --gauge lat.1000 --ls 12 --mass 0.05");
   print_kernel_figures(parser, commands, [benchmark](const comm::Communicator& world) {

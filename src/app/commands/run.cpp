@@ -25,9 +25,12 @@ ExitStatus run(const RunArguments& arguments, const TaskRegistry& tasks,
   world.agree([&] { job = arguments.job.read(tasks); });
   agree_on_silence_limit(arguments.launch, job.streams.deadline_seconds, world);
   const Layout layout = lay_out(job, world, arguments.launch);
-  job.outside->connect(layout.groups, arguments.launch.group_size, job.streams);
   const Runtime runtime(
       share_of_node(world, does_heavy_work(layout.roles[layout.groups.own_index()])));
+  if (!fits(job, layout, runtime)) {
+    world.agree([&] { job = arguments.job.read(tasks, input::Memory::scarce); });
+  }
+  job.outside->connect(layout.groups, arguments.launch.group_size, job.streams);
   return job.outside->finish(run_job(job, layout, runtime).status);
 }
 

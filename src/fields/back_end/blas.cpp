@@ -35,6 +35,18 @@ void multiply(Left form, const Matrix<Real>& a, const Matrix<Real>& b, Real kept
       &a.rows, b.entries, &b.rows, &beta, c.entries, &c.rows, 1, 1);
 }
 
+// A threaded BLAS would not split products this small, and runs alone inside a parallel loop.
+void multiply_each(int count, const Matrix<float>& a, const Matrix<float>& b,
+                   const Matrix<float>& c) {
+  const std::complex<float> one = 1;
+  const std::complex<float> zero = 0;
+  const int terms = a.columns / count;
+  Kokkos::parallel_for("multiply_each", SiteRange(0, count), [&](SiteIndex k) {
+    cgemm_("N", "N", &a.rows, &c.columns, &terms, &one, a.entries + k * a.rows * terms, &a.rows,
+           b.entries + k * terms, &b.rows, &zero, c.entries + k * a.rows, &c.rows, 1, 1);
+  });
+}
+
 bool is_tuned() {
   return true;
 }
@@ -60,6 +72,27 @@ void multiply_plainly(Left form, const Matrix<Real>& a, const Matrix<Real>& b, R
                  right[entry / rows * terms + k];
         }
         out[entry] = sum;
+      });
+}
+
+void multiply_each_plainly(int count, const Matrix<float>& a, const Matrix<float>& b,
+                           const Matrix<float>& c) {
+  const auto* const left = reinterpret_cast<const Complex<float>*>(a.entries);
+  const auto* const right = reinterpret_cast<const Complex<float>*>(b.entries);
+  auto* const out = reinterpret_cast<Complex<float>*>(c.entries);
+  const SiteIndex rows = a.rows;
+  const SiteIndex columns = c.columns;
+  const SiteIndex terms = a.columns / count;
+  Kokkos::parallel_for(
+      "matrix_products", SiteRange(0, count * rows * columns), KOKKOS_LAMBDA(SiteIndex entry) {
+        const SiteIndex i = entry % rows;
+        const SiteIndex k = entry / rows / columns;
+        const SiteIndex band = entry / rows % columns * count + k;
+        Complex<float> sum{};
+        for (SiteIndex n = 0; n < terms; ++n) {
+          sum += left[(k * terms + n) * rows + i] * right[band * terms + n];
+        }
+        out[band * rows + i] = sum;
       });
 }
 
@@ -97,6 +130,23 @@ class VendorLibrary {
         b.rows, &one, numbers(a), a.rows, numbers(b), b.rows, &beta, numbers(c), c.rows));
   }
 
+  void multiply_each(int count, const Matrix<float>& a, const Matrix<float>& b,
+                     const Matrix<float>& c) const {
+    const auto numbers = [](const Matrix<float>& m) {
+      return reinterpret_cast<cuComplex*>(m.entries);
+    };
+    const cuComplex one{1, 0};
+    const cuComplex zero{0, 0};
+    const int terms = a.columns / count;
+    const auto set_mode = find<decltype(cublasSetMathMode)>("cublasSetMathMode");
+    check(set_mode(handle_, CUBLAS_TF32_TENSOR_OP_MATH));
+    check(find<decltype(cublasCgemmStridedBatched)>("cublasCgemmStridedBatched")(
+        handle_, CUBLAS_OP_N, CUBLAS_OP_N, a.rows, c.columns, terms, &one, numbers(a), a.rows,
+        SiteIndex{a.rows} * terms, numbers(b), b.rows, terms, &zero, numbers(c), c.rows, a.rows,
+        count));
+    check(set_mode(handle_, CUBLAS_DEFAULT_MATH));
+  }
+
  private:
   template <class Function>
   Function* find(const char* name) const {
@@ -118,6 +168,8 @@ struct VendorLibrary {
   explicit operator bool() const { return false; }
   template <class... Arguments>
   void multiply(const Arguments&...) const {}
+  template <class... Arguments>
+  void multiply_each(const Arguments&...) const {}
 };
 
 #endif
@@ -136,6 +188,15 @@ void multiply(Left form, const Matrix<Real>& a, const Matrix<Real>& b, Real kept
     vendor_library().multiply(form, a, b, kept, c);
   } else {
     multiply_plainly(form, a, b, kept, c);
+  }
+}
+
+void multiply_each(int count, const Matrix<float>& a, const Matrix<float>& b,
+                   const Matrix<float>& c) {
+  if (is_tuned()) {
+    vendor_library().multiply_each(count, a, b, c);
+  } else {
+    multiply_each_plainly(count, a, b, c);
   }
 }
 

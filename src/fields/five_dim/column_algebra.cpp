@@ -163,6 +163,23 @@ void for_each_row(const FermionBlock& block, const Visit& visit) {
   }
 }
 
+template <SolverPrecision Precision>
+struct RealProduct {
+  using F = Format<Precision>;
+
+  FermionView<F> a;
+  FermionView<F> b;
+
+  KOKKOS_FUNCTION void operator()(SiteIndex index, double& total) const {
+    auto x = a.load(static_cast<SpinorIndex>(index));
+    auto y = b.load(static_cast<SpinorIndex>(index));
+    typename F::Vector sum{};
+    simd::unrolled<spin_colours>(
+        [&](auto k) MODQCD_INLINE { sum += x[k].re * y[k].re + x[k].im * y[k].im; });
+    for (int lane = 0; lane < F::lanes; ++lane) total += simd::lane(sum, lane);
+  }
+};
+
 struct RowSum {
   using value_type = double[];
 
@@ -214,6 +231,20 @@ PerTimeSlice squared_norms_by_time(const FermionBlock& block) {
 PerColumn squared_norms(const FermionBlock& block) {
   const PerTimeSlice norms = squared_norms_by_time(block);
   return std::accumulate(norms.begin(), norms.end(), PerColumn{}, sum_of);
+}
+
+PerColumn real_products(const FermionBlock& a, const FermionBlock& b) {
+  PerColumn products{};
+  with_format(a.precision(), [&]<class F>(F) {
+    const SiteIndex spinors = FermionIndexer<F>(a.space())(1, 0, 0);
+    for (int i = 0; i < a.columns(); ++i) {
+      Kokkos::parallel_reduce("real_product", SiteRange(i * spinors, (i + 1) * spinors),
+                              RealProduct<F::precision>{FermionView<F>(a), FermionView<F>(b)},
+                              products[i]);
+    }
+  });
+  a.space().ranks().sum(products);
+  return products;
 }
 
 void scale_by_time(const PerTimeSlice& factors, const FermionBlock& block) {

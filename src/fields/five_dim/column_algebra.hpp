@@ -36,6 +36,9 @@ using PerTimeSlice = std::vector<PerColumn>;
 PerTimeSlice squared_norms_by_time(const FermionBlock& block);
 PerColumn squared_norms(const FermionBlock& block);
 
+/// Re a† b for each column. The blocks are alike, and have one parity. Collective.
+PerColumn real_products(const FermionBlock& a, const FermionBlock& b);
+
 void scale_by_time(const PerTimeSlice& factors, const FermionBlock& block);
 
 /// For kernels that leave partial sums: adds up the rows of a device array [row][column].

@@ -102,38 +102,95 @@ struct DrawNoise {
   }
 };
 
-/// One column at a time passes through the back end's memory in canonical order.
-template <class Real, bool IntoBlock, class Records>
-void transfer(Blocks blocks, Records& records) {
-  const FermionSpace& space = blocks.front().space();
-  const auto sites = static_cast<std::size_t>(records.box().sites());
-  const std::size_t share = space.numbers_per_site();
-  std::vector<Complex<Real>> on_host(sites * share);
-  const DeviceBuffer on_device("a 5D fermion on its way", on_host.size() * sizeof(Complex<Real>));
-  const CopyNumbers<Real, IntoBlock> body{{space, {{}, records.box().extents}},
-                                          on_device.data<Complex<Real>>()};
+/// Copies the spinors of a column in half precision as they are stored.
+template <bool IntoBlock>
+struct CopyPacked {
+  using Lane = Format<SolverPrecision::half, 1>;
+  struct Packed {
+    Lane::Word word[spin_colours];
+    Lane::Real scale;
+  };
+  static_assert(sizeof(Packed) == packed_spinor_bytes);
 
-  const auto all = records.template as<Complex<Real>>();
-  const std::size_t record_size = all.size() / sites;
-  std::size_t offset = 0;
+  FermionView<Lane> view;
+  FermionIndexer<Lane> indexer;
+  const std::int32_t* seats;
+  int ls;
+  Packed* spinors;
+
+  CopyPacked(const FermionBlock& column, const DeviceBuffer& buffer)
+      : view(column),
+        indexer(column.space()),
+        seats(column.space().board().seats_in_order(column.parity())),
+        ls(column.space().ls()),
+        spinors(buffer.data<Packed>()) {}
+
+  KOKKOS_FUNCTION void operator()(SiteIndex item) const {
+    const auto at = indexer.find(0, seats[item / ls], static_cast<int>(item % ls));
+    if constexpr (IntoBlock) {
+      Lane::Encoded<spin_colours> encoded;
+      copy_spinor(spinors[item], encoded);
+      view.store_encoded(at.index, encoded, at.lane);
+    } else {
+      copy_spinor(view.fetch(at.index, at.lane), spinors[item]);
+    }
+  }
+
+  template <class From, class To>
+  KOKKOS_FORCEINLINE_FUNCTION static void copy_spinor(const From& from, To& to) {
+    for (int k = 0; k < spin_colours; ++k) to.word[k] = from.word[k];
+    to.scale = from.scale;
+  }
+};
+
+/// One column at a time passes through a buffer in the back end's memory, in canonical order and
+/// with `share` bytes for each site. copy(column, buffer) empties or fills that.
+template <bool IntoBlock, class Records, class Copy>
+void transfer(Blocks blocks, Records& records, std::size_t share, const Copy& copy) {
+  const auto sites = static_cast<std::size_t>(records.box().sites());
+  std::vector<std::byte> on_host(sites * share);
+  const DeviceBuffer on_device("a 5D fermion on its way", on_host.size());
+  auto* first = records.bytes().data();
   for (const FermionBlock& block : blocks) {
-    for (int column = 0; column < block.columns(); ++column, offset += share) {
+    for (int column = 0; column < block.columns(); ++column, first += share) {
       if constexpr (IntoBlock) {
         for (std::size_t site = 0; site < sites; ++site) {
-          std::copy_n(&all[site * record_size + offset], share, &on_host[site * share]);
+          std::copy_n(first + site * records.record_bytes(), share, &on_host[site * share]);
         }
         on_device.copy_from_host(on_host.data());
-        visit_spinors<true>(block.column(column), body);
+        copy(block.column(column), on_device);
       } else {
-        visit_spinors<false>(block.column(column), body);
+        copy(block.column(column), on_device);
         on_device.copy_to_host(on_host.data());
         for (std::size_t site = 0; site < sites; ++site) {
-          std::copy_n(&on_host[site * share], share, &all[site * record_size + offset]);
+          std::copy_n(&on_host[site * share], share, first + site * records.record_bytes());
         }
       }
     }
   }
   Kokkos::fence();  // before the buffer goes
+}
+
+template <class Real, bool IntoBlock, class Records>
+void transfer_numbers(Blocks blocks, Records& records) {
+  const FermionSpace& space = blocks.front().space();
+  const CanonicalOrder order{space, {{}, records.box().extents}};
+  transfer<IntoBlock>(blocks, records, space.numbers_per_site() * sizeof(Complex<Real>),
+                      [&](const FermionBlock& column, const DeviceBuffer& buffer) {
+                        visit_spinors<IntoBlock>(column, CopyNumbers<Real, IntoBlock>{
+                                                             order, buffer.data<Complex<Real>>()});
+                      });
+}
+
+template <bool IntoBlock, class Records>
+void transfer_packed(Blocks blocks, Records& records) {
+  const FermionSpace& space = blocks.front().space();
+  const SiteRange spinors(0, SiteIndex{space.board().seats()} * space.ls());
+  transfer<IntoBlock>(blocks, records, packed_spinor_bytes * space.ls() / 2,
+                      [&](const FermionBlock& column, const DeviceBuffer& buffer) {
+                        Kokkos::parallel_for("copy_packed", spinors,
+                                             CopyPacked<IntoBlock>(column, buffer));
+                      });
 }
 
 int numbers_in_a_record(Blocks blocks) {
@@ -195,9 +252,9 @@ SiteRecords to_records(Blocks blocks, RecordPrecision precision) {
   SiteRecords records(blocks.front().space().lattice().local_box(),
                       record_bytes(numbers_in_a_record(blocks), precision));
   if (precision == RecordPrecision::single) {
-    transfer<float, false>(blocks, records);
+    transfer_numbers<float, false>(blocks, records);
   } else {
-    transfer<double, false>(blocks, records);
+    transfer_numbers<double, false>(blocks, records);
   }
   return records;
 }
@@ -208,12 +265,20 @@ void copy_from_records(Blocks blocks, const SiteRecords& records) {
            records.record_bytes() == record_bytes(numbers_in_a_record(blocks), precision);
   };
   if (have(RecordPrecision::single)) {
-    transfer<float, true>(blocks, records);
+    transfer_numbers<float, true>(blocks, records);
   } else if (have(RecordPrecision::full)) {
-    transfer<double, true>(blocks, records);
+    transfer_numbers<double, true>(blocks, records);
   } else {
     throw Error("these site records do not fit the fermions that they should fill");
   }
+}
+
+void copy_to_packed_records(Blocks blocks, SiteRecords& records) {
+  transfer_packed<false>(blocks, records);
+}
+
+void copy_from_packed_records(Blocks blocks, const SiteRecords& records) {
+  transfer_packed<true>(blocks, records);
 }
 
 void fill_with_noise(const FermionBlock& block, const CountedRandom& random,

@@ -17,6 +17,14 @@ SiteRecords to_records(Blocks blocks, RecordPrecision precision = RecordPrecisio
 /// The size of the records gives their precision.
 void copy_from_records(Blocks blocks, const SiteRecords& records);
 
+/// In half precision a spinor is twelve words and their scale; see format.hpp.
+inline constexpr std::size_t packed_spinor_bytes = 52;
+
+/// These two keep every bit of blocks in half precision and of one parity. The spinors are in the
+/// same order as above, at the start of records that may be longer.
+void copy_to_packed_records(Blocks blocks, SiteRecords& records);
+void copy_from_packed_records(Blocks blocks, const SiteRecords& records);
+
 /// Sets column i to the Z2 noise of stream `first_stream` + i, in which each number has modulus 1.
 /// It does not depend on the layout.
 void fill_with_noise(const FermionBlock& block, const CountedRandom& random,

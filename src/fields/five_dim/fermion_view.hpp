@@ -94,6 +94,11 @@ class FermionView {
   KOKKOS_FORCEINLINE_FUNCTION void store(SpinorIndex index, const Spinor<Vector>& spinor,
                                          int lane = 0) const {
     Encoded encoded = F::encode(spinor);
+    store_encoded(index, encoded, lane);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void store_encoded(SpinorIndex index, const Encoded& encoded,
+                                                 int lane = 0) const {
     if constexpr (F::is_fixed_point) scale(index, lane) = encoded.scale;
     if constexpr (simd::enabled) {
       const Strided target{first_word(index, lane)};

@@ -8,7 +8,7 @@ namespace modqcd::io {
 
 /// How a file stores the numbers that are doubles in memory.
 struct Encoding {
-  int precision = 64;  ///< 32 or 64 bits
+  int precision = 64;  ///< 32 or 64 bits; or 8, for records of plain bytes, which stay as they are
   std::endian byte_order = std::endian::big;
   int rows = 3;  ///< 2 for links whose third row is left out
 
@@ -22,5 +22,7 @@ struct Encoding {
 
   bool operator==(const Encoding&) const = default;
 };
+
+inline constexpr Encoding plain_bytes{8, std::endian::little};
 
 }  // namespace modqcd::io

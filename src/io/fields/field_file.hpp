@@ -11,14 +11,14 @@
 #include "io/fields/field_header.hpp"
 
 /// Lattice fields in the formats of docs/files.md, on any decomposition. In memory they are site
-/// records of doubles. Every refusal is an InputError that names the file and the cause, and in a
-/// collective call all ranks get the same one.
+/// records of doubles; HDF5 also takes those of plain bytes. Every refusal is an InputError that
+/// names the file and the cause, and in a collective call all ranks get the same one.
 namespace modqcd::io {
 
 /// Which field of a file is wanted.
 struct FieldSelection {
-  comm::RecordType type = comm::RecordType::gauge();
-  std::optional<Coordinate> lattice{};  ///< for a file that does not state its own
+  comm::RecordType type = comm::RecordType::gauge();  ///< with no elements, any number will do
+  std::optional<Coordinate> lattice{};                ///< for a file that does not state its own
   /// Where a file has several of that type: a path in HDF5, or a number from 0 in SciDAC.
   std::string dataset{};
 };

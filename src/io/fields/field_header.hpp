@@ -41,7 +41,8 @@ struct FieldMetadata {
 /// What a file says about one field in it, in the same terms for every format.
 struct FieldHeader {
   FileFormat format = FileFormat::nersc;
-  comm::RecordType type = comm::RecordType::gauge();  ///< as it is in memory: doubles
+  comm::RecordType type =
+      comm::RecordType::gauge();  ///< as it is in memory: doubles, or plain bytes
   Coordinate lattice{};
   Encoding encoding{};
   /// Of the first site, in bytes. It is 0 if the sites are not stored in one piece.
@@ -55,6 +56,7 @@ struct FieldHeader {
   FieldMetadata metadata{};
 
   [[nodiscard]] bool is_gauge() const { return type.kind == comm::FieldKind::gauge; }
+  [[nodiscard]] bool is_plain_bytes() const { return type.element == comm::Element::byte; }
   [[nodiscard]] std::size_t site_bytes() const { return encoding.stored_bytes(type.elements); }
   [[nodiscard]] std::uint64_t data_bytes() const { return volume(lattice) * site_bytes(); }
 };

@@ -28,11 +28,17 @@ std::string in_words(const comm::RecordType& type) {
   if (type.kind == comm::FieldKind::gauge) return "a gauge field";
   if (type.kind == comm::FieldKind::propagator) return "a propagator";
   if (type.kind == comm::FieldKind::fermion) return "a fermion field";
+  if (type.element == comm::Element::byte)
+    return "a field of packed data, such as compressed modes";
   return fmt::format("a field of {} numbers a site", type.elements);
 }
 
 /// Files tell only the three common kinds apart.
 bool can_be(const comm::RecordType& stored, const comm::RecordType& wanted) {
+  if (stored.element == comm::Element::byte || wanted.element == comm::Element::byte) {
+    return stored.element == wanted.element &&
+           (wanted.elements == 0 || stored.elements == wanted.elements);
+  }
   using enum comm::FieldKind;
   const bool is_common =
       wanted.kind == gauge || wanted.kind == propagator || wanted.kind == fermion;
@@ -74,7 +80,7 @@ FieldHeader probe_field_file(const std::filesystem::path& path, const FieldSelec
     refuse(path, fmt::format("it holds {} in each of the datasets {}; name one",
                              in_words(selection.type), list_of_datasets(fields)));
   }
-  fields.front().type = selection.type;
+  if (selection.type.elements > 0) fields.front().type = selection.type;
   return fields.front();
 }
 

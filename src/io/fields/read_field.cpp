@@ -52,9 +52,14 @@ Findings read_sites(const std::filesystem::path& path, const FieldHeader& header
   SlabBuffer buffer;
   Findings findings{{header.checksum.kind}, BoundarySigns(header.lattice)};
   const auto read_slab = [&](const comm::Run& sites, std::span<std::byte> slab) {
-    const auto stored = buffer.sized(sites.count * header.site_bytes());
-    reader->read(sites, stored);
-    decode_slab(header, sites, stored, as_reals(slab), findings);
+    if (header.is_plain_bytes()) {
+      reader->read(sites, slab);
+      findings.checksum.add(slab, sites.first, header.site_bytes(), header.encoding.byte_order);
+    } else {
+      const auto stored = buffer.sized(sites.count * header.site_bytes());
+      reader->read(sites, stored);
+      decode_slab(header, sites, stored, as_reals(slab), findings);
+    }
     pass.done(sites);
   };
   comm::scatter_slabs(lattice.communicator, lattice.decomposition, header.type.bytes(),

@@ -74,9 +74,13 @@ class FieldWriter {
     const PassProgress pass(progress_, stage, lattice_, slabs);
     SlabBuffer buffer;
     const auto encode_slab = [&](const comm::Run& sites, std::span<const std::byte> slab) {
-      const auto stored = buffer.sized(sites.count * header_.site_bytes());
-      header_.encoding.encode(as_reals(slab), stored);
-      visit(sites, as_reals(slab), std::span<const std::byte>(stored));
+      if (header_.is_plain_bytes()) {
+        visit(sites, std::span<const double>(), slab);
+      } else {
+        const auto stored = buffer.sized(sites.count * header_.site_bytes());
+        header_.encoding.encode(as_reals(slab), stored);
+        visit(sites, as_reals(slab), std::span<const std::byte>(stored));
+      }
       pass.done(sites);
     };
     comm::gather_slabs(ranks_, lattice_.decomposition, header_.type.bytes(), records_.bytes(),
@@ -133,14 +137,17 @@ FieldHeader plan_field_file(const Coordinate& lattice, const WriteOptions& optio
           "odd extents, as in " + to_string(lattice));
   require(options.scidac_layout == ScidacLayout::chroma || options.format == FileFormat::scidac,
           "separate layout for Grid; only scidac has");
-  return {.format = options.format,
-          .type = options.type.with(comm::Element::float64),
-          .lattice = lattice,
-          .encoding = {*precision, *byte_order, options.rows},
-          .checksum = {abilities.checksum},
-          .dataset = dataset_name(options.type),
-          .scidac_layout = options.scidac_layout,
-          .metadata = options.metadata};
+  const bool is_plain_bytes = options.type.element == comm::Element::byte;
+  require(!is_plain_bytes || options.format == FileFormat::hdf5, "place for plain bytes");
+  return {
+      .format = options.format,
+      .type = is_plain_bytes ? options.type : options.type.with(comm::Element::float64),
+      .lattice = lattice,
+      .encoding = is_plain_bytes ? plain_bytes : Encoding{*precision, *byte_order, options.rows},
+      .checksum = {abilities.checksum},
+      .dataset = dataset_name(options.type),
+      .scidac_layout = options.scidac_layout,
+      .metadata = options.metadata};
 }
 
 void write_field_file(const std::filesystem::path& path, const Lattice& lattice,

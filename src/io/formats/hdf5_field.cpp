@@ -40,6 +40,9 @@ Handle array_of(const Handle& item, const std::vector<hsize_t>& shape) {
 }
 
 Handle site_type(const FieldHeader& header) {
+  if (header.is_plain_bytes()) {
+    return array_of(Handle(H5Tcopy(H5T_STD_U8LE)), {header.type.elements});
+  }
   const hid_t real = real_type(header.encoding);
   const Handle complex = hdf5::complex_type(real);
   switch (header.type.kind) {
@@ -54,7 +57,7 @@ Handle site_type(const FieldHeader& header) {
   }
 }
 
-/// Finds the type and encoding of sites that are arrays of real or complex numbers.
+/// Finds the type and encoding of sites that are arrays of real or complex numbers, or of bytes.
 bool describe_sites(const Handle& site, FieldHeader& header) {
   std::vector<Handle> nested;
   nested.emplace_back(H5Tcopy(*site));
@@ -62,6 +65,11 @@ bool describe_sites(const Handle& site, FieldHeader& header) {
     nested.emplace_back(H5Tget_super(*nested.back()));
   }
   const std::size_t bytes = H5Tget_size(*site);
+  if (H5Tequal(*nested.back(), H5T_STD_U8LE) > 0) {
+    header.encoding = plain_bytes;
+    header.type = {.elements = static_cast<std::uint32_t>(bytes)};
+    return nested.size() > 1 && bytes <= largest_record_bytes;
+  }
   for (const Encoding& encoding : real_encodings) {
     const hid_t real = real_type(encoding);
     const bool is_complex = H5Tequal(*nested.back(), *hdf5::complex_type(real)) > 0;

@@ -7,6 +7,7 @@
 
 #include "kernels/distillation/slice_vectors.hpp"
 #include "measurements/gauge/smeared_links.hpp"
+#include "measurements/multigrid/method_choice.hpp"
 #include "measurements/quarks/solve_task.hpp"
 #include "measurements/quarks/twist.hpp"
 #include "tasks/host_objects.hpp"
@@ -100,6 +101,9 @@ Perambulators::Perambulators(const Parameter& quark, const Parameter& source, Ta
   loosen_if_sloppy(solved, setup);
   task_ = fmt::format("perambulator/{}/{}", solved.name, source.text());
   if (setup.tasks.find(task_)) return;
+  const int propagators =
+      source_.count() * spin_count * source_.vector_count() / FermionField::site_components;
+  choose_method(solved, table, propagators, setup);
   auto task = std::make_unique<PerambulatorTask>(
       solved, source, Deflation::without_guesses(iterated_quark(table, setup.job), setup), setup);
   setup.tasks.add(task_, std::move(task), identity_of_solves(solved));

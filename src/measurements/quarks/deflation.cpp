@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "measurements/gauge/smeared_links.hpp"
+#include "measurements/multigrid/round_tasks.hpp"
+#include "measurements/multigrid/set_up.hpp"
 #include "measurements/quarks/twist.hpp"
 #include "measurements/quarks/vector_records.hpp"
 #include "solvers/deflation.hpp"
@@ -72,9 +74,14 @@ VectorSet joined_parts(const LowModes& modes, const TaskContext& context, int fi
   return all;
 }
 
-std::optional<Deflation> Deflation::read(const Parameter& quark_table, const std::string& source,
-                                         int steps, TaskSetup& setup) {
+std::optional<Deflation> Deflation::read(const Quark& solved, const Parameter& quark_table,
+                                         const std::string& source, int steps, TaskSetup& setup) {
   if (quark_table.find("low_modes") == nullptr) return std::nullopt;
+  if (preconditions_with_low_modes(quark_table)) return std::nullopt;
+  if (has_compressed_low_modes(quark_table)) {
+    return Deflation(add_deflation_rounds(solved, quark_table, source, steps, setup),
+                     {Role::contract, {}});
+  }
   const LowModes modes = read_low_modes(quark_table, setup);
   const std::string name = fmt::format("guess/{}/{}", quark_table.key(), source);
   if (!setup.tasks.find(name)) {
@@ -87,8 +94,11 @@ std::optional<Deflation> Deflation::read(const Parameter& quark_table, const std
 std::optional<Deflation> Deflation::without_guesses(const Parameter& quark_table,
                                                     TaskSetup& setup) {
   if (quark_table.find("low_modes") == nullptr) return std::nullopt;
-  const LowModes modes = read_low_modes(quark_table, setup);
-  if (modes.holder == Role::solve) return Deflation(std::nullopt, modes);
+  if (preconditions_with_low_modes(quark_table)) return std::nullopt;
+  if (!has_compressed_low_modes(quark_table)) {
+    const LowModes modes = read_low_modes(quark_table, setup);
+    if (modes.holder == Role::solve) return Deflation(std::nullopt, modes);
+  }
   setup.warn(quark_table.at("low_modes")
                  .describe("does not deflate distillation, since no solver group holds the modes"));
   return std::nullopt;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "measurements/quarks/low_modes.hpp"
+#include "measurements/quarks/quark.hpp"
 #include "solvers/propagator_solver.hpp"
 
 namespace modqcd {
@@ -18,9 +19,10 @@ std::vector<FermionBlock> joined_parts(const LowModes& modes, const TaskContext&
 class Deflation {
  public:
   /// Nothing if the quark has no `low_modes`. Otherwise it adds the tasks that make them, and the
-  /// guesses for each of the source's `steps`.
-  static std::optional<Deflation> read(const Parameter& quark_table, const std::string& source,
-                                       int steps, TaskSetup& setup);
+  /// guesses for the solves of `solved` on each of the source's `steps`. Compressed modes in the
+  /// solver groups add nothing here either, since they are the multigrid's.
+  static std::optional<Deflation> read(const Quark& solved, const Parameter& quark_table,
+                                       const std::string& source, int steps, TaskSetup& setup);
 
   /// For sources with so many columns that guesses for all would not fit. Nothing unless the solver
   /// groups hold the quark's modes.

@@ -67,6 +67,15 @@ std::string file_name(const std::string& quark, int index) {
 
 }  // namespace
 
+void require_writable(const std::filesystem::path& file, const comm::Communicator& ranks) {
+  ranks.agree([&] {
+    if (!ranks.is_leader()) return;
+    if (const auto obstacle = io::why_not_writable(file, /*may_add_folders=*/true)) {
+      throw InputError(fmt::format("cannot write '{}': {}", file.string(), *obstacle));
+    }
+  });
+}
+
 LowModeFiles::LowModeFiles(const std::filesystem::path& directory, std::string quark,
                            const TaskContext& context, LinearOperator& a)
     : folder_(directory / context.configuration().name),
@@ -127,13 +136,7 @@ Eigenpairs LowModeFiles::read(int count) const {
 }
 
 void LowModeFiles::check_writable() const {
-  const comm::Communicator& ranks = context_.lattice().communicator;
-  ranks.agree([&] {
-    if (!ranks.is_leader()) return;
-    if (const auto obstacle = io::why_not_writable(file(0), /*may_add_folders=*/true)) {
-      throw InputError(fmt::format("cannot write '{}': {}", file(0).string(), *obstacle));
-    }
-  });
+  require_writable(file(0), context_.lattice().communicator);
 }
 
 // A request to stop is not heeded, since the set may have taken hours to compute.

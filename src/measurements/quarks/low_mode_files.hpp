@@ -10,6 +10,9 @@
 
 namespace modqcd {
 
+/// Throws an InputError if this file, and its folders, could not be written. Collective.
+void require_writable(const std::filesystem::path& file, const comm::Communicator& ranks);
+
 /// The eigenvectors of one quark on one configuration, in a file each. Calls are collective.
 class LowModeFiles {
  public:

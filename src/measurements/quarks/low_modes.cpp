@@ -12,6 +12,7 @@
 #include "kernels/dirac/domain_wall_operator.hpp"
 #include "measurements/built_in.hpp"
 #include "measurements/gauge/smeared_links.hpp"
+#include "measurements/multigrid/set_up.hpp"
 #include "measurements/quarks/checkpoint_files.hpp"
 #include "measurements/quarks/low_mode_files.hpp"
 #include "measurements/quarks/quark.hpp"
@@ -34,11 +35,6 @@ enum class OperatorForm {
   even_odd,  ///< M†M on the odd sites, on which the solver iterates
   whole      ///< D†D
 };
-
-Names eigensolver_keys() {
-  return {"count",     "tolerance", "basis",     "max_restarts",
-          "chebyshev", "held_by",   "directory", CheckpointPlan::key};
-}
 
 Chebyshev read_chebyshev(const Parameter& table) {
   table.allow_only({"degree", "from", "to"});
@@ -67,17 +63,6 @@ LanczosSettings read_lanczos(const Parameter& table, SiteIndex dimension) {
     settings.max_restarts = limit->integer(0);
   if (const Parameter* filter = table.find("chebyshev")) settings.filter = read_chebyshev(*filter);
   return settings;
-}
-
-std::optional<std::filesystem::path> read_directory(const Parameter& table) {
-  const Parameter* directory = table.find("directory");
-  if (directory == nullptr) return std::nullopt;
-  return read_path(*directory);
-}
-
-Role read_holder(const Parameter& table) {
-  return table.at_or("held_by", "solve").choice({"solve", "contract"}) == 1 ? Role::contract
-                                                                            : Role::solve;
 }
 
 int parts_for(int count) {
@@ -236,6 +221,9 @@ class LowModesTask : public Task {
 std::unique_ptr<Task> make_eigenvalues_task(const Parameter& table, TaskSetup& setup) {
   Quark quark = read_quark(table_named_by(table.at("quark"), setup.job, "quark"), setup.job);
   if (!quark.is_solved_here) table.at("quark").refuse("names a quark that has no action here");
+  if (asks_to_compress(table)) {
+    return make_compressed_eigenvalues_task(table, std::move(quark), setup);
+  }
   const bool is_whole =
       table.at_or("operator", "even_odd").choice({"even_odd", "unpreconditioned"}) == 1;
   return std::make_unique<LowModesTask>(table, std::move(quark),
@@ -245,11 +233,42 @@ std::unique_ptr<Task> make_eigenvalues_task(const Parameter& table, TaskSetup& s
 
 }  // namespace
 
+Names low_mode_keys(const Names& further) {
+  Names keys{"count",   "tolerance", "basis",    "max_restarts",     "chebyshev",
+             "held_by", "directory", "compress", CheckpointPlan::key};
+  keys.insert(keys.end(), further.begin(), further.end());
+  return keys;
+}
+
+bool asks_to_compress(const Parameter& table) {
+  const Parameter* compress = table.find("compress");
+  return compress != nullptr && (compress->is_table() || compress->boolean());
+}
+
+Role read_holder(const Parameter& table) {
+  return table.at_or("held_by", "solve").choice({"solve", "contract"}) == 1 ? Role::contract
+                                                                            : Role::solve;
+}
+
+std::optional<std::filesystem::path> read_directory(const Parameter& table) {
+  const Parameter* directory = table.find("directory");
+  if (directory == nullptr) return std::nullopt;
+  return read_path(*directory);
+}
+
+std::string low_modes_task_name(const Parameter& quark_table) {
+  return "gauge/low_modes/" + quark_table.key();
+}
+
 LowModes read_low_modes(const Parameter& quark_table, TaskSetup& setup) {
   const Parameter& table = quark_table.at("low_modes");
-  const std::string name = "gauge/low_modes/" + quark_table.key();
+  if (asks_to_compress(table)) {
+    table.at("compress")
+        .refuse("cannot serve a measurement that needs the eigenvectors themselves");
+  }
+  const std::string name = low_modes_task_name(quark_table);
   if (!setup.tasks.find(name)) {
-    table.allow_only(eigensolver_keys());
+    table.allow_only(low_mode_keys());
     auto task = std::make_unique<LowModesTask>(table, read_quark(quark_table, setup.job),
                                                OperatorForm::even_odd,
                                                LowModesTask::Purpose::deflation, setup);
@@ -264,11 +283,9 @@ LowModes read_low_modes(const Parameter& quark_table, TaskSetup& setup) {
 }
 
 TaskKind eigenvalues_kind() {
-  Names keys = eigensolver_keys();
-  keys.insert(keys.end(), {"quark", "operator"});
   return {TaskKind::Section::measure,
           "eigenvalues",
-          keys,
+          low_mode_keys({"quark", "operator"}),
           make_eigenvalues_task,
           {"directory", "held_by", "max_restarts", CheckpointPlan::key}};
 }

@@ -9,6 +9,7 @@
 
 #include "fields/columns.hpp"
 #include "measurements/gauge/smeared_links.hpp"
+#include "measurements/multigrid/method_choice.hpp"
 #include "measurements/outside/outside_propagator.hpp"
 #include "measurements/quarks/joined_records.hpp"
 #include "measurements/quarks/propagator_files.hpp"
@@ -158,13 +159,16 @@ void Propagators::add_solves(const Parameter& table, const std::string& source, 
                     quark_.identity);
     return;
   }
+  const int count = source_.count();
+  Quark solved = quark_;
+  choose_method(solved, table, may_deflate ? std::optional(count) : std::nullopt, setup);
   std::optional<Deflation> deflation;
-  if (may_deflate)
-    deflation = Deflation::read(iterated_quark(table, setup.job), source, source_.count(), setup);
-  setup.tasks.add(task_,
-                  std::make_unique<PropagatorTask>(quark_, links_, source, source_.count(),
-                                                   std::move(deflation)),
-                  identity_of_solves(quark_));
+  if (may_deflate) {
+    deflation = Deflation::read(solved, iterated_quark(table, setup.job), source, count, setup);
+  }
+  setup.tasks.add(
+      task_, std::make_unique<PropagatorTask>(solved, links_, source, count, std::move(deflation)),
+      identity_of_solves(solved));
 }
 
 ObjectName Propagators::field(int index) const {

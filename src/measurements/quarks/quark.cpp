@@ -88,7 +88,7 @@ QuarkAction read_action(const Parameter& table) {
 /// Changes what the table gives. `keys` are those that the caller reads.
 void read_solver(const Parameter& table, SolverTable& solver, Names keys = {}) {
   keys.insert(keys.end(), {"tolerance", "max_iterations", "on_failure", "precision", "batch",
-                           "slice_tolerance"});
+                           "slice_tolerance", "method"});
   table.allow_only(keys);
   SolverSettings& settings = solver.settings;
   if (const Parameter* policy = table.find("on_failure")) {
@@ -107,6 +107,10 @@ void read_solver(const Parameter& table, SolverTable& solver, Names keys = {}) {
   if (const Parameter* precision = table.find("precision")) {
     settings.precision = static_cast<SolverPrecision>(
         precision->choice({solver_precision_names.begin(), solver_precision_names.end()}));
+  }
+  if (const Parameter* method = table.find("method")) {
+    settings.method = static_cast<SolverMethod>(
+        method->choice({solver_method_names.begin(), solver_method_names.end()}));
   }
   if (const Parameter* batch = table.find("batch")) {
     settings.batch = batch->integer(1, max_batch);
@@ -128,7 +132,7 @@ Quark read_given_quark(const Parameter& table, const Parameter& job, Names keys)
 /// All of a quark but its solver.
 Quark read_own_physics(const Parameter& table) {
   table.allow_only({"mass", "m5", "ls", "b", "c", "omega", "boundary", "twist", "links", "solver",
-                    "low_modes", "file", "group", "stands_in_for"});
+                    "low_modes", "multigrid", "file", "group", "stands_in_for"});
   Quark quark{table.key(), read_action(table), {}, {}};
   const Parameter& twist = table.at_or("twist", {0, 0, 0, 0});
   for (int mu = 0; mu < dimensions; ++mu) {
@@ -139,13 +143,13 @@ Quark read_own_physics(const Parameter& table) {
   if (const Parameter* links = table.find("links")) {
     quark.links = read_link_smearing(*links, LinkUse::dirac_operator);
   }
-  quark.identity = table.canonical({"solver", "low_modes"});
+  quark.identity = table.canonical({"solver", "low_modes", "multigrid"});
   return quark;
 }
 
 /// The same of one that stands in for another.
 Quark read_short_quark(const Parameter& table, const Parameter& job) {
-  table.allow_only({"stands_in_for", "ls", "omega", "range", "solver", "low_modes"});
+  table.allow_only({"stands_in_for", "ls", "omega", "range", "solver", "low_modes", "multigrid"});
   const Parameter& name = table.at("stands_in_for");
   const Parameter& target = table_named_by(name, job, "quark");
   for (const char* key : {"stands_in_for", "file", "group"}) {
@@ -195,9 +199,11 @@ const Parameter& iterated_quark(const Parameter& table, const Parameter& job) {
   if (target == nullptr || target->text() != table.key()) {
     name->refuse(fmt::format(R"(must name a quark that has stands_in_for = "{}")", table.key()));
   }
-  if (const Parameter* modes = table.find("low_modes")) {
-    modes->refuse(fmt::format(
-        "would go unused, since MADWF deflates the stand-in; move it to quark.{}", other.key()));
+  for (const char* key : {"low_modes", "multigrid"}) {
+    if (const Parameter* modes = table.find(key)) {
+      modes->refuse(fmt::format(
+          "would go unused, since MADWF deflates the stand-in; move it to quark.{}", other.key()));
+    }
   }
   return other;
 }

@@ -12,6 +12,7 @@
 
 namespace modqcd {
 
+struct SetUp;
 struct StandIn;
 
 struct SolverTable {
@@ -21,6 +22,8 @@ struct SolverTable {
   std::shared_ptr<const StandIn> madwf{};
   /// Whether a solve that reaches max_iterations is done, and has not failed.
   bool may_end_at_limit = false;
+  /// That of the multigrid, once it has been chosen for a task's solves.
+  std::shared_ptr<const SetUp> set_up{};
 };
 
 struct Quark {

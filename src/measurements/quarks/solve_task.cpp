@@ -8,8 +8,10 @@
 #include <numeric>
 #include <utility>
 
+#include "measurements/multigrid/set_up.hpp"
 #include "measurements/quarks/stand_in.hpp"
 #include "measurements/quarks/twist.hpp"
+#include "solvers/krylov.hpp"
 #include "tasks/task_context.hpp"
 
 namespace modqcd {
@@ -18,7 +20,7 @@ namespace {
 /// For that rank's back end, which need not be this executable's.
 std::size_t solver_bytes(const Quark& quark, const RankShare& rank) {
   SolverSettings settings = quark.solver.settings;
-  settings.batch = settings.batch.value_or(rank.is_gpu ? 1 : 4);
+  settings.batch = batch_size(settings, rank.is_gpu);
   const int ls = quark.action.ls();
   // A face holds half spinors. It has a buffer each way, in double and in the inner precision.
   const std::size_t faces =
@@ -51,6 +53,7 @@ TaskDeclaration SolveTask::declare() const {
 
 std::vector<ObjectName> SolveTask::inputs(int index) const {
   std::vector<ObjectName> names{links_, {source_task_name(source_), index}};
+  if (quark_.solver.set_up) names.push_back(quark_.solver.set_up->modes);
   if (deflation_) deflation_->add_inputs(index, names);
   return names;
 }
@@ -65,7 +68,9 @@ void SolveTask::renumber(int index, StepResults& results) const {
 
 SolveReport SolveTask::solve(SolveRequest request, int index, TaskContext& context) const {
   request.make_source = twisted_source(quark_, {request.make_source}, context.lattice()).fill;
-  if (deflation_) deflation_->add_to(request, context, first_deflation_input);
+  int input = first_optional_input;
+  if (quark_.solver.set_up) request.compressed_modes = &context.input<CompressedModes>(input++);
+  if (deflation_) deflation_->add_to(request, context, input);
   request.should_stop = [&] { return context.should_stop(); };
   request.may_end_at_limit = quark_.solver.may_end_at_limit;
   try {
@@ -125,6 +130,10 @@ std::string identity_of_solves(const Quark& quark) {
     if (solver.may_end_at_limit)
       identity += fmt::format(" or {} iterations", settings.max_iterations);
     if (solver.madwf) identity += " by MADWF with " + format_omegas(solver.madwf->omega);
+    if (solver.set_up) identity += " by multigrid with " + solver.set_up->settings.identity();
+    if (settings.method == SolverMethod::block) {
+      identity += fmt::format(" by block CG on {} columns", settings.batch.value_or(max_batch));
+    }
   } else if (const double on_slices = slice_tolerance(settings);
              !(std::abs(on_slices / slice_tolerance({settings.tolerance}) - 1) < 1e-12)) {
     identity += fmt::format(", and to {} on each slice", on_slices);

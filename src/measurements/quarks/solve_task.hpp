@@ -24,7 +24,7 @@ class SolveTask : public Task {
   void renumber(int index, StepResults& results) const override;
 
  protected:
-  enum Input { links_input, source_input, first_deflation_input };
+  enum Input { links_input, source_input, first_optional_input };
 
   [[nodiscard]] const Quark& quark() const { return quark_; }
 

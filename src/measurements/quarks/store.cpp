@@ -132,8 +132,8 @@ class StoreTask : public Task {
           "--propagator' changes the format of a stored one");
     }
     source_kind_xml_ = source_kind_xml(table_named_by(table.at("source"), setup.job, "source"));
-    quark_as_written_ =
-        table_named_by(table.at("quark"), setup.job, "quark").as_written({"solver", "low_modes"});
+    quark_as_written_ = table_named_by(table.at("quark"), setup.job, "quark")
+                            .as_written({"solver", "low_modes", "multigrid"});
     check_files(table, setup);
   }
 

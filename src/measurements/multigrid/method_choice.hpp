@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+
+#include "measurements/quarks/quark.hpp"
+#include "tasks/registry.hpp"
+
+namespace modqcd {
+
+/// Settles the method for so many solves of a quark, whose table this is. If the job names none, it
+/// chooses one and says so in a note. For a multigrid it adds the set-up's task. `solves` is
+/// nothing if their operator is not the table's, so that no set-up or low modes can serve them.
+void choose_method(Quark& quark, const Parameter& table, std::optional<int> solves,
+                   TaskSetup& setup);
+
+}  // namespace modqcd

@@ -1,0 +1,81 @@
+#include "solvers/krylov.hpp"
+
+#include <algorithm>
+
+#include "base/errors.hpp"
+#include "solvers/parts.hpp"
+
+namespace modqcd {
+namespace {
+
+/// With fewer, the passes over the basis take most of the time; more save few iterations.
+constexpr int multigrid_applications = 4;
+
+SolverMethod method_of(const SolverSettings& settings) {
+  return settings.method.value_or(SolverMethod::cg);
+}
+
+std::unique_ptr<TwoLevelPreconditioner> preconditioner_for(LinearOperator& a, SolverMethod method,
+                                                           const CompressedModes* modes) {
+  if (method != SolverMethod::multigrid) return nullptr;
+  if (modes == nullptr) throw Error("a multigrid solve was given no compressed modes");
+  return std::make_unique<TwoLevelPreconditioner>(a, *modes, multigrid_applications);
+}
+
+}  // namespace
+
+SolverPrecision inner_precision(const SolverSettings& settings) {
+  if (method_of(settings) == SolverMethod::block) return SolverPrecision::single;
+  return settings.precision.value_or(SolverPrecision::half);
+}
+
+int batch_size(const SolverSettings& settings, bool is_gpu) {
+  return settings.batch.value_or(method_of(settings) == SolverMethod::cg ? best_batch(is_gpu)
+                                                                         : max_batch);
+}
+
+KrylovInverter::KrylovInverter(LinearOperator& a, const SolverSettings& settings,
+                               const CompressedModes* modes)
+    : a_(a),
+      method_(method_of(settings)),
+      two_level_(preconditioner_for(a, method_, modes)),
+      cg_(a, inner_precision(settings), two_level_.get()) {}
+
+// Blocks of twelve columns are so large that those of the iterations and those of the steps around
+// them must take turns.
+Iterations KrylovInverter::solve(const FermionBlock& b, const FermionBlock& x, const Goal& goal) {
+  if (method_ == SolverMethod::cg) return cg_.solve(b, x, goal);
+  a_.workspace()->trim();
+  const Iterations iterations =
+      method_ == SolverMethod::block ? block_cg_.solve(b, x, goal) : cg_.solve(b, x, goal);
+  a_.workspace()->trim();
+  return iterations;
+}
+
+int KrylovInverter::applications_per_iteration(const SolverSettings& settings) {
+  return method_of(settings) == SolverMethod::multigrid ? multigrid_applications : 1;
+}
+
+std::size_t KrylovInverter::bytes_needed(SiteIndex local_sites, int ls,
+                                         const SolverSettings& settings) {
+  const auto blocks = [&](int count, SolverPrecision precision) {
+    return count * FermionBlock::bytes_needed(local_sites, ls, precision);
+  };
+  // The operator borrows a block in each precision, and b, x and the true residual are in double.
+  const std::size_t in_double = blocks(4, SolverPrecision::full);
+  const SolverPrecision inner = inner_precision(settings);
+  if (method_of(settings) == SolverMethod::block) {
+    return in_double + blocks(BlockConjugateGradient::blocks_needed, inner);
+  }
+  const bool is_preconditioned = method_of(settings) == SolverMethod::multigrid;
+  const std::size_t iterating =
+      blocks(ConjugateGradient::blocks_needed(inner, is_preconditioned) + 1, inner);
+  if (!is_preconditioned) return in_double + iterating;
+  // It takes the true residual, and applies its polynomial, to one part of the batch at a time.
+  const std::size_t part = blocks(2, SolverPrecision::full) + blocks(4, inner);
+  return std::max(in_double,
+                  blocks(2, SolverPrecision::full) + iterating +
+                      part * std::min(best_batch(), batch_size(settings)) / batch_size(settings));
+}
+
+}  // namespace modqcd
