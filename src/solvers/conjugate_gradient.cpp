@@ -22,10 +22,13 @@ constexpr double square(double x) {
   return x * x;
 }
 
+/// A reliable update is due after so many iterations in any case.
+constexpr int longest_search = 500;
+
 /// How far |r|² may fall before a reliable update. Fast convergence means a small condition number,
 /// which forgives more rounding; and an update now and then shows a stall.
 constexpr double allowed_fall(int iterations_since_refresh) {
-  if (iterations_since_refresh >= 500) return std::numeric_limits<double>::infinity();
+  if (iterations_since_refresh >= longest_search) return std::numeric_limits<double>::infinity();
   return square(iterations_since_refresh >= 100 ? 0.1 : 0.01);
 }
 
@@ -247,9 +250,11 @@ class Iteration {
     for (Column& column : active_) {
       const double system = found.system[column.number];
       const double normal = found.normal[column.number];
-      // In exact arithmetic |b - A x| falls in every iteration.
-      if (iteration_ > 0 &&
-          (system >= column.system_residual || normal >= worst_drift * column.residual)) {
+      // In exact arithmetic |b - A x| falls in every iteration, and quickly with a preconditioner.
+      const bool must_halve =
+          method_.preconditioner != nullptr && iterations_since >= longest_search;
+      if (iteration_ > 0 && (system >= (must_halve ? square(0.5) : 1) * column.system_residual ||
+                             normal >= worst_drift * column.residual)) {
         column.alignment = 0;
         is_set_back = true;
         has_halved = has_halved && system < square(0.5) * column.system_residual;

@@ -51,7 +51,8 @@ class Methods(TinyLattice):
                  SPLIT_GROUPS)]:
             with self.subTest(settings):
                 found = self.measure(TABLES, *settings, groups=groups)
-                self.assertLess((found["solves/iterations"] / plain["solves/iterations"]).max(), 0.8)
+                shares = found["solves/iterations"] / plain["solves/iterations"]
+                self.assertLess(shares.max(), 0.8)
                 self.assertLessEqual(found["solves/true_residual"].max(), 1e-12)
                 for name in ["pion/correlator", "current/correlator"]:
                     self.assert_equal(found[name], plain[name], name)
@@ -65,8 +66,7 @@ class Methods(TinyLattice):
 
         plain = most()
         held = 'quark.light.low_modes={count=24, compress=true, held_by="contract", rounds=1}'
-        print(plain, most(MULTIGRID), most(MULTIGRID, "quark.light.multigrid.count=1"), most(held))
-        self.assertLess(4 * most(MULTIGRID), plain)
+        self.assertLess(4 * most(MULTIGRID), plain / 4)
         self.assertLess(most(held), 0.8 * plain)
 
     def test_one_set_up_serves_all_solver_groups(self) -> None:

@@ -19,7 +19,8 @@ class Examples(ProgramTest):
             "stand_in": ["source.grid.positions.grid=[1, 1, 1, 2]", "quark.light.ls=4",
                          "quark.short.ls=2", "quark.short.low_modes.count=4",
                          'measure.pion.ama.levels=[{count=1, quarks={light="short"}}]'],
-            "multigrid": ["source.grid.positions.grid=[1, 1, 1, 2]", "quark.light.multigrid.basis=8"],
+            "multigrid": ["source.grid.positions.grid=[1, 1, 1, 2]",
+                          "quark.light.multigrid.basis=8"],
             "two_pions": ["source.noise.times=[0, 0, 0]"],
             "all_mode_averaging": ["source.grid.positions.grid=[1, 1, 1, 2]"]}
         shown = {"baryons": ["masses of baryons"], "walls": ["Z_A", "f_π"], "loops": ["Loops"],

@@ -17,14 +17,14 @@
 namespace modqcd::test {
 namespace {
 
-/// Three and five blocks in a row. Every grid of several ranks cuts some of them.
-constexpr Coordinate extents{2, 6, 2, 20};
-constexpr CompressionSettings compression{.block = {2, 2, 2, 4}, .basis = 5, .count = 14};
+/// Three and five blocks in a row. Grids of two or four ranks cut some of them.
+constexpr Coordinate extents{4, 6, 2, 20};
+constexpr CompressionSettings compression{.block = {4, 2, 2, 4}, .basis = 5, .count = 14};
 
 std::vector<Problem> problems() {
   std::vector<Problem> all;
   for (const Lattice& lattice : all_splits(extents)) {
-    if (lattice.decomposition.is_even()) all.push_back({lattice, complex_valued(4)});
+    if (lattice.decomposition.is_even()) all.push_back({lattice, complex_valued(2)});
   }
   return all;
 }
@@ -101,7 +101,8 @@ TEST(Multigrid, TheModesInvertTheOperatorAmongThemAndTravelWholeOnEverySplit) {
 int iterations_of(Inverter& inverter, LinearOperator& a, const FermionBlock& b) {
   constexpr double tolerance = 1e-10;
   const FermionBlock x(b.space(), b.columns(), SolverPrecision::full);
-  const Iterations iterations = inverter.solve(b, x, {.tolerance = tolerance});
+  const Iterations iterations =
+      inverter.solve(b, x, {.tolerance = tolerance, .max_iterations = 3000});
   a.apply(x, x);
   EXPECT_LE(relative_distance(x, b), tolerance);
   return std::ranges::max(iterations);

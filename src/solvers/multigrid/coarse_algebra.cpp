@@ -29,14 +29,15 @@ dense::Matrix overlaps(const comm::Communicator& ranks, const CoarseVectors& tot
   return sums;
 }
 
-CoarseVectors combinations(const CoarseVectors& v, const dense::Matrix& c) {
+CoarseVectors combinations(const CoarseLattice& lattice, const CoarseVectors& v,
+                           const dense::Matrix& c) {
   const auto columns = static_cast<int>(c.cols());
   const CoarseVectors factors = coarse_vectors_of(
       1, v.columns(), columns, [&](int /*site*/, int i, int column) { return c(i, column); });
   CoarseVectors result(v.sites(), v.components(), columns);
   blas::multiply(blas::Left::plain, v.matrix(), factors.matrix(), 0.0F, result.matrix());
   wait_for_kernels();  // before the factors go
-  return result;
+  return CoarseExchange(lattice).totals(owned_shares(lattice, result));
 }
 
 }  // namespace modqcd

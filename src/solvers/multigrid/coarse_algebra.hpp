@@ -16,8 +16,10 @@ void sum_over_ranks(const comm::Communicator& ranks, const CoarseVectors& number
 dense::Matrix overlaps(const comm::Communicator& ranks, const CoarseVectors& totals,
                        const CoarseVectors& shares);
 
-/// v c
-CoarseVectors combinations(const CoarseVectors& v, const dense::Matrix& c);
+/// v c, for totals. Ranks round differently, and each filter would magnify that. So a site that
+/// lies on several gets the numbers of its owner. Collective.
+CoarseVectors combinations(const CoarseLattice& lattice, const CoarseVectors& v,
+                           const dense::Matrix& c);
 
 /// Totals in which entry (site, component, column) is entry(site, component, column).
 template <class Entry>

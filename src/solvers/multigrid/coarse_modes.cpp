@@ -60,7 +60,7 @@ CoarseVectors lowest_coarse_modes(const GalerkinOperator& a, CoarseVectors v, do
       between_steps();
       filter(a, polynomial, v.columns(first, columns));
     });
-    v = combinations(v, dense::orthonormaliser(products(a.lattice(), v, v)));
+    v = combinations(a.lattice(), v, dense::orthonormaliser(products(a.lattice(), v, v)));
     const double before =
         std::exchange(quotient, std::clamp(highest_quotient(a, v), 1e-5 * top, 0.9 * top));
     if (round >= fewest_rounds && quotient > least_fall * before) return v;

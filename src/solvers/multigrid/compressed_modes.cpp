@@ -112,7 +112,7 @@ std::size_t CompressionSettings::bytes_needed(SiteIndex local_sites, int ls) con
          count * coarse_vector_bytes(*this, local_sites);
 }
 
-// The coarse operator, and then its gathered input or a second set of coarse vectors; or else a
+// The coarse operator, its gathered input, and copies of the coarse vectors; or else a
 // snapshot that is being loaded.
 std::size_t CompressionSettings::set_up_bytes(SiteIndex local_sites, int ls) const {
   const auto fermions = [&](int number, SolverPrecision precision) {
@@ -120,7 +120,7 @@ std::size_t CompressionSettings::set_up_bytes(SiteIndex local_sites, int ls) con
   };
   const int coarse_vectors =
       CoarseLattice::most_neighbours * (components_for(basis) + GalerkinOperator::best_batch) +
-      2 * count;
+      3 * count;
   return fermions(max_batch + 4 * best_batch(), SolverPrecision::half) +
          std::max(coarse_vectors * coarse_vector_bytes(*this, local_sites),
                   fermions(basis, SolverPrecision::single));
@@ -155,7 +155,7 @@ CompressionOutcome compressed_low_modes(LinearOperator& n, const CompressionSett
   applications += std::int64_t{settings.count} * (1 + (smoother ? 2 * smoother->degree : 0));
   const Matrix t = dense::orthonormaliser(hermitian_part(energies));
   if (!t.allFinite()) throw SolveError("the operator is singular among its low modes");
-  modes.coarse = combinations(modes.coarse, t);
+  modes.coarse = combinations(basis.coarse_lattice(), modes.coarse, t);
 
   const Eigen::VectorXd values =
       dense::eigenvalues(dense::product(t.adjoint(), dense::product(hermitian_part(norms), t)))
