@@ -18,6 +18,11 @@ constexpr double seconds_for_each = 1;
 constexpr double flops_of_a_product = 8;
 constexpr Momentum momentum{1, 0, -1};
 
+/// With smaller slices, a GPU would spend its time on copying the sums to the host.
+Coordinate usual_lattice() {
+  return back_end().is_gpu ? Coordinate{32, 32, 32, 4} : Coordinate{8, 8, 8, 4};
+}
+
 /// Of all ranks together. The matrices are large enough for the library's best rate.
 double matrix_product_rate(const comm::Communicator& group) {
   const int size = back_end().is_gpu ? 4096 : 1024;
@@ -70,7 +75,8 @@ double error_of(const FermionSet& left, const FermionSet& right, const std::vect
 
 Figures run(const MesonFieldBenchmark& benchmark, const comm::Communicator& group) {
   constexpr double allowed_error = 1e-11;
-  const Lattice lattice{group, even_decomposition(benchmark.lattice, group.size(), benchmark.grid)};
+  const Coordinate extents = benchmark.lattice.value_or(usual_lattice());
+  const Lattice lattice{group, even_decomposition(extents, group.size(), benchmark.grid)};
   const FermionSet left(lattice, benchmark.vectors);
   const FermionSet right(lattice, benchmark.vectors);
   left.fill_with_noise();
@@ -85,10 +91,10 @@ Figures run(const MesonFieldBenchmark& benchmark, const comm::Communicator& grou
   const double seconds = median_seconds(
       group, seconds_for_each, [&] { const MesonFields fields(left, right, gammas, momentum); });
   const double rate = flops_of_a_product * MesonFields::products_per_site(gammas.size()) *
-                      static_cast<double>(volume(benchmark.lattice)) *
-                      std::pow(benchmark.vectors, 2) / seconds;
+                      static_cast<double>(volume(extents)) * std::pow(benchmark.vectors, 2) /
+                      seconds;
   const double best_rate = matrix_product_rate(group);
-  return {{"lattice", benchmark.lattice},
+  return {{"lattice", extents},
           {"grid", lattice.decomposition.grid},
           {"vectors", std::int64_t{benchmark.vectors}},
           {"gammas", std::int64_t{benchmark.gammas}},

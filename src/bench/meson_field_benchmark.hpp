@@ -9,7 +9,7 @@ namespace modqcd::bench {
 /// The meson fields of two blocks of vectors at one momentum, beside the machine's own product of
 /// large square complex matrices. Both are in double precision.
 struct MesonFieldBenchmark {
-  Coordinate lattice{8, 8, 8, 4};
+  std::optional<Coordinate> lattice;  ///< by default one that suits the back end
   int vectors = 256;
   int gammas = 16;
   std::optional<Coordinate> grid;

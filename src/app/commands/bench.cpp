@@ -87,7 +87,8 @@ void add_meson_field_benchmark(CLI::App& benchmarks, const Commands& commands) {
   const auto benchmark = std::make_shared<bench::MesonFieldBenchmark>();
   CLI::App& parser = *benchmarks.add_subcommand(
       "fields", "Time all-to-all meson fields beside a plain matrix product");
-  add_extents(parser, "--lattice", benchmark->lattice, "The extents; 8 8 8 4 by default");
+  add_extents(parser, "--lattice", benchmark->lattice,
+              "The extents; by default 8 8 8 4, or 32 32 32 4 on a GPU");
   add_extents(parser, "--geom", benchmark->grid, "The process grid; also -geom");
   add_count(parser, "--vectors", benchmark->vectors, "In each of the two blocks");
   add_count(parser, "--gammas", benchmark->gammas, "Gamma matrices");
