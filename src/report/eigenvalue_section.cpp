@@ -7,13 +7,23 @@
 namespace modqcd::report {
 namespace {
 
+/// The Laplacian has a spectrum for each time slice, and a quark only one.
+Slices mean_spectrum(const Slices& values, const std::vector<std::size_t>& shape) {
+  if (values.empty() || shape.size() != 2) return values;
+  Slices mean(shape.back());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    mean[i % mean.size()] += values[i] / static_cast<double>(shape.front());
+  }
+  return mean;
+}
+
 class EigenvalueSection : public Section {
  public:
   void add(const std::string& /*configuration*/, const Datasets& results) override {
     for (const auto& entry : results) {
       const std::string& path = entry.first;
       if (!path.ends_with("/eigenvalues")) continue;
-      const Slices& values = values_of<double>(results, path);
+      const Slices values = mean_spectrum(values_of<double>(results, path), entry.second.shape);
       if (values.empty()) continue;
       spectra_[{path.substr(0, path.rfind('/')), values.size()}].add_configuration({values});
     }

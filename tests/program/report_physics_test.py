@@ -42,6 +42,7 @@ class Sections(ProgramTest):
             "ga/correlator": [[[1j * (TIME + 1)]]], "ga/insertions": ["gzg5"], "ga/separation": 5,
             "loop/correlator": diluted[:, None, None], "loop/insertions": ["1"],
             "loop/time_dilution": 2, "gauge/low_modes/light/eigenvalues": [0.1, 0.2],
+            "gauge/laplacian/modes/eigenvalues": [[1.0, 2.0, 4.0], [2.0, 3.0, 4.0]],
             **{f"{name}/momenta": [[0, 0, 0]] for name in ["n", "pipi", "ga", "loop"]}}, {})
         self.assert_curve(page, "n", rest, 0.9, 7)
         self.assert_curve(page, "n/negative_parity", rest, 1.3, 7)
@@ -49,6 +50,7 @@ class Sections(ProgramTest):
         self.assert_curve(page, "ga", f"gzg5, {rest}, imaginary part", TIME[:6] + 1, 6)
         self.assert_curve(page, "loop", f"1, {rest}", TIME + 1, T)
         self.assert_curve(page, "gauge/low_modes/light", "eigenvalue", [0.1, 0.2], 2)
+        self.assert_curve(page, "gauge/laplacian/modes", "eigenvalue", [1.5, 2.5, 4], 3)
 
     def test_the_axial_renormalisation_and_the_decay_constant(self) -> None:
         """One pion with f m² = 2 (m_q + m_res) ⟨0|P|π⟩, seen from a point and from a wall."""
