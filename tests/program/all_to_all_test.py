@@ -10,7 +10,7 @@ import numpy as np
 from dense_lattice import SITES, TIMES, VOLUME, Array, dagger, gamma, slice_sums, wave
 from estimators_test import noise
 from harness import ALONE, ROOT, Launch, ProgramTest, Running, launch, read_datasets
-from tiny_lattice import LINKS, ORIGIN, SPLIT_GROUPS, TWIST, TinyLattice, light, source
+from tiny_lattice import LINKS, ORIGIN, SMEAR, SPLIT_GROUPS, TWIST, TinyLattice, light, source
 
 MOMENTA = [[0, 0, 0], [1, 0, 1]]
 FEW_PAIRS = [["g5", "g5"], ["gx", "gy"], ["gtg5", "g5"]]
@@ -209,7 +209,7 @@ class Noise(Case):
                               FEW_PAIRS))
 
     def test_refusals(self) -> None:
-        tables = (self.SOURCES + 'source.wall = {type = "z2_wall", times = [0], seed = 1}\n' +
+        tables = (self.SOURCES + 'source.wall = {type = "z2_wall", times = [3], seed = 1}\n' +
                   meson_table("all", "all_to_all_meson", "light light", FEW_PAIRS, source="noise"))
         self.assert_refused(tables, {
             "measure.all.source=other": "same single hit",
@@ -225,8 +225,47 @@ class Noise(Case):
             "measure.better.measure=all": '"meson" or "loop"',
             "measure.better.measure=none": "no [measure.none]",
             "measure.pion.source=wall": "at rest",
-            "measure.pion.sink_smear={width = 1, steps = 3}": "without smearing",
-            "source.point.smear={width = 1, steps = 3}": "without smearing"})
+            'measure.pion.source=["point", "wall"]': "one source",
+            "measure.pion.source=noise": '"point" or "z2_wall"'})
+
+
+class Smearing(Case):
+    TABLES = Noise.SOURCES + f"""
+        smearing.round = {SMEAR}
+        smearing.moving = {{width = 1.0, steps = 2, momentum = [0.4, 0, 0]}}
+        """
+    ROUND = dense.gaussian(LINKS, 1.2, 3)
+    MOVING = dense.gaussian(LINKS * np.exp([-0.2j * np.pi, 0, 0, 0])[:, None, None], 1.0, 2)
+
+    def test_mesons_loops_and_fields_of_smeared_vectors(self) -> None:
+        both = {"source": ["other", "noise"], "smear": ["round", "moving"], "block": 36}
+        found = self.measure(
+            self.TABLES +
+            meson_table("meson", "all_to_all_meson", "light light", FEW_PAIRS, **both,
+                        sink_smear="round") +
+            table("fields", "meson_fields", quarks=["light", "light"], gammas=["gy"], **both) +
+            loop_table("loop", "all_to_all_loop", source="other", smear="round", block=36),
+            groups=SPLIT_GROUPS)
+        w1, w2 = self.ROUND @ np.hstack(Noise.OTHERS), np.hstack(Noise.ENTRIES)
+        there = self.ROUND @ (light() @ np.hstack(Noise.OTHERS)) @ dagger(w1)
+        v2 = self.MOVING @ (light() @ w2)
+        back = v2 @ dagger(self.ROUND @ w2) / 2
+        self.assert_equal(found["meson/correlator"][0], mesons(there, back, FEW_PAIRS).mean(0))
+        self.assert_equal(found["loop/correlator"][0], loops(there))
+        self.assert_equal(found["fields/tiles"][0, 0].sum(0),
+                          dagger(w1) @ on_sites("gy", v2[:, :36]))
+
+    def test_low_mode_averaging_follows_the_smearing_of_its_meson(self) -> None:
+        found = self.measure(
+            self.TABLES +
+            meson_table("pion", "meson", "light light", FEW_PAIRS, source="point",
+                        sink_smear=["moving", "round"]) +
+            table("better", "low_mode_averaging", measure="pion", block=12),
+            MODES, "source.point.smear=round")
+        from_source = low_part(14) @ self.ROUND
+        low = mesons(self.MOVING @ from_source, reflected(self.ROUND @ from_source), FEW_PAIRS)
+        self.assert_near(found["better/correlator"] - found["pion/correlator"],
+                         low.mean(0, keepdims=True) - low[dense.site(ORIGIN)])
 
 
 class Example(Case):
@@ -310,6 +349,7 @@ class Muon(ProgramTest):
                 "measure.strange.conserved=strange_local": "conserved_vector",
                 "measure.light.local=strange_local": "before this one",
                 'measure.strange_local.gammas=[["gx", "gx"]]': '["gy", "gy"]',
+                "measure.light_local.sink_smear={width = 1, steps = 3}": "without smearing",
                 "measure.strange_conserved.momenta=[[1, 0, 0]]": "zero momentum",
                 "measure.strange.plateau=[6, 49]": "plateau"}.items():
             outcome = launch(["plan", "job.toml", *self.overrides(

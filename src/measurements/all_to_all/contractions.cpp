@@ -15,6 +15,7 @@ namespace {
 
 using Numbers = std::vector<std::complex<double>>;
 
+/// Its steps record the rows of `blocks`.
 class BlockSum : public Task {
  public:
   void complete(const std::string& name, Datasets& file) const override {
@@ -212,22 +213,27 @@ std::unique_ptr<Task> make_all_to_all_loop(const AllToAll& quark, const Paramete
 TaskKind built_in::all_to_all_meson_kind() {
   const auto make = [](const Parameter& table, TaskSetup& setup) {
     const std::vector<AllToAll> quarks = AllToAll::of_two_quarks(table, setup);
-    return make_all_to_all_meson(quarks[0], quarks[1], Return::direct, table, setup.lattice);
+    const SmearingPair source = read_smearing_pair(table, "smear", setup);
+    const SmearingPair sink = read_smearing_pair(table, "sink_smear", setup);
+    const AllToAll there = quarks[0].smeared(sink[0], source[0], setup.tasks);
+    const AllToAll back = quarks[1].smeared(source[1], sink[1], setup.tasks);
+    return make_all_to_all_meson(there, back, Return::direct, table, setup.lattice);
   };
   return {TaskKind::Section::measure,
           "all_to_all_meson",
-          {"quarks", "source", "gammas", "momenta", "block"},
+          {"quarks", "source", "gammas", "momenta", "smear", "sink_smear", "block"},
           make};
 }
 
 TaskKind built_in::all_to_all_loop_kind() {
   const auto make = [](const Parameter& table, TaskSetup& setup) {
-    return make_all_to_all_loop(AllToAll(table.at("quark"), table.find("source"), table, setup),
-                                table);
+    const AllToAll quark(table.at("quark"), table.find("source"), table, setup);
+    const std::optional<Smearing> smearing = Smearing::read(table, "smear", setup);
+    return make_all_to_all_loop(quark.smeared(smearing, smearing, setup.tasks), table);
   };
   return {TaskKind::Section::measure,
           "all_to_all_loop",
-          {"quark", "source", "insertions", "momenta", "block"},
+          {"quark", "source", "insertions", "momenta", "smear", "block"},
           make};
 }
 

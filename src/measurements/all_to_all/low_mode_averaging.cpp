@@ -22,9 +22,11 @@ using Numbers = std::vector<std::complex<double>>;
 /// nothing.
 class OwnSourcesTask : public Task {
  public:
-  /// Takes the low part of each quark's propagator, and then the source itself.
-  using Contraction =
-      std::function<Dataset(const std::vector<PropagatorField>& fields, const Coordinate& origin)>;
+  struct Fields {
+    std::vector<PropagatorField> quarks;  ///< the low part of each one's propagator
+    PropagatorField source;
+  };
+  using Contraction = std::function<Dataset(const Fields& fields, const Coordinate& origin)>;
 
   OwnSourcesTask(std::vector<AllToAll> quarks, const Parameter& source, Contraction contraction,
                  const TaskSetup& setup)
@@ -55,15 +57,14 @@ class OwnSourcesTask : public Task {
       context.input<QuarkSource>(0).fill(column, field);
       source.store(column, field);
     }
-    std::vector<PropagatorField> fields;
+    Fields fields{{}, source.propagator_from(0)};
     int first_input = 1;
     for (const AllToAll& quark : quarks_) {
       const FermionSet solution(context.lattice(), columns);
       quark.apply(1, source, solution, context, first_input);
-      fields.push_back(solution.propagator_from(0));
+      fields.quarks.push_back(solution.propagator_from(0));
       first_input += 2 * quark.block_count();
     }
-    fields.push_back(source.propagator_from(0));
     context.record("correlator", contraction_(fields, source_.record_origin(index, context)));
   }
 
@@ -90,28 +91,36 @@ AllToAll low_modes_of(const Parameter& quark, const Parameter& table, TaskSetup&
 }
 
 LowParts parts_of_meson(const Parameter& meson, const Parameter& table, TaskSetup& setup) {
-  const LocalMeson local(meson, table.at("measure"), setup);
+  const PointToPointMeson shape(meson, table.at("measure"), setup);
   const std::vector<Momentum> momenta = read_momenta(meson);
-  if (local.points > 1 && momenta != std::vector{Momentum{}}) {
+  if (shape.points > 1 && momenta != std::vector{Momentum{}}) {
     table.at("measure").refuse("names a meson from walls of noise, which must be at rest");
   }
-  const std::vector<Parameter>& names = meson.at("quarks").items(2);
-  std::vector<AllToAll> quarks{low_modes_of(names[0], table, setup)};
-  if (names[1].text() != names[0].text()) quarks.push_back(low_modes_of(names[1], table, setup));
+  const SmearingPair at_sink = read_smearing_pair(meson, "sink_smear", setup);
+  const std::optional<Smearing> at_source =
+      Smearing::read(table_named_by(shape.source, setup.job, "source"), "smear", setup);
+  // The meson's own sources are smeared already.
+  std::vector<AllToAll> from_own;
+  std::vector<AllToAll> from_all;
+  for (std::size_t i = 0; i < at_sink.size(); ++i) {
+    const AllToAll quark = low_modes_of(meson.at("quarks").items(2)[i], table, setup);
+    from_own.push_back(quark.smeared(at_sink[i], {}, setup.tasks));
+    from_all.push_back(quark.smeared(at_sink[i], at_source, setup.tasks));
+  }
+  const auto vectors_of = [&](int i) { return from_own[i].blocks().front().v.task; };
+  if (vectors_of(0) == vectors_of(1)) from_own.pop_back();
 
-  const auto contraction = [pairs = MesonGammas(meson).pairs, momenta](
-                               const std::vector<PropagatorField>& fields,
-                               const Coordinate& origin) {
-    const auto times = static_cast<std::size_t>(fields[0].lattice().extents()[time_direction]);
+  const auto times = static_cast<std::size_t>(setup.lattice[time_direction]);
+  const auto contraction = [pairs = MesonGammas(meson).pairs, momenta, times](
+                               const OwnSourcesTask::Fields& fields, const Coordinate& origin) {
     return Dataset{
         {pairs.size(), momenta.size(), times},
-        meson_correlators(fields[0], fields[fields.size() - 2], pairs, {momenta, origin}),
+        meson_correlators(fields.quarks.front(), fields.quarks.back(), pairs, {momenta, origin}),
         correlator_attributes()};
   };
-  return {
-      std::make_unique<OwnSourcesTask>(quarks, local.source, contraction, setup),
-      make_all_to_all_meson(quarks.front(), quarks.back(), Return::reflected, meson, setup.lattice),
-      static_cast<double>(local.points)};
+  return {std::make_unique<OwnSourcesTask>(from_own, shape.source, contraction, setup),
+          make_all_to_all_meson(from_all[0], from_all[1], Return::reflected, meson, setup.lattice),
+          static_cast<double>(shape.points)};
 }
 
 LowParts parts_of_loop(const Parameter& loop, const Parameter& table, TaskSetup& setup) {
@@ -120,10 +129,10 @@ LowParts parts_of_loop(const Parameter& loop, const Parameter& table, TaskSetup&
     table.at("measure").refuse(R"(names a loop whose source is not of the type "z2_volume")");
   }
   const AllToAll quark = low_modes_of(loop.at("quark"), table, setup);
-  const auto contraction = [insertions = Insertions(loop)](
-                               const std::vector<PropagatorField>& fields,
-                               const Coordinate& origin) {
-    return insertions.correlator(fields[0], between_gammas(gamma_5, fields[1], gamma_5), origin);
+  const auto contraction = [insertions = Insertions(loop)](const OwnSourcesTask::Fields& fields,
+                                                           const Coordinate& origin) {
+    return insertions.correlator(fields.quarks[0], between_gammas(gamma_5, fields.source, gamma_5),
+                                 origin);
   };
   return {
       std::make_unique<OwnSourcesTask>(std::vector{quark}, loop.at("source"), contraction, setup),

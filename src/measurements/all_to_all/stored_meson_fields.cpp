@@ -18,14 +18,21 @@ Dataset block_sizes(const AllToAll& quark) {
   return {{sizes.size()}, sizes};
 }
 
+/// With the table's `smear` on the vectors that the meson fields take: w of the first, and v of the
+/// second.
+std::vector<AllToAll> read_quarks(const Parameter& table, TaskSetup& setup) {
+  const std::vector<AllToAll> plain = AllToAll::of_two_quarks(table, setup);
+  const SmearingPair smearings = read_smearing_pair(table, "smear", setup);
+  return {plain[0].smeared({}, smearings[0], setup.tasks),
+          plain[1].smeared(smearings[1], {}, setup.tasks)};
+}
+
 /// A step for each momentum and each pair of blocks. It records one tile, which is filled up with
 /// zeros to the size of the largest.
 class MesonFieldsTask : public Task {
  public:
   MesonFieldsTask(const Parameter& table, TaskSetup& setup)
-      : quarks_(AllToAll::of_two_quarks(table, setup)),
-        momenta_(read_momenta(table)),
-        lattice_(setup.lattice) {
+      : quarks_(read_quarks(table, setup)), momenta_(read_momenta(table)), lattice_(setup.lattice) {
     for (const Parameter& name : table.at_or("gammas", {"g5"}).items()) {
       gammas_.push_back(read_gamma(name));
       names_.push_back(name.text());
@@ -110,7 +117,7 @@ class MesonFieldsTask : public Task {
 TaskKind built_in::meson_fields_kind() {
   return {TaskKind::Section::measure,
           "meson_fields",
-          {"quarks", "source", "gammas", "momenta", "block"},
+          {"quarks", "source", "gammas", "momenta", "smear", "block"},
           make_task<MesonFieldsTask>,
           {"momenta"}};
 }

@@ -137,6 +137,53 @@ class NoiseVectorsTask : public Task {
   int entries_;
 };
 
+/// The v or the w of one block.
+class SmearedVectorsTask : public Task {
+ public:
+  SmearedVectorsTask(ObjectName plain, int size, Smearing smearing)
+      : plain_(std::move(plain)), size_(size), smearing_(std::move(smearing)) {}
+
+  [[nodiscard]] TaskDeclaration declare() const override {
+    return {.role = Role::contract,
+            .outputs = {set_object(size_)},
+            .shares_outputs = true,
+            .working_bytes = field_bytes(3 * columns)};
+  }
+
+  [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override {
+    return {plain_, smearing_.links()};
+  }
+
+  void run(int /*index*/, TaskContext& context) const override {
+    const auto& plain = context.input<SliceVectors>(0);
+    const ColumnFunction load_smeared = smearing_.after(
+        [&](int i, const FermionField& out) { plain.load(i, out); }, context.input<GaugeField>(1));
+    const FermionSet smeared(context.lattice(), size_);
+    const FermionField field(context.lattice());
+    for (int i = 0; i < size_; ++i) {
+      context.stop_if_asked();
+      load_smeared(i, field);
+      smeared.store(i, field);
+    }
+    context.set_output(0, SliceVectors(smeared));
+  }
+
+ private:
+  ObjectName plain_;
+  int size_;
+  Smearing smearing_;
+};
+
+/// Measurements with the same smearing share the task.
+ObjectName add_smeared(const ObjectName& plain, int size, const Smearing& smearing,
+                       TaskGraph& tasks) {
+  const std::string name =
+      fmt::format("smeared {}/{}/{}", plain.task, plain.output, smearing.identity());
+  if (!tasks.find(name))
+    tasks.add(name, std::make_unique<SmearedVectorsTask>(plain, size, smearing));
+  return {name};
+}
+
 }  // namespace
 
 AllToAll::AllToAll(const Parameter& quark, const Parameter* source, const Parameter& table,
@@ -200,6 +247,16 @@ void AllToAll::add_noise(const Parameter& quark, const Parameter& source, int bl
   }
 }
 
+AllToAll AllToAll::smeared(const std::optional<Smearing>& at_x, const std::optional<Smearing>& at_y,
+                           TaskGraph& tasks) const {
+  AllToAll result = *this;
+  for (Block& block : result.blocks_) {
+    if (at_x) block.v = add_smeared(block.v, block.size, *at_x, tasks);
+    if (at_y) block.w = add_smeared(block.w, block.size, *at_y, tasks);
+  }
+  return result;
+}
+
 int AllToAll::largest_block() const {
   return std::ranges::max(blocks_, {}, &Block::size).size;
 }
@@ -229,6 +286,11 @@ void AllToAll::apply(double factor, const FermionSet& in, const FermionSet& out,
     const Sets sets = input(context, first_input, block);
     add_outer_product(factor, sets.v, sets.w, in, out);
   }
+}
+
+SmearingPair read_smearing_pair(const Parameter& table, std::string_view key, TaskSetup& setup) {
+  const std::vector<Smearing> each = Smearing::read_each(table, key, 2, setup);
+  return each.empty() ? SmearingPair{} : SmearingPair{each[0], each[1]};
 }
 
 }  // namespace modqcd

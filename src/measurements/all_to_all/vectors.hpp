@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "kernels/all_to_all/fermion_set.hpp"
 #include "measurements/sources/dilution.hpp"
+#include "measurements/sources/smearing.hpp"
 #include "tasks/registry.hpp"
 #include "tasks/task_context.hpp"
 
@@ -43,6 +45,10 @@ class AllToAll {
   /// One for each of the table's two `quarks`, on its optional `source`, which may be a list.
   static std::vector<AllToAll> of_two_quarks(const Parameter& table, TaskSetup& setup);
 
+  /// K_x S(x, y) K_y, which has the vectors K_x v and K_y w. Either K may be left out.
+  [[nodiscard]] AllToAll smeared(const std::optional<Smearing>& at_x,
+                                 const std::optional<Smearing>& at_y, TaskGraph& tasks) const;
+
   [[nodiscard]] const std::vector<Block>& blocks() const { return blocks_; }
   [[nodiscard]] int block_count() const { return static_cast<int>(blocks_.size()); }
   [[nodiscard]] int largest_block() const;
@@ -68,5 +74,11 @@ class AllToAll {
   int low_modes_ = 0;
   std::optional<Noise> noise_;
 };
+
+/// For each of two quarks, at one end of a meson or in a meson field.
+using SmearingPair = std::array<std::optional<Smearing>, 2>;
+
+/// From an optional key that has one smearing, or a list of two.
+SmearingPair read_smearing_pair(const Parameter& table, std::string_view key, TaskSetup& setup);
 
 }  // namespace modqcd

@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "measurements/correlators/derived.hpp"
 #include "measurements/quarks/sloppy_level.hpp"
 
 namespace modqcd {
@@ -50,17 +51,11 @@ void add_correction(const Dataset& finer, const Dataset& coarser, Dataset& estim
   std::visit(correct, estimate.values);
 }
 
-/// Has no steps: it forms the estimate when all levels are complete.
-class CorrectedEstimate : public Task {
+/// Forms the estimate when all levels are complete.
+class CorrectedEstimate : public DerivedTask {
  public:
   /// The names of the levels' tasks, from the sloppy one to the exact one.
   explicit CorrectedEstimate(std::vector<std::string> levels) : levels_(std::move(levels)) {}
-
-  [[nodiscard]] TaskDeclaration declare() const override {
-    return {.role = Role::contract, .steps = 0, .is_measurement = true};
-  }
-  [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override { return {}; }
-  void run(int /*index*/, TaskContext& /*context*/) const override {}
 
   void complete(const std::string& name, Datasets& file) const override {
     Datasets estimates;

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "measurements/quarks/quark.hpp"
-#include "measurements/sources/source.hpp"
 
 namespace modqcd {
 namespace {
@@ -30,14 +29,18 @@ const Parameter& earlier_measurement(const Parameter& name, const Names& types,
   return table;
 }
 
-LocalMeson::LocalMeson(const Parameter& meson, const Parameter& name, const TaskSetup& setup)
-    : source(source_of(meson, 0)),
-      points(find_source(source, setup).points(setup.lattice).value_or(0)) {
-  if (points == 0 || source_of(meson, 1).text() != source.text() ||
-      meson.find("sink_smear") != nullptr || meson.at_or("sink", "point").text() != "point") {
+PointToPointMeson::PointToPointMeson(const Parameter& meson, const Parameter& name,
+                                     const TaskSetup& setup)
+    : source(source_of(meson, 0)) {
+  const Parameter& table = table_named_by(source, setup.job, "source");
+  const std::string& type = table.at("type").text();
+  if ((type != "point" && type != "z2_wall") || source_of(meson, 1).text() != source.text() ||
+      meson.at_or("sink", "point").text() != "point") {
     name.refuse(R"(must name a meson with a point sink and one source of the type "point" or )"
-                R"("z2_wall", without smearing)");
+                R"("z2_wall")");
   }
+  if (type == "z2_wall") points = volume(setup.lattice) / setup.lattice[time_direction];
+  is_smeared = table.find("smear") != nullptr || meson.find("sink_smear") != nullptr;
 }
 
 }  // namespace modqcd

@@ -20,13 +20,14 @@ class DerivedTask : public Task {
 const Parameter& earlier_measurement(const Parameter& name, const Names& types,
                                      const TaskSetup& setup);
 
-/// A "meson" whose operators are local at both ends.
-struct LocalMeson {
+/// A "meson" that is a sum over mesons from single points to single points, which may be smeared.
+struct PointToPointMeson {
   /// Refuses `name`, which names that table, for any other meson.
-  LocalMeson(const Parameter& meson, const Parameter& name, const TaskSetup& setup);
+  PointToPointMeson(const Parameter& meson, const Parameter& name, const TaskSetup& setup);
 
   const Parameter& source;  ///< the name of both quarks' source
-  SiteIndex points;         ///< whose mesons an entry of the source sums
+  SiteIndex points = 1;     ///< whose mesons an entry of the source sums
+  bool is_smeared = false;  ///< at either end
 };
 
 }  // namespace modqcd

@@ -101,7 +101,8 @@ class VacuumPolarisationTask : public DerivedTask {
     const Parameter* averaged = best.find("measure");
     const Parameter& local =
         averaged != nullptr ? earlier_measurement(*averaged, {"meson"}, setup) : best;
-    const LocalMeson meson(local, local_name, setup);
+    const PointToPointMeson meson(local, local_name, setup);
+    if (meson.is_smeared) local_name.refuse("must name a meson without smearing");
     const auto is_other_quark = [&](const Parameter& quark) {
       return quark.text() != conserved.at("quark").text();
     };
