@@ -8,8 +8,8 @@ import dense_lattice as dense
 import numpy as np
 from dense_lattice import EXTENTS, SITES, VOLUME, Array, dagger, gamma, slice_sums, wave
 from harness import ALONE, ROOT, ProgramTest, launch, read_datasets
-from tiny_lattice import (LINKS, ORIGIN, SINGLE_RANKS, SMEAR, SPLIT_GROUPS, TWIST, TinyLattice,
-                          by_site, light, source)
+from tiny_lattice import (JOB, LINKS, ORIGIN, SINGLE_RANKS, SMEAR, SPLIT_GROUPS, TWIST,
+                          TinyLattice, by_site, light, source)
 
 G5 = gamma("g5")
 NUMBERED = np.array([gamma("".join(f"g{axis}" for bit, axis in enumerate("xyzt") if n >> bit & 1))
@@ -80,6 +80,15 @@ class FourQuark(MatrixElements):
         self.assert_traces(found, (0, 0), first, (first + 2) % 4)
         sloppy = found["mixing/sloppy/one_trace"]
         self.assertGreater(np.abs(sloppy[0] - found["mixing/one_trace"][0]).max(), 1e-6)
+
+    def test_averaging_over_unequal_separations_gets_a_warning(self) -> None:
+        self.write_job(JOB + self.TABLES.replace("separations", "#"))
+        for times, is_warned in [([3, 1], True), ([3, 0], False)]:
+            outcome = launch(["plan", "job.toml", *self.overrides([
+                "source.left.times=[1, 2]", f"source.walls.times={times}",
+                "measure.mixing.ama={tolerance = 1e-2, exact = 1}"])], ALONE, self.directory, 60)
+            self.assert_done(outcome)
+            self.assertEqual("at different separations" in outcome.errors, is_warned)
 
     def test_walls_without_partners_are_refused(self) -> None:
         self.assert_refused(self.TABLES, {"source.walls.times=[1]": "lies 3 slices after entry 0",

@@ -62,8 +62,9 @@ Side read_side(const Parameter& table, int side, TaskSetup& setup) {
   const Propagators first(table.at("quarks").items(2)[0], source, setup);
   const Propagators second(table.at("quarks").items(2)[1], source, setup);
   std::string task = fmt::format("open meson/{}/{}", first.field(0).task, second.field(0).task);
-  if (!setup.tasks.find(task))
+  if (!setup.tasks.find(task)) {
     setup.tasks.add(task, std::make_unique<OpenMesonTask>(first, second));
+  }
   return {first.source(), std::move(task)};
 }
 
@@ -77,17 +78,9 @@ class FourQuarkTask : public Task {
         partners_(left_.source.count()) {
     if (const Parameter* list = table.find("separations")) {
       for (const Parameter& separation : list->items()) add_partners(separation, setup.ensemble);
-      return;
+    } else {
+      pair_in_order(table, setup);
     }
-    const Parameter& sources = table.at("source");
-    if (!sources.is_list()) sources.refuse("must name two sources, unless there are separations");
-    if (left_.source.count() != right_.source.count()) {
-      sources.refuse(
-          fmt::format("names sources of {} and {} entries; without separations they are "
-                      "paired in order, and so must be equally long",
-                      left_.source.count(), right_.source.count()));
-    }
-    for (int entry = 0; entry < std::ssize(partners_); ++entry) partners_[entry] = {entry};
   }
 
   [[nodiscard]] TaskDeclaration declare() const override {
@@ -132,6 +125,29 @@ class FourQuarkTask : public Task {
            times_;
   }
 
+  void pair_in_order(const Parameter& table, const TaskSetup& setup) {
+    const Parameter& sources = table.at("source");
+    if (!sources.is_list()) sources.refuse("must name two sources, unless there are separations");
+    if (left_.source.count() != right_.source.count()) {
+      sources.refuse(
+          fmt::format("names sources of {} and {} entries; without separations they are "
+                      "paired in order, and so must be equally long",
+                      left_.source.count(), right_.source.count()));
+    }
+    bool distances_differ = false;
+    for (int entry = 0; entry < std::ssize(partners_); ++entry) {
+      partners_[entry] = {entry};
+      for (const Configuration& configuration : setup.ensemble.configurations) {
+        distances_differ |= distance(configuration, entry, entry) != distance(configuration, 0, 0);
+      }
+    }
+    if (const Parameter* ama = table.find("ama"); ama != nullptr && distances_differ) {
+      setup.warn(ama->describe(
+          "gives one correction to pairs of sources at different separations, which biases them; "
+          "use the key separations"));
+    }
+  }
+
   /// The plan is the same for all configurations, so a partner must be too.
   void add_partners(const Parameter& separation, const Ensemble& ensemble) {
     has_separations_ = true;
@@ -145,9 +161,8 @@ class FourQuarkTask : public Task {
         if (++partner < right_.source.count()) continue;
         separation.refuse(fmt::format(
             "is {0}, but no entry of the second source lies {0} slices after entry {1} of the "
-            "first "
-            "on every configuration; use a grid of times, or give the later walls a source of "
-            "their own",
+            "first on every configuration; use a grid of times, or give the later walls a source "
+            "of their own",
             slices, entry));
       }
       partners_[entry].push_back(partner);

@@ -79,8 +79,7 @@ std::vector<Propagators> read_legs(const Parameter& table, const PlaneWaveSource
     } else {
       table.at("source").refuse(fmt::format(
           "has the momentum [{}], which does not suit the boundary of quark.{}: a component must "
-          "be "
-          "whole where the quark is periodic, and half an odd number where it is antiperiodic; "
+          "be whole where the quark is periodic, and half an odd number where it is antiperiodic; "
           "twisted = true allows any",
           fmt::join(source.momentum(index), ", "), quark.name));
     }
