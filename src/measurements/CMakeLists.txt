@@ -16,7 +16,7 @@ modqcd_layer(measurements
     correlators/meson_gammas.cpp
     correlators/quark_lines.cpp
     correlators/three_point.cpp
-    correlators/two_nucleon.cpp
+    correlators/two_baryon.cpp
     correlators/two_pion.cpp
     correlators/vacuum_polarisation.cpp
     correlators/ward.cpp
@@ -24,6 +24,7 @@ modqcd_layer(measurements
     distillation/distilled_meson.cpp
     distillation/perambulators.cpp
     distillation/stored_matrices.cpp
+    distillation/stored_vectors.cpp
     gauge/chain_links.cpp
     gauge/fixed_gauge.cpp
     gauge/flow.cpp

@@ -22,6 +22,7 @@ TaskRegistry built_in_tasks() {
   registry.add(loop_kind());
   registry.add(two_pion_kind());
   registry.add(built_in::two_nucleon_kind());
+  registry.add(built_in::two_baryon_kind());
   registry.add(ward_kind());
   registry.add(built_in::conserved_vector_kind());
   registry.add(built_in::vacuum_polarisation_kind());
@@ -31,6 +32,7 @@ TaskRegistry built_in_tasks() {
   registry.add(built_in::low_mode_averaging_kind());
   registry.add(built_in::perambulator_kind());
   registry.add(built_in::elementals_kind());
+  registry.add(built_in::laplacian_vectors_kind());
   registry.add(eigenvalues_kind());
   registry.add(flow_kind());
   registry.add(store_kind());

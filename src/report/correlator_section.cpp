@@ -59,7 +59,7 @@ constexpr std::array kinds{
          "Pairs share their sources, so errors from a single configuration are too small.",
          two_pion_energy},
     Kind{"triplet",
-         "Effective energies of two nucleons",
+         "Effective energies of two nucleons or other baryons",
          "ln[C(t) / C(t + 1)] in lattice units, for each spin and relative momentum.",
          logarithmic_mass,
          {"singlet", "triplet"}},

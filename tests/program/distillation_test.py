@@ -11,6 +11,7 @@ MESON = f"""measure.meson = {{type = "meson", source = "modes", quarks = ["light
 gammas = [["gtg5", "gy"]], momenta = {MOMENTA}}}\n"""
 PERAMBULATOR = 'measure.tau = {type = "perambulator", source = "modes", quark = "light"}\n'
 ELEMENTALS = f'measure.phi = {{type = "elementals", source = "modes", momenta = {MOMENTA}}}\n'
+VECTORS = 'measure.v = {type = "laplacian_vectors", source = "modes"}\n'
 SLICE = 12 * VOLUME // TIMES
 
 
@@ -55,13 +56,21 @@ class Distillation(TinyLattice):
     def test_stored_matrices_from_different_layouts_give_the_meson(self) -> None:
         uneven = [(3, "-modcolor 0"), (2, "-modcolor 1 -geom 2 1 1 1")]
         tau = self.measure(SOURCE + PERAMBULATOR, groups=uneven)["tau/perambulator"]
-        found = self.measure(SOURCE + ELEMENTALS, groups=[(3, "-modcolor 0"), (1, "-modcolor 1")])
+        found = self.measure(SOURCE + ELEMENTALS + VECTORS, "output.large_result_mib=0.01",
+                             groups=[(3, "-modcolor 0"), (1, "-modcolor 1")])
         self.assertEqual(found["phi/momenta"].tolist(), MOMENTA)
         phi = np.roll(found["phi/elementals"], -3, axis=1)
         g5 = GAMMAS["5"]
         contracted = np.einsum("ab,ptij,tbjck,cd,plk,taidl->pt", g5 @ GAMMAS["t"] @ g5, phi, tau[0],
                                GAMMAS["y"] @ g5, phi[:, 0].conj(), tau[0].conj(), optimize=True)
         self.assert_equal(contracted, meson(5, 0.3))
+
+        self.assertEqual(found["v/vectors"].shape, (5, TIMES, 2, 2, 4, 3))
+        v = np.einsum("ab,ntxc->txacbn", np.eye(4), found["v/vectors"].reshape(5, TIMES, -1, 3))
+        v = v.reshape(TIMES, SLICE, 4 * 5)
+        self.assert_equal(v @ dagger(v), laplacian_modes(5)[1])
+        solutions = (light()[:, on_slice(3)] @ v[3]).reshape(v.shape)
+        self.assert_equal(tau.ravel(), np.roll(dagger(v) @ solutions, -3, axis=0).ravel())
 
     def test_degenerate_vectors_are_alike_on_every_layout(self) -> None:
         self.write_job((ROOT / "jobs/distillation.toml").read_text(encoding="utf-8"))
@@ -77,7 +86,8 @@ class Distillation(TinyLattice):
         alone, split = (read_datasets(self.directory / name / "unit.h5")
                         for name in ["alone", "split"])
         self.assert_equal(alone["gauge/laplacian/modes/eigenvalues"], [[0, 0, 0, 2, 2]] * 4)
-        for path in ["phi/elementals", "light/perambulator", "mesons/correlator"]:
+        for path in ["phi/elementals", "light/perambulator", "basis/vectors",
+                     "mesons/correlator"]:
             self.assert_equal(split[path], alone[path], path)
 
     def test_more_times_and_momenta_keep_the_earlier_ones(self) -> None:

@@ -1,4 +1,4 @@
-"""Two nucleons, and what makes three-point functions cheap: coherent sinks, a mixed projector and
+"""Two baryons, and what makes three-point functions cheap: coherent sinks, a mixed projector and
 momentum smearing."""
 import shutil
 from typing import Any
@@ -48,6 +48,43 @@ class TwoNucleons(TinyLattice):
             self.assert_equal(first[f"averaged/{name}"], first[f"plain/{name}"])
             self.assertEqual(grown[f"plain/{name}"].shape, (2, 1, 4))
             np.testing.assert_array_equal(grown[f"plain/{name}"][:1], first[f"plain/{name}"])
+
+
+class OtherPairs(TinyLattice):
+    @staticmethod
+    def table(name: str, first: str, second: str, quarks: list[str]) -> str:
+        return (f'measure.{name} = {{type = "two_baryon", source = "point", quarks = {quarks}, '
+                f'baryons = ["{first}", "{second}"]}}\n')
+
+    def test_equal_quarks_have_the_symmetry_of_three_flavours(self) -> None:
+        """The singlets of two nucleons and of Σ⁻ Ξ⁻ are pure 27-plets. That of Λ p is 9/10 of one
+        and that of Σ⁰ p 7/10, and the rest of both is one octet."""
+        equal = ["light"] * 3
+        found = self.measure(
+            'measure.pair = {type = "two_nucleon", source = "point", quarks = ["light", "light"]}\n'
+            + self.table("neutrons", "neutron", "neutron", equal[:2])
+            + self.table("negative", "sigma-", "xi-", equal)
+            + self.table("lambda", "lambda", "proton", equal)
+            + self.table("sigma", "sigma0", "proton", equal))
+        singlet = found["pair/singlet"]
+        self.assert_equal(found["neutrons/singlet"], 2 * singlet)
+        self.assertFalse(found["neutrons/triplet"].any())
+        self.assert_equal(found["negative/singlet"], singlet)
+        self.assert_equal(3 * found["lambda/singlet"] - found["sigma/singlet"], 2 * singlet)
+
+    def test_the_strange_quark_can_stand_in_for_d(self) -> None:
+        found = self.measure(
+            'measure.pair = {type = "two_nucleon", source = "point", quarks = ["light", "other"]}\n'
+            + self.table("hyperons", "sigma+", "xi0", ["light", "strange", "other"]),
+            "quark.other={mass = 0.4, m5 = 1.4, ls = 2, boundary = [1, 1, 1, 1]}")
+        for name in ["singlet", "triplet"]:
+            self.assert_equal(found[f"hyperons/{name}"], found[f"pair/{name}"])
+
+    def test_refusals(self) -> None:
+        self.assert_refused(self.table("pair", "proton", "xi0", ["light", "light", "strange"]), {
+            'measure.pair.quarks=["light", "strange"]': "each of [u, d, s]",
+            'measure.pair.baryons=["proton", "proton"]': "each of [u, d] with",
+            'measure.pair.baryons=["proton", "omega"]': "neutron"})
 
 
 class CoherentSinks(TinyLattice):

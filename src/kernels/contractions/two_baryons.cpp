@@ -116,22 +116,26 @@ TwoBaryons::TwoBaryons(std::span<const BaryonState> states, std::span<const Pair
   blocks_ = {BaryonBlocks(states, needed[0].entries()), BaryonBlocks(states, needed[1].entries())};
 }
 
-TwoBaryons TwoBaryons::proton_and_neutron() {
-  const BaryonOperator proton{{{1, {0, 1, 0}}}};
-  const BaryonOperator neutron{{{1, {1, 0, 1}}}};
-  enum State { proton_up, proton_down, neutron_up, neutron_down };
-  const std::array states{spin_state(proton, 0), spin_state(proton, 1), spin_state(neutron, 0),
-                          spin_state(neutron, 1)};
+TwoBaryons TwoBaryons::by_total_spin(const BaryonOperator& first, const BaryonOperator& second) {
+  enum State { first_up, first_down, second_up, second_down };
+  const std::array states{spin_state(first, 0), spin_state(first, 1), spin_state(second, 0),
+                          spin_state(second, 1)};
   constexpr double norm = std::numbers::sqrt2 / 2;
   std::vector<PairChannel> channels;
   for (const PairState& pair :
-       {PairState{{{norm, proton_up, neutron_down}, {-norm, proton_down, neutron_up}}},
-        PairState{{{1, proton_up, neutron_up}}},
-        PairState{{{norm, proton_up, neutron_down}, {norm, proton_down, neutron_up}}},
-        PairState{{{1, proton_down, neutron_down}}}}) {
+       {PairState{{{norm, first_up, second_down}, {-norm, first_down, second_up}}},
+        PairState{{{1, first_up, second_up}}},
+        PairState{{{norm, first_up, second_down}, {norm, first_down, second_up}}},
+        PairState{{{1, first_down, second_down}}}}) {
     channels.push_back({pair, pair});
   }
   return {states, channels};
+}
+
+TwoBaryons TwoBaryons::proton_and_neutron() {
+  const BaryonOperator proton{{{1, {0, 1, 0}}}};
+  const BaryonOperator neutron{{{1, {1, 0, 1}}}};
+  return by_total_spin(proton, neutron);
 }
 
 std::vector<std::complex<double>> TwoBaryons::correlators(std::span<const PropagatorField> quarks,

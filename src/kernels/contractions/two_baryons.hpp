@@ -34,8 +34,10 @@ class TwoBaryons {
  public:
   TwoBaryons(std::span<const BaryonState> states, std::span<const PairChannel> channels);
 
-  /// A proton (u d) u and a neutron (d u) d of the flavours u and d. The channels are the spin
-  /// singlet and then the three states of the triplet.
+  /// Two baryons of spin 1/2. The channels are the singlet and then the three states of the
+  /// triplet.
+  static TwoBaryons by_total_spin(const BaryonOperator& first, const BaryonOperator& second);
+  /// The same for a proton (u d) u and a neutron (d u) d of the flavours u and d.
   static TwoBaryons proton_and_neutron();
 
   /// As [channel][momentum][time from x0] on every rank, without any sign for the time boundary.

@@ -27,14 +27,10 @@ class BaryonTask : public Task {
 
   void run(int index, TaskContext& context) const override {
     const Coordinate origin = quarks_.source().record_origin(index, context);
-    std::vector<PropagatorField> fields;
-    for (int quark = 0; quark < std::ssize(species_.flavours); ++quark) {
-      fields.push_back(quarks_.field(quark, context));
-    }
-    auto channels = baryon_correlators(fields, terms_, {momenta_, origin});
+    auto channels = baryon_correlators(quarks_.fields(context), terms_, {momenta_, origin});
 
     const auto times = static_cast<std::size_t>(context.lattice().extents()[time_direction]);
-    const int sign = species_.boundary_sign(quarks_.lines());
+    const int sign = time_boundary_sign(species_.interpolator, quarks_.lines());
     apply_boundary_sign(channels, sign, origin[time_direction], static_cast<int>(times));
     const auto middle = channels.begin() + std::ssize(channels) / 2;
     context.record("correlator", {{momenta_.size(), times},

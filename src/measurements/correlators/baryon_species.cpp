@@ -33,11 +33,28 @@ const std::vector<BaryonSpecies>& all_species() {
   return species;
 }
 
+enum Flavour { up, down, strange };
+
+struct OctetMember {
+  std::string_view name;
+  std::string_view species;
+  std::array<int, 3> flavours;  ///< in place of the species' own
+};
+
+constexpr std::array octet{OctetMember{"proton", "nucleon", {up, down}},
+                           OctetMember{"neutron", "nucleon", {down, up}},
+                           OctetMember{"lambda", "lambda", {up, down, strange}},
+                           OctetMember{"sigma+", "sigma", {up, strange}},
+                           OctetMember{"sigma0", "sigma0", {up, down, strange}},
+                           OctetMember{"sigma-", "sigma", {down, strange}},
+                           OctetMember{"xi0", "xi", {strange, up}},
+                           OctetMember{"xi-", "xi", {strange, down}}};
+
 }  // namespace
 
-int BaryonSpecies::boundary_sign(const std::vector<Propagators>& lines) const {
+int time_boundary_sign(const BaryonOperator& baryon, const std::vector<Propagators>& lines) {
   int sign = 1;
-  for (const int flavour : interpolator.products.front().flavours) {
+  for (const int flavour : baryon.products.front().flavours) {
     sign *= lines[flavour].quark().boundary_sign(time_direction);
   }
   return sign;
@@ -58,6 +75,22 @@ const BaryonSpecies& read_baryon_species(const Parameter& table) {
   }
   quarks.refuse(
       fmt::format("must name a quark for each of {} in a {}", fmt::join(forms, " or "), name));
+}
+
+BaryonOperator octet_baryon(std::string_view name) {
+  const OctetMember& member = *std::ranges::find(octet, name, &OctetMember::name);
+  BaryonOperator baryon =
+      std::ranges::find(all_species(), member.species, &BaryonSpecies::name)->interpolator;
+  for (BaryonOperator::Product& product : baryon.products) {
+    for (int& flavour : product.flavours) flavour = member.flavours[flavour];
+  }
+  return baryon;
+}
+
+BaryonOperator read_octet_baryon(const Parameter& name) {
+  Names names;
+  for (const OctetMember& member : octet) names.push_back(member.name);
+  return octet_baryon(names[name.choice(names)]);
 }
 
 SpinProjector read_projector(const Parameter& table, int parity) {

@@ -14,13 +14,17 @@ struct BaryonSpecies {
   std::string_view name;
   Names flavours;  ///< those of a table's `quarks`, in order
   BaryonOperator interpolator;
-
-  /// The product of the three quarks' signs at the time boundary.
-  [[nodiscard]] int boundary_sign(const std::vector<Propagators>& lines) const;
 };
+
+/// The product of the three quarks' signs at the time boundary.
+int time_boundary_sign(const BaryonOperator& baryon, const std::vector<Propagators>& lines);
 
 /// The one that a table's `baryon` names, with as many flavours as it has `quarks`.
 const BaryonSpecies& read_baryon_species(const Parameter& table);
+
+/// A member of the octet, such as "neutron" or "xi-", with the flavours u, d and s in that order.
+BaryonOperator octet_baryon(std::string_view name);
+BaryonOperator read_octet_baryon(const Parameter& name);
 
 /// (1 + γt)/2 or its opposite, with the table's `polarisation` if it has one.
 SpinProjector read_projector(const Parameter& table, int parity);

@@ -150,4 +150,11 @@ PropagatorField SinkQuarks::field(int quark, const TaskContext& context, const M
   return wall_sink(from_columns(context.lattice(), rotated), momentum, origin);
 }
 
+std::vector<PropagatorField> SinkQuarks::fields(const TaskContext& context) const {
+  std::vector<PropagatorField> all;
+  all.reserve(lines_.size());
+  for (int quark = 0; quark < std::ssize(lines_); ++quark) all.push_back(field(quark, context));
+  return all;
+}
+
 }  // namespace modqcd

@@ -37,6 +37,8 @@ class SinkQuarks {
   [[nodiscard]] PropagatorField field(int quark, const TaskContext& context,
                                       const Momentum& momentum = {},
                                       const Coordinate& origin = {}) const;
+  /// All of them, at rest. Collective.
+  [[nodiscard]] std::vector<PropagatorField> fields(const TaskContext& context) const;
 
  private:
   std::vector<Propagators> lines_;

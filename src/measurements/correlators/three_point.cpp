@@ -13,8 +13,8 @@ const SequentialSource& as_sequential(const Parameter& name, const TaskSetup& se
   return *source;
 }
 
-/// Σ_y exp(-i q·(y - x0)) Tr[ Γ S(y) γ5 Σ(y)† γ5 ], for the forward propagator S and the sequential
-/// Σ.
+/// Σ_y exp(-i q·(y - x0)) Tr[ Γ S(y) γ5 Σ(y)† γ5 ], where S is the forward propagator and Σ the
+/// sequential one.
 class ThreePointTask : public Task {
  public:
   ThreePointTask(const Parameter& table, TaskSetup& setup)

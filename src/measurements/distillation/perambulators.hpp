@@ -16,8 +16,8 @@ struct Perambulator {
   [[nodiscard]] int slice_count() const { return slices.extents[time_direction]; }
 
   Box slices;  ///< from slices_of()
-  SliceMatrices
-      matrices;  ///< from the first slice; rows and columns are numbered N × spin + vector
+  /// From the first slice. Rows and columns are numbered N × spin + vector.
+  SliceMatrices matrices;
 };
 
 /// τ(t) = V(t)† S of one quark, for each step of a distillation source. However many measurements

@@ -88,11 +88,7 @@ class FeynmanHellmannTask : public Task {
 
   void run(int index, TaskContext& context) const override {
     const Projection projection{momenta_, quarks_.source().record_origin(index, context)};
-    std::vector<PropagatorField> fields;
-    fields.reserve(quarks_.lines().size());
-    for (int line = 0; line < std::ssize(quarks_.lines()); ++line) {
-      fields.push_back(quarks_.field(line, context));
-    }
+    const std::vector<PropagatorField> fields = quarks_.fields(context);
     const std::span<const PropagatorField> all(fields);
     record_derivatives(all.first(flavours_), all.subspan(flavours_), projection, context);
     context.record_whole("insertions", {{insertions_.size()}, insertions_});
@@ -193,7 +189,7 @@ class BaryonDerivativeTask : public FeynmanHellmannTask {
         terms_(differentiated(baryon_terms(species.interpolator,
                                            {read_projector(table, 1), read_projector(table, -1)}),
                               static_cast<int>(struck()), static_cast<int>(place_of_f_))),
-        sign_(species.boundary_sign(lines())) {}
+        sign_(time_boundary_sign(species.interpolator, lines())) {}
 
  private:
   void record_derivatives(std::span<const PropagatorField> quarks,

@@ -76,7 +76,7 @@ void SequentialSource::read_coherent(const Parameter& value, TaskSetup& setup) {
 }
 
 int SequentialSource::boundary_sign() const {
-  return baryon_ != nullptr ? baryon_->boundary_sign(lines_) : 1;
+  return baryon_ != nullptr ? time_boundary_sign(baryon_->interpolator, lines_) : 1;
 }
 
 Coordinate SequentialSource::origin(const Configuration& configuration, int index) const {
