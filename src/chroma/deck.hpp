@@ -1,11 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "chroma/exchange.hpp"
@@ -28,20 +30,24 @@ struct NamedObject {
 /// A deck as tasks, and what its measurements share. They keep references to it.
 class Deck {
  public:
-  /// Checks the deck and lowers it. Throws an InputError, which calls it `name`, for all that it
-  /// asks and modqcd lacks.
+  /// Checks the deck and lowers it. Throws one InputError, which calls it `name`, with all its
+  /// obstacles: what is wrong in it, and what it asks and modqcd lacks.
   Deck(std::string_view text, const std::string& name);
   Deck(const Deck&) = delete;
   Deck& operator=(const Deck&) = delete;
 
-  /// The object that `id` names at this point of the deck.
-  [[nodiscard]] const NamedObject& find(const Element& id) const;
-  [[nodiscard]] const NamedObject& find(const Element& id, comm::FieldKind kind) const;
+  /// Reads a part of the deck. If that refuses it, the obstacle is noted and the check goes on.
+  void attempt(const std::function<void()>& read);
+
+  /// The object that `id` names at this point of the deck. After an obstacle it may be a dummy.
+  [[nodiscard]] NamedObject find(const Element& id, comm::FieldKind kind);
   void define(const Element& id, NamedObject object);
   void erase(const Element& id);
 
   /// The file that `name` gives, which the deck is going to write.
-  std::string output_file(const Element& name);
+  std::string output_file(const Element& name) { return output_file(name, name.text()); }
+  /// The same for a name that is made from the text of `place`.
+  std::string output_file(const Element& place, const std::string& file);
   /// Each problem is told once, with the first place where it stands.
   void warn(const Element& place, const std::string& problem);
 
@@ -56,14 +62,22 @@ class Deck {
   std::set<std::filesystem::path> xml_files;  ///< those among them that hold a measurement's output
   std::vector<Element> object_files;          ///< the names of the files that objects are read from
   std::vector<std::string> warnings;
+  /// Each <invType> that is not the solver that runs, with the name of the one that does.
+  std::set<std::pair<std::string, std::string>> replaced_solvers;
 
   Output output;
   Exchange exchange;
 
  private:
-  void add_measurement(const Element& element, int number);
+  /// An id without an object is one that a refused element may have made or erased.
+  using Objects = std::map<std::string, std::optional<NamedObject>>;
 
-  std::map<std::string, NamedObject> objects_;
+  void add_measurement(const Element& element, int number);
+  void refuse_if_obstructed(const std::string& name) const;
+  [[nodiscard]] Objects::const_iterator entry(const Element& id) const;
+
+  Objects objects_;
+  std::vector<std::string> obstacles_;
   std::set<std::string> problems_;
 };
 

@@ -29,12 +29,12 @@ std::optional<int> parse_integer(std::string_view word) {
 }
 
 /// Nothing unless there is one valid word for each direction.
-template <class T, class Parse>
-std::optional<std::array<T, dimensions>> per_direction(const std::vector<std::string>& words,
+template <class T, int Directions = dimensions, class Parse>
+std::optional<std::array<T, Directions>> per_direction(const std::vector<std::string>& words,
                                                        const Parse& parse) {
-  if (words.size() != dimensions) return std::nullopt;
-  std::array<T, dimensions> values{};
-  for (int mu = 0; mu < dimensions; ++mu) {
+  if (words.size() != Directions) return std::nullopt;
+  std::array<T, Directions> values{};
+  for (int mu = 0; mu < Directions; ++mu) {
     const std::optional<T> value = parse(words[mu]);
     if (!value) return std::nullopt;
     values[mu] = *value;
@@ -85,8 +85,22 @@ std::vector<Element> Element::items() const {
   return found;
 }
 
+std::vector<Element> Element::children() const {
+  std::vector<Element> found;
+  for (const pugi::xml_node child : node_.children()) {
+    if (child.type() == pugi::node_element) found.push_back({document_, child});
+  }
+  return found;
+}
+
 void Element::pass_over(std::initializer_list<const char*> tags) const {
-  for (const char* tag : tags) document_->read.insert(node_.child(tag));
+  for (const char* tag : tags) {
+    for (const pugi::xml_node child : node_.children(tag)) read(child).pass_over_rest();
+  }
+}
+
+void Element::pass_over_rest() const {
+  for (const Element& child : children()) read(child.node_).pass_over_rest();
 }
 
 std::string Element::text() const {
@@ -144,6 +158,11 @@ Coordinate Element::coordinate() const {
   refuse_as_not("four integers");
 }
 
+std::array<int, 3> Element::triple() const {
+  if (const auto values = per_direction<int, 3>(words(), parse_integer)) return *values;
+  refuse_as_not("three integers");
+}
+
 std::array<bool, dimensions> Element::flags() const {
   if (const auto values = per_direction<bool>(words(), parse_boolean)) return *values;
   refuse_as_not("four of 1 and 0");
@@ -164,10 +183,8 @@ void Element::require(const Names& supported) const {
 
 std::vector<Element> Element::unread() const {
   std::vector<Element> found;
-  for (const pugi::xml_node node : node_.children()) {
-    if (node.type() != pugi::node_element) continue;
-    const Element child(document_, node);
-    const auto below = document_->read.contains(node) ? child.unread() : std::vector{child};
+  for (const Element& child : children()) {
+    const auto below = document_->read.contains(child.node_) ? child.unread() : std::vector{child};
     found.insert(found.end(), below.begin(), below.end());
   }
   return found;

@@ -32,8 +32,12 @@ class Element {
   [[nodiscard]] std::optional<Element> find(const char* tag) const;
   /// The children named <elem>.
   [[nodiscard]] std::vector<Element> items() const;
-  /// For children that are known and cannot change a result.
+  /// All of them, which does not count as reading them.
+  [[nodiscard]] std::vector<Element> children() const;
+  /// For children that are known and cannot change a result, with all that they hold.
   void pass_over(std::initializer_list<const char*> tags) const;
+  /// The same for all children.
+  void pass_over_rest() const;
 
   /// Trimmed, and never empty.
   [[nodiscard]] std::string text() const;
@@ -45,6 +49,8 @@ class Element {
   [[nodiscard]] std::vector<double> reals() const;
   /// Four integers.
   [[nodiscard]] Coordinate coordinate() const;
+  /// Three integers.
+  [[nodiscard]] std::array<int, 3> triple() const;
   /// One for each direction.
   [[nodiscard]] std::array<bool, dimensions> flags() const;
 

@@ -1,6 +1,7 @@
 #include "chroma/exchange.hpp"
 
 #include "chroma/measurement.hpp"
+#include "comm/launch/stop_request.hpp"
 #include "fields/field_records.hpp"
 
 namespace modqcd::chroma {
@@ -9,6 +10,9 @@ void Exchange::connect(const comm::Groups& groups, const Pairing& pairing) {
   groups_ = groups;
   queues_ = pairing.queues[groups.own_index()];
   streams_.emplace(groups, comm::StreamOptions{.fields_in_flight = pairing.fields_in_flight});
+  streams_->set_interruption([] {
+    if (comm::is_stop_requested()) throw StoppedEarly("stopped while waiting for another group");
+  });
 }
 
 void Exchange::send(const Transfer& transfer, const Field& field, const Header& header) {
@@ -30,7 +34,10 @@ Exchange::Arrival Exchange::receive(const Transfer& transfer, const Lattice& lat
   filter.accepts = [&](const comm::Offer& offer) {
     return queues_.of_send.at({offer.from, offer.sequence}) == queue;
   };
-  const comm::Offer offer = streams_->require_offer(filter);
+  // The decks pair up, so a sender ends its stream early only if it has heard of a stop first.
+  const std::optional<comm::Offer> offered = streams_->wait_for_offer(filter);
+  if (!offered) throw StoppedEarly("the sending group has stopped");
+  const comm::Offer& offer = *offered;
   const ObjectType type = field_type(transfer.type.kind);
   return {(*groups_)[offer.from].colour,
           offer.field.name,

@@ -13,6 +13,7 @@ namespace modqcd::chroma {
 
 /// Carries out one group's sends and receives, in the order of its deck. A field travels with its
 /// record as the stream's metadata, and its file XML as the attachment. All calls are collective.
+/// A request to stop ends a wait for another group with StoppedEarly.
 class Exchange {
  public:
   /// Over the world.
@@ -29,7 +30,7 @@ class Exchange {
   };
   Arrival receive(const Transfer& transfer, const Lattice& lattice);
 
-  /// Waits until the other groups have finished too.
+  /// Waits until the other groups have finished too, and declines what they have sent in vain.
   void finish();
 
  private:

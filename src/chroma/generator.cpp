@@ -1,11 +1,7 @@
 #include "chroma/generator.hpp"
 
 #include <cmath>
-#include <complex>
-#include <numbers>
 #include <vector>
-
-#include "comm/records/field_description.hpp"
 
 namespace modqcd::chroma {
 namespace {
@@ -27,17 +23,6 @@ std::uint64_t advanced(std::uint64_t state, std::uint64_t steps) {
     factor *= factor;
   }
   return state & state_mask;
-}
-
-using Link = std::span<std::complex<double>, 9>;
-
-/// U ← U S, where S is [a, b; -b*, a*] in rows and columns i and j.
-void mix_columns(Link link, int i, int j, std::complex<double> a, std::complex<double> b) {
-  for (int row = 0; row < 9; row += 3) {
-    const std::complex<double> left = link[row + i];
-    link[row + i] = left * a - link[row + j] * conj(b);
-    link[row + j] = left * b + link[row + j] * conj(a);
-  }
 }
 
 }  // namespace
@@ -72,32 +57,6 @@ std::array<int, 4> Generator::digits() const {
 void Generator::write(const Writer& parent) const {
   const Writer seed = parent.open("RNG").open("Seed");
   for (const int digit : digits()) seed.add("elem", digit);
-}
-
-SiteRecords weak_field(const Generator& generator, const Coordinate& lattice, const Box& box) {
-  constexpr double amplitude = 0.04 * std::numbers::pi;
-  constexpr double norm = 1 / std::numbers::sqrt2;
-  std::array<Generator, weak_field_draws> fields;
-  for (int draw = 0; draw < weak_field_draws; ++draw) fields[draw] = generator.after(draw, lattice);
-
-  SiteRecords records(box, comm::RecordType::gauge().bytes());
-  for (SiteIndex site = 0; site < box.sites(); ++site) {
-    Coordinate x = canonical_coordinate(site, box.extents);
-    for (int mu = 0; mu < dimensions; ++mu) x[mu] += box.origin[mu];
-    auto field = fields.begin();
-    for (int mu = 0; mu < dimensions; ++mu) {
-      const Link link =
-          records.as<std::complex<double>>().subspan(9 * (dimensions * site + mu)).first<9>();
-      for (int entry = 0; entry < 9; ++entry) link[entry] = entry % 4 == 0 ? 1 : 0;
-      for (const auto& [i, j] : {std::pair{0, 1}, {1, 2}, {0, 2}}) {
-        const double p = amplitude * field++->at(x, lattice);
-        const double q = amplitude * field++->at(x, lattice);
-        mix_columns(link, i, j, {norm * std::cos(p), norm * std::sin(q)},
-                    {norm * std::cos(q), norm * std::sin(p)});
-      }
-    }
-  }
-  return records;
 }
 
 }  // namespace modqcd::chroma

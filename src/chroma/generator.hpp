@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <string>
 
-#include "base/site_records.hpp"
 #include "chroma/element.hpp"
 #include "chroma/writer.hpp"
 
@@ -32,11 +31,5 @@ class Generator {
  private:
   std::uint64_t state_ = 11;
 };
-
-/// How many random fields weak_field draws.
-inline constexpr int weak_field_draws = 24;
-
-/// The links of Chroma's WEAK_FIELD in one box of the lattice.
-SiteRecords weak_field(const Generator& generator, const Coordinate& lattice, const Box& box);
 
 }  // namespace modqcd::chroma

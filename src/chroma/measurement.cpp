@@ -26,6 +26,15 @@ const Field& FieldInput::operator()(const TaskContext& context) const {
   return context.input<PropagatorField>(place);
 }
 
+Element PropagatorInput::record(const TaskContext& context, Stage stage) const {
+  return open_record(header(context).record_xml, {stage}, id);
+}
+
+std::optional<Element> PropagatorInput::foreseen_record(Stage stage) const {
+  if (!object.foreseen_record) return std::nullopt;
+  return open_record(*object.foreseen_record, {stage}, id);
+}
+
 void GaugeInput::write_record(const Writer& parent, const TaskContext& context) const {
   parent.embed("Config_info", header(context).record_xml);
 }
@@ -38,8 +47,10 @@ void GaugeInput::write_observables(const Writer& parent, const TaskContext& cont
 Measurement::Measurement(const Setup& setup, std::string tag)
     : element_(setup.element), task_(setup.task), deck_(setup.deck), tag_(std::move(tag)) {
   if (const auto file = element_.find("xml_file"); file && file->node().first_child()) {
-    own_file_ = deck_.output_file(*file);
-    deck_.xml_files.insert(resolved(*own_file_));
+    deck_.attempt([&] {
+      own_file_ = deck_.output_file(*file);
+      deck_.xml_files.insert(resolved(*own_file_));
+    });
   }
 }
 
@@ -47,24 +58,21 @@ void Measurement::run(int /*index*/, TaskContext& context) const {
   const Writer report(tag_);
   report.add("update_no", 0);
   measure(context, report);
-  const comm::Communicator& ranks = context.lattice().communicator;
-  ranks.agree([&] {
-    if (ranks.is_leader()) deck_.output.add(report, own_file_);
-  });
+  on_leader(context, [&] { deck_.output.add(report, own_file_); });
 }
 
 PropagatorInput Measurement::reads_propagator(const Element& id) {
-  const NamedObject& object = deck_.find(id, comm::FieldKind::propagator);
-  return {id, reads<PropagatorField>(object.field), reads<Header>(object.header),
-          object.foreseen_record};
+  const NamedObject object = deck_.find(id, comm::FieldKind::propagator);
+  return {id, reads<PropagatorField>(object.field), reads<Header>(object.header), object};
 }
 
 FieldInput Measurement::reads_field(const Element& id, comm::FieldKind kind) {
-  return {kind, reads<Field>(deck_.find(id, kind).field).place};
+  const NamedObject object = deck_.find(id, kind);
+  return {kind, reads<Field>(object.field).place, reads<Header>(object.header)};
 }
 
 GaugeInput Measurement::reads_gauge(const Element& id) {
-  const NamedObject& object = deck_.find(id, comm::FieldKind::gauge);
+  const NamedObject object = deck_.find(id, comm::FieldKind::gauge);
   return {object, reads<Header>(object.header),
           reads<Element>(add_observables(object.field, deck_.tasks))};
 }
@@ -91,8 +99,18 @@ void Measurement::works_with(int components) {
 
 void Measurement::write_input(const Writer& report) const {
   const Writer input = report.open("Input");
-  input.copy(element_.at("Param"));
-  input.copy(element_.at("NamedObject"));
+  for (const Element& group : element_.children()) {
+    if (!group.children().empty()) input.copy(group);
+  }
+}
+
+void Measurement::write_opening(const Writer& report, const TaskContext& context,
+                                const GaugeInput& gauge, int version) const {
+  write_program_info(report, context.lattice());
+  write_input(report);
+  gauge.write_record(report, context);
+  report.open("Output_version").add("out_version", version);
+  gauge.write_observables(report, context);
 }
 
 ObjectType field_type(comm::FieldKind kind) {
@@ -112,6 +130,13 @@ void write_program_info(const Writer& parent, const Lattice& lattice) {
   geometry.add("subgrid_size", lattice.local_box().extents);
   geometry.add("total_volume", std::to_string(volume(lattice.extents())));
   geometry.add("subgrid_volume", std::to_string(lattice.local_box().sites()));
+}
+
+void on_leader(const TaskContext& context, const std::function<void()>& work) {
+  const comm::Communicator& ranks = context.lattice().communicator;
+  ranks.agree([&] {
+    if (ranks.is_leader()) work();
+  });
 }
 
 void write_slice_norms(const Writer& parent, const std::string& group, const std::string& tag,

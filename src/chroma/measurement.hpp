@@ -32,10 +32,11 @@ struct Input {
   const T& operator()(const TaskContext& context) const { return context.input<T>(place); }
 };
 
-/// The same for a field of any kind.
+/// A named field of any kind among them.
 struct FieldInput {
   comm::FieldKind kind;
   int place;
+  Input<Header> header;
 
   const Field& operator()(const TaskContext& context) const;
 };
@@ -45,7 +46,12 @@ struct PropagatorInput {
   Element id;
   Input<PropagatorField> field;
   Input<Header> header;
-  std::optional<std::string> foreseen_record;
+  NamedObject object;
+
+  /// The root of its record, which must be at that stage: as it is, or as far as it is known before
+  /// any work.
+  [[nodiscard]] Element record(const TaskContext& context, Stage stage) const;
+  [[nodiscard]] std::optional<Element> foreseen_record(Stage stage) const;
 };
 
 /// Most measurements repeat what is known of their links.
@@ -59,7 +65,7 @@ struct GaugeInput {
                          const std::string& tag = "Observables") const;
 };
 
-/// The task of one element of a deck. It reports in XML, and may make one named object. Work that a
+/// The task of one element of a deck. It reports in XML, and may make a named object. Work that a
 /// job has a task for is left to that task, which the constructor adds before this one.
 class Measurement : public Task {
  public:
@@ -84,7 +90,7 @@ class Measurement : public Task {
   GaugeInput reads_gauge(const Element& id);
 
   /// Names the object that it will hand to `deliver`. If that field is another task's output,
-  /// `field` says which, and only the header is delivered.
+  /// `field` says which, and only the header is delivered; several such objects may share it.
   void makes(const Element& id, comm::FieldKind kind, std::optional<std::string> foreseen_record,
              const std::optional<ObjectName>& field = {});
   static void deliver(TaskContext& context, Header header, std::any field = {});
@@ -92,6 +98,9 @@ class Measurement : public Task {
   void works_with(int components);
 
   void write_input(const Writer& report) const;
+  /// What most reports begin with: the program, the input, the links and the report's version.
+  void write_opening(const Writer& report, const TaskContext& context, const GaugeInput& gauge,
+                     int version) const;
   [[nodiscard]] Deck& deck() const { return deck_; }
 
  private:
@@ -108,6 +117,9 @@ class Measurement : public Task {
 ObjectType field_type(comm::FieldKind kind);
 
 void write_program_info(const Writer& parent, const Lattice& lattice);
+
+/// Runs `work`, such as writing a file, on the group's leader. Collective.
+void on_leader(const TaskContext& context, const std::function<void()>& work);
 
 /// Adds <group><tag> with Σ |S|² on each slice of the lattice.
 void write_slice_norms(const Writer& parent, const std::string& group, const std::string& tag,

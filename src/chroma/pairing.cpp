@@ -225,6 +225,7 @@ StoredType StoredType::read(const Element& type) {
 
 std::string_view type_name(FieldKind kind) {
   if (kind == FieldKind::gauge) return "Multi1dLatticeColorMatrix";
+  if (kind == FieldKind::user) return "LatticeColorMatrix";  // a gauge rotation
   return kind == FieldKind::propagator ? "LatticePropagator" : "LatticeFermion";
 }
 

@@ -5,8 +5,6 @@
 #include <array>
 #include <utility>
 
-#include "chroma/writer.hpp"
-
 namespace modqcd::chroma {
 
 Header header_from(const std::string& maker, std::string record_xml) {
@@ -15,21 +13,28 @@ Header header_from(const std::string& maker, std::string record_xml) {
   return {file.text(), std::move(record_xml)};
 }
 
-Element open_record(const std::string& record_xml, Stage stage, const Element& id) {
-  constexpr std::array roots{"MakeSource", "Propagator", "SinkSmear"};
-  constexpr std::array makers{"MAKE_SOURCE", "PROPAGATOR", "SINK_SMEAR"};
-  const auto wanted = static_cast<std::size_t>(stage);
+Element open_record(const std::string& record_xml, std::initializer_list<Stage> stages,
+                    const Element& id) {
+  constexpr std::array roots{"MakeSource", "Propagator", "SinkSmear", "SequentialSource",
+                             "SequentialProp"};
+  constexpr std::array makers{"MAKE_SOURCE", "PROPAGATOR", "SINK_SMEAR", "SEQSOURCE",
+                              "PROPAGATOR, from a SEQSOURCE,"};
   const auto root = Element::try_parse(record_xml);
-  if (!root || root->tag() != roots.at(wanted)) {
-    id.refuse(fmt::format("names '{}', whose record is {}, but it needs one that {} has made",
-                          id.text(), root ? "a <" + root->tag() + ">" : "not XML",
-                          makers.at(wanted)));
+  std::string wanted;
+  for (const Stage stage : stages) {
+    const auto number = static_cast<std::size_t>(stage);
+    if (root && root->tag() == roots.at(number)) {
+      return Element::parse(record_xml, fmt::format("the record of '{}'", id.text()));
+    }
+    wanted.append(wanted.empty() ? "" : " or ").append(makers.at(number));
   }
-  return Element::parse(record_xml, fmt::format("the record of '{}'", id.text()));
+  id.refuse(fmt::format("names '{}', whose record is {}, but it needs one that {} has made",
+                        id.text(), root ? "a <" + root->tag() + ">" : "not XML", wanted));
 }
 
 Shape source_shape(const Element& source) {
-  const Names names{"POINT_SOURCE", "SHELL_SOURCE", "WALL_SOURCE", "RAND_Z2_WALL_SOURCE"};
+  const Names names{"POINT_SOURCE",        "SHELL_SOURCE",        "WALL_SOURCE",
+                    "RAND_Z2_WALL_SOURCE", "PARTIAL_WALL_SOURCE", "MOMENTUM_VOLUME_SOURCE"};
   return static_cast<Shape>(source.at("SourceType").choice(names));
 }
 
@@ -38,11 +43,10 @@ Shape sink_shape(const Element& sink) {
 }
 
 bool is_wall(Shape shape) {
-  return shape == Shape::wall || shape == Shape::z2_wall;
+  return shape == Shape::wall || shape == Shape::z2_wall || shape == Shape::partial_wall;
 }
 
 Coordinate source_origin(const Element& source, const Coordinate& lattice) {
-  require_time(source.at("j_decay"));
   if (is_wall(source_shape(source))) {
     return {0, 0, 0, source.at("t_source").integer(0, lattice[time_direction] - 1)};
   }
@@ -51,6 +55,12 @@ Coordinate source_origin(const Element& source, const Coordinate& lattice) {
     position.refuse(fmt::format("lies outside the {} lattice", to_string(lattice)));
   }
   return position.coordinate();
+}
+
+Coordinate recorded_origin(const Element& record, const Coordinate& lattice) {
+  const Element source = record.at("PropSource").at("Source");
+  require_time(source.at("j_decay"));
+  return source_origin(source, lattice);
 }
 
 void require_time(const Element& direction) {
@@ -67,6 +77,24 @@ double quark_mass(const Element& action) {
 std::optional<Element> find_boundary(const Element& action) {
   const Element state = action.find("FermState").value_or(action);
   return state.find("FermionBC").value_or(state).find("boundary");
+}
+
+int recorded_boundary(const Element& record) {
+  const auto boundary = find_boundary(record.at("ForwardProp").at("FermionAction"));
+  return boundary ? boundary->coordinate()[time_direction] : 0;
+}
+
+void write_sink(const Writer& parent, const std::string& tag, const Element& sink) {
+  const Writer group = parent.open(tag);
+  group.add("version", 5);
+  group.copy(sink);
+  group.add("j_decay", time_direction);
+}
+
+void copy_groups(const Writer& to, const Element& record, std::initializer_list<const char*> tags) {
+  for (const char* tag : tags) {
+    if (const auto group = record.find(tag)) to.copy(*group);
+  }
 }
 
 }  // namespace modqcd::chroma

@@ -10,6 +10,7 @@
 #include "base/stopwatch.hpp"
 #include "chroma/deck.hpp"
 #include "comm/launch/own_program.hpp"
+#include "comm/launch/stop_request.hpp"
 #include "io/text_file.hpp"
 #include "run/node_resources.hpp"
 #include "run/step_runner.hpp"
@@ -57,7 +58,8 @@ void check_launch(const std::string& text, const comm::Groups& groups) {
 std::string describe_links(const Deck& deck) {
   if (!deck.configuration.gauge_file.empty()) return resolved(deck.configuration.gauge_file);
   if (deck.configuration.name == "UNIT") return "UNIT";
-  return "WEAK_FIELD, which ends at seed " + to_string(deck.generator.digits(), " ");
+  return deck.configuration.name + ", which ends at seed " +
+         to_string(deck.generator.digits(), " ");
 }
 
 /// Two decks must be edited in step, and a receiver would smear on other links without a sign.
@@ -123,29 +125,52 @@ void check_files(const Deck& deck, const DeckLaunch& launch, const std::filesyst
 void tell_user(const Deck& deck, const DeckLaunch& launch, const comm::Groups& groups) {
   const auto all_flags = gather_lists(groups, launch.ignored_flags);
   const auto all_warnings = gather_lists(groups, deck.warnings);
+  std::vector<std::string> replaced;
+  for (const auto& [asked, own] : deck.replaced_solvers) replaced.push_back(own + " for " + asked);
+  const auto all_replaced = gather_lists(groups, replaced);
   if (!groups.world().is_leader()) return;
   std::set<std::string> told;
   std::string flags;
+  std::string solvers;
   for (int group = 0; group < groups.count(); ++group) {
     for (const std::string& flag : all_flags[group]) {
       if (told.insert(flag).second) flags += " " + flag;
+    }
+    for (const std::string& solver : all_replaced[group]) {
+      if (told.insert(solver).second) solvers += (solvers.empty() ? "" : ", ") + solver;
     }
     for (const std::string& warning : all_warnings[group]) {
       if (told.insert(warning).second) log::warning(warning);
     }
   }
+  if (!solvers.empty()) log::note("modqcd runs its own solver to the same residual: " + solvers);
   if (!flags.empty()) log::note("these flags of QPhiX, QDP++ or QMP do nothing here:" + flags);
 }
 
-/// A deck says itself what runs where and when, so its steps need no scheduler.
-void work(const Deck& deck, const Plan& plan, const Lattice& lattice, const std::string& group) {
+/// The element of the deck that a step belongs to, or prepares.
+std::string element_of(int step, const Plan& plan, const TaskGraph& tasks) {
+  while (!tasks[plan.steps[step].task].declaration.is_measurement) ++step;
+  return tasks[plan.steps[step].task].name;
+}
+
+/// A deck says itself what runs where and when, so its steps need no scheduler. If it is stopped,
+/// this gives the first element that is not done.
+std::optional<std::string> work(const Deck& deck, const Plan& plan, const Lattice& lattice,
+                                const std::string& group) {
   const std::vector configurations{deck.configuration};
-  StepRunner runner(deck.tasks, plan, configurations, lattice, [] { return false; });
+  StepRunner runner(deck.tasks, plan, configurations, lattice, comm::is_stop_requested);
   const std::vector<std::vector<int>> freed = last_uses(plan);
   Stopwatch stopwatch;
   std::string remarks;
   for (int step = 0; step < std::ssize(plan.steps); ++step) {
-    const std::string progress = runner.run({0, step}).progress;
+    if (lattice.communicator.any(comm::is_stop_requested()))
+      return element_of(step, plan, deck.tasks);
+    std::string progress;
+    try {
+      progress = runner.run({0, step}).progress;
+    } catch (const StoppedEarly&) {
+      return element_of(step, plan, deck.tasks);
+    }
     for (const int object : freed[step]) runner.free({0, object});
 
     // A line for each element of the deck, with what the tasks that prepared it have said.
@@ -156,6 +181,7 @@ void work(const Deck& deck, const Plan& plan, const Lattice& lattice, const std:
     remarks.clear();
     stopwatch = {};
   }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -187,7 +213,7 @@ void run_deck(const DeckLaunch& launch, const comm::Communicator& world) {
   check_fit({.fields = peak_bytes_in_order(plan, deck->tasks, sites)}, groups, runtime);
   const bool is_leader = lattice.communicator.is_leader();
   world.agree([&] {
-    if (is_leader) deck->output.open(output);
+    if (is_leader) deck->output.open(output, deck->root.tag());
   });
   if (is_leader) {
     log::info(fmt::format("{}: {} to {}, -geom {}, {}", groups.own().name, launch.deck.string(),
@@ -196,9 +222,14 @@ void run_deck(const DeckLaunch& launch, const comm::Communicator& world) {
   }
 
   deck->exchange.connect(groups, pairing);
-  work(*deck, plan, lattice, groups.own().name);
-  if (is_leader) deck->output.finish();
+  const auto stopped_before = work(*deck, plan, lattice, groups.own().name);
+  if (is_leader) deck->output.finish(stopped_before);
   deck->exchange.finish();
+  // No rank may end the launch before every output is closed.
+  if (world.any(stopped_before.has_value())) {
+    throw StoppedEarly(
+        "stopped on request; an output that is not complete says so in <stopped_before>");
+  }
 }
 
 }  // namespace modqcd::chroma

@@ -20,7 +20,8 @@ struct DeckLaunch {
   std::vector<std::string> ignored_flags;
 };
 
-/// Each group runs its own deck. Nothing starts unless all decks are sound and pair up. Collective
+/// Each group runs its own deck. Nothing starts unless all decks are sound and pair up. Throws
+/// StoppedEarly, once all outputs are closed, if a request to stop has left work undone. Collective
 /// over the world.
 void run_deck(const DeckLaunch& launch, const comm::Communicator& world);
 

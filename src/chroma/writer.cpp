@@ -69,13 +69,15 @@ void Writer::add(const std::string& tag, std::span<const double> numbers) const 
   add(tag, with_blanks(numbers));
 }
 
+void Writer::add(const std::string& tag, const std::complex<double>& number) const {
+  const Writer parts = open(tag);
+  parts.add("re", number.real());
+  parts.add("im", number.imag());
+}
+
 void Writer::add(const std::string& tag, std::span<const std::complex<double>> numbers) const {
   const Writer list = open(tag);
-  for (const std::complex<double>& number : numbers) {
-    const Writer item = list.open("elem");
-    item.add("re", number.real());
-    item.add("im", number.imag());
-  }
+  for (const std::complex<double>& number : numbers) list.add("elem", number);
 }
 
 void Writer::copy(const Element& element) const {

@@ -26,7 +26,8 @@ class Writer {
   void add(const std::string& tag, double number) const;
   void add(const std::string& tag, std::span<const int> numbers) const;
   void add(const std::string& tag, std::span<const double> numbers) const;
-  /// An <elem> with <re> and <im> for each.
+  /// With <re> and <im>, and a list with an <elem> for each.
+  void add(const std::string& tag, const std::complex<double>& number) const;
   void add(const std::string& tag, std::span<const std::complex<double>> numbers) const;
 
   void copy(const Element& element) const;

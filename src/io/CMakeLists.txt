@@ -15,6 +15,7 @@ modqcd_layer(io
     fields/checksum.cpp
     fields/encoding.cpp
     fields/field_checks.cpp
+    fields/hdf5_collection.cpp
     fields/probe_field.cpp
     fields/read_field.cpp
     fields/write_field.cpp

@@ -38,6 +38,7 @@ modqcd_layer(kernels
     forces/chiral_fields.cpp
     forces/hop_force.cpp
     forces/link_norms.cpp
+    gauge/displacement.cpp
     gauge/gauge_fixing.cpp
     gauge/gauge_observables.cpp
     gauge/link_motion.cpp

@@ -22,14 +22,16 @@ def gamma(n: int) -> Array:
 
 
 def wilson(links: Array, mass: float, weights: Sequence[float], source: Array) -> Array:
-    """[site, sink spin and colour, source spin and colour], antiperiodic in time."""
+    """[site, sink spin and colour, source spin and colour], antiperiodic in time. The source has
+    one number on each site, or is a propagator."""
     links = links * np.array(weights)[:, None, None]
     links[SITES[:, 3] == TIMES - 1, 3] *= -1
     operator = (sum(weights) + mass) * np.eye(12 * VOLUME, dtype=complex)
     for mu, letter in enumerate("xyzt"):
         operator -= (dense.hop(links, mu, np.eye(4) - dense.GAMMAS[letter]) +
                      dagger(dense.hop(links, mu, np.eye(4) + dense.GAMMAS[letter]))) / 2
-    return np.linalg.solve(operator, np.kron(source[:, None], np.eye(12))).reshape(-1, 12, 12)
+    columns = np.kron(source[:, None], np.eye(12)) if source.ndim == 1 else source.reshape(-1, 12)
+    return np.linalg.solve(operator, columns).reshape(-1, 12, 12)
 
 
 def projected(density: Array, origin: Sequence[int]) -> Array:
@@ -99,7 +101,7 @@ def energy(links: Array, mu: int, nu: int) -> float:
     return float(np.sum(np.abs((clover - dagger(clover)) / 8) ** 2)) / VOLUME
 
 
-class Formulas(d.DeckTest):
+class RoughLinksTest(d.DeckTest):
     def measure(self, *elements: str, grid: str) -> Array:
         dense.write_nersc(self.directory / "links", LINKS)
         return self.run_deck(d.deck(*elements, cfg="NERSC", file="links"), 2, f"-geom {grid}")
@@ -107,6 +109,8 @@ class Formulas(d.DeckTest):
     def assert_all_close(self, found: Array, wanted: Array, name: str) -> None:
         self.assert_close(np.ravel(found), np.ravel(wanted), 1e-10, name)
 
+
+class Formulas(RoughLinksTest):
     def test_hadrons_of_two_wilson_quarks(self) -> None:
         anisotropy = {"anisoP": "true", "t_dir": 3, "xi_0": 2.5, "nu": 1.5}
         state = {"Name": "STOUT_FERM_STATE", "rho": 0.1, "n_smear": 1, "orthog_dir": 3,
@@ -162,6 +166,24 @@ class Formulas(d.DeckTest):
             self.assert_all_close(
                 d.all_numbers(found, f".//{prefix}_Wilson_Mesons/*[gamma_value='1']//mesprop"),
                 projected(meson(quark, quark, gamma(1), gamma(1)), (0, 0, 0, 1)), prefix)
+
+    def test_fixed_gauges_through_a_nersc_file(self) -> None:
+        for direction, fixed in [(3, 3), (-1, 4)]:
+            found = self.measure(
+                d.element("COULOMB_GAUGEFIX",
+                          Param={"version": 1, "j_decay": direction, "GFAccu": 1e-15, "GFMax": 999,
+                                 "OrDo": "true", "OrPara": 1.3},
+                          NamedObject={"gauge_id": d.LINKS, "gfix_id": "u", "gauge_rot_id": "g"}),
+                d.erase("g"), d.nersc("WRITE", "u", "fixed"), d.nersc("READ", "back", "fixed"),
+                d.plaquette("back"), grid="2 1 1 1")
+            self.assert_all_close(d.all_numbers(found, ".//Plaquette/w_plaq"),
+                                  d.all_numbers(found, "Observables/w_plaq"), "plaquette")
+            stored = (self.directory / "fixed").read_bytes()[-LINKS.nbytes:]
+            links = np.frombuffer(stored, ">c16").reshape(LINKS.shape)
+            outgoing = sum(links[:, mu] - links[np.argsort(ahead(mu)), mu] for mu in range(fixed))
+            divergence = outgoing - dagger(outgoing)
+            divergence -= np.einsum("xii", divergence)[:, None, None] * np.eye(3) / 3
+            self.assertLess(abs(divergence).max(), 1e-5)
 
     def test_flow_plaquettes_and_polyakov_loops(self) -> None:
         found = self.measure(d.flow("flowed", 2, 0.1), d.plaquette("flowed"), grid="2 1 1 1")

@@ -1,12 +1,14 @@
 """Chroma decks through the real program: Chroma's own outputs, groups, files and refusals."""
 import itertools
+import os
+import signal
 import xml.etree.ElementTree as Xml
 from typing import Any
 
 import numpy as np
 
 import decks as d
-from harness import ROOT, SMALL_GAUGE, Outcome, launch, read_datasets
+from harness import ROOT, SMALL_GAUGE, Outcome, Running, launch, read_datasets
 
 # Chroma's iteration counts and ids, and the copies of its input, which it rewrites.
 CHROMAS_OWN = r"ProgramInfo|/Input|n_count|resid|ncg_had|/id\[|bulk_norm2"
@@ -35,15 +37,29 @@ def with_32_bit_phases(mesons: Xml.Element) -> Any:
     return phases / 8 @ on_sites
 
 
-class Recorded(d.DeckTest):
+class RecordedTest(d.DeckTest):
+    def assert_as_recorded(self, name: str, tolerance: float, but: str = CHROMAS_OWN) -> None:
+        outcome = self.launch_decks((self.recorded(f"{name}.ini.xml"), 1, ""))
+        self.assert_done(outcome)
+        self.assertNotIn("is not a tag", outcome.errors)
+        self.assert_same_output(self.output(), Xml.fromstring(self.recorded(f"{name}.out.xml")),
+                                tolerance, but)
+
+
+class Recorded(RecordedTest):
     def test_prec_dwf(self) -> None:
         outcome = self.launch_decks((self.recorded("prec_dwf.ini.xml"), 1, ""))
         self.assert_done(outcome)
         wanted = Xml.fromstring(self.recorded("prec_dwf.out.xml"))
         compared = self.assert_same_output(self.output(), wanted, 1e-5, CHROMAS_OWN)
         self.assertGreaterEqual(compared, 7)
-        for words in ["line 35: <noLinkSmearing>", "<numRetries>", "<bulk_norm2>"]:
-            self.assertIn(words, outcome.errors)
+        self.assertIn("<bulk_norm2>", outcome.errors)
+        self.assertNotIn("is not a tag", outcome.errors)
+
+    def test_gauge_fields_and_displaced_mesons(self) -> None:
+        for name, tolerance in [("link_smear", 1e-5), ("coulgauge", 1e-5), ("mesonspec", 1e-4)]:
+            with self.subTest(name):
+                self.assert_as_recorded(name, tolerance)
 
     def test_hadspec_whole_and_cut_in_two(self) -> None:
         text = self.recorded("hadspec.ini.xml")
@@ -86,6 +102,83 @@ class Recorded(d.DeckTest):
         for path, name in [("DWF_ConservedAxial/*", "pa0"), ("DWF_MidPoint_Pseudo/*", "pj5q"),
                            ("DWF_Psuedo_Pseudo/*", "pp"), ("prop_corr", "pp")]:
             self.assert_close(d.all_numbers(found, f".//{path}"), wanted[f"w/{name}"], 1e-10, path)
+
+
+class RecordedThreePoint(RecordedTest):
+    def test_sequential_sources_and_building_blocks(self) -> None:
+        for name in ["seqsource-meson", "seqsource-baryon", "bb-meson"]:
+            with self.subTest(name):
+                self.assert_as_recorded(name, 1e-4)
+
+
+class Awkward(d.DeckTest):
+    def run_awkward(self, name: str) -> Outcome:
+        outcome = launch(["-i", name, "-o", str(self.directory / "out0.xml")], [],
+                         ROOT / "tests/data/awkward", 100)
+        self.assert_done(outcome)
+        self.assertNotIn("warning", outcome.errors)
+        return outcome
+
+    def test_a_flow_without_a_time_direction(self) -> None:
+        self.run_awkward("flow-t-dir.xml")
+        self.assert_close(d.all_numbers(self.output(), ".//wflow_gactij")[0],
+                          [1.97072994, 1.71504484, 1.41678029], 1e-8)
+        self.assertFalse(d.all_numbers(self.output(), ".//wflow_gact4i").any())
+
+    def test_another_solvers_name(self) -> None:
+        self.assertIn("CG for QUDA_NEF_INVERTER", self.run_awkward("solver-name.xml").errors)
+        np.testing.assert_allclose(d.all_numbers(self.output(), ".//prop_corr")[0], [
+            0.346994094, 0.0656348992, 0.00783999501, 0.00100159822, 0.000263864003,
+            0.00102128208, 0.00894697325, 0.0703373590], 1e-7)
+
+    def test_solvers_and_preconditionings_give_one_answer_and_one_note(self) -> None:
+        usual = d.tags(invType="CG_INVERTER", RsdCG=1e-12, MaxCG=1000)
+        others = [
+            d.solve(action, "source", Mass=0.5, FermAct=action).replace(usual, d.tags(**solver))
+            for action, solver in [
+                ("UNPRECONDITIONED_WILSON",
+                 {"invType": "MR_INVERTER", "RsdMR": 1e-12, "MaxMR": 999}),
+                ("ILUPREC_SPACE_CPREC_TIME_WILSON", {
+                    "invType": "QUDA_MULTIGRID_WILSON_INVERTER", "RsdTarget": 1e-12, "MaxIter": 5,
+                    "MULTIGRIDParams": {"Residual": 0.1}, "Delta": 0.1})]]
+        outcome = self.launch_decks((d.deck(POINT, WILSON, *others, d.tags(Mas=1)), 1, ""))
+        self.assert_done(outcome)
+        found = d.all_numbers(self.output(), ".//prop_corr")
+        self.assert_close(found[1:], found[[0, 0]], 1e-14)
+        self.assertEqual(outcome.errors.count("modqcd: "), 2, outcome.errors)
+        self.assertRegex(outcome.errors, "<Mas> is not a tag.*\n.*for MR_INVERTER.*for QUDA_MULTI")
+
+
+class Stops(d.DeckTest):
+    ENDLESS = d.flow("flowed", 10**9, 10**6)
+
+    def test_a_time_limit_closes_the_output(self) -> None:
+        for limit, element in [("0:00:00", "Cfg"), ("0:00:03", "1 WILSON_FLOW")]:
+            outcome = self.launch_decks((d.deck(self.ENDLESS), 1, f"--time-limit {limit}"))
+            self.assertEqual(outcome.status, 75, outcome.errors)
+            self.assertIn(self.output().findtext("stopped_before"), ["Cfg", element])
+
+    def test_a_signal_stops_groups_that_work_wait_or_have_finished(self) -> None:
+        texts = [d.deck(d.receive("source", 1), d.receive("flowed", 1, d.GAUGE)),
+                 d.deck(POINT, d.send("source", 0), self.ENDLESS, d.send("flowed", 0, d.GAUGE)),
+                 d.deck()]
+        for colour, text in enumerate(texts):
+            (self.directory / f"{colour}.xml").write_text(text, encoding="utf-8")
+        groups = [(1, f"-i {n}.xml -o out{n}.xml -modcolor {n}") for n in range(3)]
+        with Running([], groups, self.directory) as running:
+            unseen = {"1 QMOD_RECEIVE", "2 QMOD_SEND", "group 2: Cfg"}
+            assert running.process.stdout is not None
+            for line in running.process.stdout:
+                unseen = {words for words in unseen if words not in line}
+                if not unseen:
+                    break
+            os.kill(running.process_of(2), signal.SIGUSR1)
+            outcome = running.ending()
+        self.assertEqual((outcome.status, outcome.errors.count("on request")), (75, 1), outcome)
+        outputs = [self.output(f"out{n}.xml") for n in range(3)]
+        self.assertEqual([(len(root.findall("InlineObservables/elem")),
+                           root.findtext("stopped_before")) for root in outputs],
+                         [(1, "2 QMOD_RECEIVE_NAMED_OBJECT"), (2, "3 WILSON_FLOW"), (0, None)])
 
 
 class Files(d.DeckTest):
@@ -223,14 +316,14 @@ class Refusals(d.DeckTest):
     def test_what_is_lacking_is_named_with_its_line_before_any_work(self) -> None:
         good = d.deck(POINT, WILSON, d.sink("point", "quark"), d.spectrum("point", "point"))
         for old, new, *words in [
-                ("HADRON_SPECTRUM", "BAR3PTFN", "BAR3PTFN"),
-                ("WILSON<", "CLOVER<", "CLOVER"),
+                ("HADRON_SPECTRUM", "QQQ", "QQQ"),
+                ("WILSON<", "OVEXT<", "OVEXT"),
                 ("FULL", "UPPER", "UPPER"),
                 ("WEAK_FIELD", "SZIN", "SZIN"),
                 ("<j_decay>3", "<j_decay>2", "<j_decay>"),
-                ("<t_srce>", "<disp_length>1</disp_length><t_srce>", "<disp_length>"),
+                ("<t_srce>", "<disp_length>9</disp_length><t_srce>", "<disp_length>"),
                 ("<Mass>", "<FermState><Name>HEX_FERM_STATE</Name></FermState><Mass>", "HEX_FERM"),
-                ("1 1 1 -1", "1 1 1 0", "<boundary>"),
+                ("1 1 1 -1", "1 1 1 2", "<boundary>"),
                 ("1 0 1 3", "1 0 1 4", "outside"),
                 ("0.5<", "heavy<", "heavy"),
                 ("1e-12", "1e12", "less than 1"),
@@ -244,6 +337,15 @@ class Refusals(d.DeckTest):
                 line = good[:good.index(old)].count("\n") + 1
                 self.assert_refused(self.launch_decks((good.replace(old, new, 1), 1, "")),
                                     f"0.xml, line {line}: ", *words)
+
+    def test_all_obstacles_are_named_at_once_and_none_follows_from_another(self) -> None:
+        bad = d.solve("a", "noise", FermAct="OVEXT", boundary="1 1 1 3").replace("FULL", "UPPER")
+        outcome = self.launch_decks((d.deck(
+            d.element("QQQ", NamedObject={"ids": {"elem": "noise"}}), bad, d.sink("b", "a"),
+            d.spectrum("b", "typo"), d.erase("b"), d.element("QQQ"),
+            cfg="NERSC", file="absent"), 1, ""))
+        self.assert_refused(outcome, "0.xml has 6 obstacles", "absent", "OVEXT", "<boundary>",
+                            "UPPER", "'typo'", "QQQ", "first of 2")
 
     def test_text_that_is_no_deck_or_beyond_the_limits(self) -> None:
         good = d.deck().encode()
@@ -265,6 +367,7 @@ class Refusals(d.DeckTest):
                 (d.deck(cfg="NERSC", file=links), "4x4x4x8"),
                 (d.deck(nrow="4 4 4 8", cfg="MILC", file=links), "of type NERSC"),
                 (d.deck(POINT, d.read("quark", "absent")), "absent"),
+                (d.deck(POINT, d.hdf5("WRITE", "source", links, "/")), "not an HDF5 file"),
                 (d.deck(POINT, d.write("source", "absent/file")), "cannot be written"),
                 (d.deck(POINT, d.write("source", links), nrow="4 4 4 8", cfg="NERSC", file=links),
                  "which group 0 reads")]:

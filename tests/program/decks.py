@@ -40,12 +40,15 @@ def source(name: str, kind: str = "POINT", **keys: Any) -> str:
                    NamedObject={"gauge_id": LINKS, "source_id": name})
 
 
-def solve(name: str, source_id: str, observe: str = "false", **action: Any) -> str:
+def solve_parameters(observe: str = "false", **action: Any) -> dict[str, Any]:
     state = {} if "FermState" in action else {"boundary": "1 1 1 -1"}
-    parameters = {"version": 10, "quarkSpinType": "FULL", "obsvP": observe,
-                  "FermionAction": {"FermAct": "WILSON", **state, **action},
-                  "InvertParam": {"invType": "CG_INVERTER", "RsdCG": 1e-12, "MaxCG": 1000}}
-    return element("PROPAGATOR", Param=parameters,
+    return {"version": 10, "quarkSpinType": "FULL", "obsvP": observe,
+            "FermionAction": {"FermAct": "WILSON", **state, **action},
+            "InvertParam": {"invType": "CG_INVERTER", "RsdCG": 1e-12, "MaxCG": 1000}}
+
+
+def solve(name: str, source_id: str, observe: str = "false", **action: Any) -> str:
+    return element("PROPAGATOR", Param=solve_parameters(observe, **action),
                    NamedObject={"gauge_id": LINKS, "source_id": source_id, "prop_id": name})
 
 
@@ -89,6 +92,17 @@ def write(name: str, file: str, kind: str = PROPAGATOR) -> str:
 
 def read(name: str, file: Any, kind: str = PROPAGATOR) -> str:
     return element("QIO_READ_NAMED_OBJECT", NamedObject={"object_id": name, "object_type": kind},
+                   File={"file_name": file})
+
+
+def hdf5(verb: str, name: str, file: str, path: str) -> str:
+    return element(f"HDF5_{verb}_NAMED_OBJECT",
+                   NamedObject={"object_id": name, "object_type": PROPAGATOR},
+                   File={"file_name": file, "path": path, "obj_name": name})
+
+
+def nersc(verb: str, name: str, file: str) -> str:
+    return element(f"NERSC_{verb}_NAMED_OBJECT", NamedObject={"object_id": name},
                    File={"file_name": file})
 
 

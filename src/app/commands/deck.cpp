@@ -6,6 +6,7 @@
 
 #include "app/command.hpp"
 #include "app/job_arguments.hpp"
+#include "app/stop_options.hpp"
 #include "chroma/run_deck.hpp"
 
 namespace modqcd::app {
@@ -16,6 +17,7 @@ struct DeckArguments {
   std::optional<std::string> output;
   std::string directory;
   chroma::DeckLaunch launch;
+  StopOptions stop;
 
   /// As in Chroma, -cwd concerns only these files.
   [[nodiscard]] std::filesystem::path located(const std::string& file) const {
@@ -78,6 +80,7 @@ const CLI::App& add_deck_command(const Commands& commands) {
       ->type_name("DIRECTORY");
   add_group_options(*parser, arguments->launch.options);
   add_extents(*parser, "--qmp-geom", arguments->launch.options.grid, "")->group("");
+  arguments->stop.add_to(*parser, "Stop after this long with status 75, as on SIGUSR1");
   add_silence_limit(*parser, arguments->launch.options);
   add_ignored_flags(*parser, arguments->launch.ignored_flags);
   parser->footer(
@@ -86,7 +89,9 @@ const CLI::App& add_deck_command(const Commands& commands) {
       "  mpirun -n 1 modqcd -i receive.xml -o out0.xml -modcolor 0 : \\\n"
       "         -n 2 modqcd -i send.xml -o out1.xml -modcolor 1 -geom 1 1 1 2");
   parser->callback([arguments, &action = commands.action] {
+    arguments->stop.start();
     action = [arguments](const comm::Communicator& world) {
+      comm::stop_on_signal();
       agree_on_silence_limit(arguments->launch.options, {}, world);
       chroma::run_deck(arguments->complete(), world);
       return ExitStatus::done;

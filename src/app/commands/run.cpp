@@ -1,10 +1,10 @@
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "app/command.hpp"
 #include "app/job_arguments.hpp"
+#include "app/stop_options.hpp"
 #include "comm/launch/stop_request.hpp"
 #include "measurements/outside/outside_groups.hpp"
 #include "run/node_resources.hpp"
@@ -16,7 +16,7 @@ namespace {
 struct RunArguments {
   JobArguments job;
   LaunchOptions launch;
-  std::optional<double> time_limit;
+  StopOptions stop;
 };
 
 ExitStatus run(const RunArguments& arguments, const TaskRegistry& tasks,
@@ -41,14 +41,8 @@ void add_run_command(const Commands& commands) {
   CLI::App* parser = commands.parser.add_subcommand("run", "Run a job");
   arguments->job.add_to(*parser);
   add_launch_options(*parser, arguments->launch);
-  parser
-      ->add_option_function<std::string>(
-          "--time-limit",
-          [arguments](const std::string& text) {
-            arguments->time_limit = parse_duration("--time-limit", text);
-          },
-          "Stop after this long with status 75, as on SIGUSR1; run again to resume")
-      ->type_name("H:MM:SS");
+  arguments->stop.add_to(*parser,
+                         "Stop after this long with status 75, as on SIGUSR1; run again to resume");
   add_silence_limit(*parser, arguments->launch);
   parser->footer(
       "Two solver groups that feed a contraction group:\n"
@@ -56,10 +50,8 @@ void add_run_command(const Commands& commands) {
       "         -n 2 modqcd run job.toml -modcolor 1 -geom 1 1 1 2 : \\\n"
       "         -n 1 modqcd run job.toml -modcolor 2");
   parser->callback([arguments, commands] {
-    comm::stop_on_signal();
-    if (arguments->time_limit) comm::stop_after(*arguments->time_limit);
+    arguments->stop.start();
     commands.action = [arguments, &tasks = commands.tasks](const comm::Communicator& world) {
-      // MPICH has meanwhile put in a handler of its own, which hangs without its launcher.
       comm::stop_on_signal();
       return run(*arguments, tasks, world);
     };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <sstream>
+#include <utility>
 
 #include "fields/algebra/su3.hpp"
 #include "kernels/contractions/momentum_projection.hpp"
@@ -31,7 +32,25 @@ void set_to_one(const FieldView& g) {
       KOKKOS_LAMBDA(const Coordinate& x) { store_matrix(g, g.site(x), 0, unit_matrix()); });
 }
 
-void relax(const FieldView& g, const FieldView& u, int directions, int parity, double stretch) {
+/// raise_trace, but `stretch` multiplies the angle of each rotation, and not its chord.
+KOKKOS_INLINE_FUNCTION void raise_trace_by_angle(ColourMatrix& g, ColourMatrix& w, double stretch) {
+  MODQCD_UNROLL
+  for (int i = 0; i < colours; ++i) {
+    const int j = (i + 1) % colours;
+    const ComplexDouble a = conj(w(i, i)) + w(j, j);
+    const ComplexDouble b = conj(w(j, i)) - w(i, j);
+    const double sine = compat::math::sqrt(a.im * a.im + norm(b));
+    if (sine == 0) continue;
+    const double angle = stretch * compat::math::atan2(sine, a.re);
+    const double scale = compat::math::sin(angle) / sine;
+    const ComplexDouble diagonal{compat::math::cos(angle), scale * a.im};
+    mix_rows(g, i, j, diagonal, scale * b);
+    mix_rows(w, i, j, diagonal, scale * b);
+  }
+}
+
+void relax(const FieldView& g, const FieldView& u, int directions, int parity, double stretch,
+           bool stretches_angle) {
   Coordinate halved = g.box.extents;
   halved[0] = (halved[0] + 1) / 2;
   Kokkos::parallel_for(
@@ -43,8 +62,29 @@ void relax(const FieldView& g, const FieldView& u, int directions, int parity, d
         if (x[0] >= g.box.extents[0]) return;
         ColourMatrix rotation = load_matrix(g, g.site(x), 0);
         ColourMatrix links = outgoing_links(g, u, x, directions);
-        raise_trace(rotation, links, stretch);
+        if (stretches_angle) {
+          raise_trace_by_angle(rotation, links, stretch);
+        } else {
+          raise_trace(rotation, links, stretch);
+        }
         store_matrix(g, g.site(x), 0, rotation);
+      });
+}
+
+double local_trace(const FieldView& g, const FieldView& u, int directions) {
+  return sum_over_sites(
+      "gauge_functional", g,
+      KOKKOS_LAMBDA(const Coordinate& x) { return trace(outgoing_links(g, u, x, directions)).re; });
+}
+
+void rotate_links(const FieldView& out, const FieldView& g, const FieldView& u) {
+  for_each_site(
+      "rotate_links", out, KOKKOS_LAMBDA(const Coordinate& x) {
+        for (int mu = 0; mu < dimensions; ++mu) {
+          store_matrix(out, out.site(x), mu,
+                       load_matrix(g, g.site(x), 0) * load_matrix(u, u.site(x), mu) *
+                           adjoint(load_matrix(g, g.site(shifted(x, mu, 1)), 0)));
+        }
       });
 }
 
@@ -104,14 +144,41 @@ FixedGauge fix_gauge(const GaugeField& links, const GaugeFixingSettings& setting
   const auto exchange = [directions](const Field& field) {
     directions == dimensions ? field.exchange_halo() : exchange_spatial_halo(field);
   };
+  const auto& early_end = settings.early_end;
   // As for the Laplace equation, the best over-relaxation nears 2 as the lattice grows.
   const double stretch =
-      2 / (1 + 2.0 / *std::max_element(extents.begin(), extents.begin() + directions));
+      early_end ? early_end->over_relaxation
+                : 2 / (1 + 2.0 / *std::max_element(extents.begin(), extents.begin() + directions));
 
   FixedGauge fixed{GaugeRotation(links.lattice())};
   set_to_one(view(fixed.rotation));
   exchange(fixed.rotation);
   exchange(links);
+  const auto sweep = [&](int count) {
+    if (should_stop && links.lattice().communicator.any(should_stop())) {
+      throw StoppedEarly("stopped during gauge fixing");
+    }
+    for (int half_sweep = 0; half_sweep < 2 * count; ++half_sweep) {
+      relax(view(fixed.rotation), view(links), directions, half_sweep % 2, stretch,
+            early_end.has_value());
+      exchange(fixed.rotation);
+    }
+    fixed.sweeps += count;
+  };
+
+  if (early_end) {
+    const auto summed_trace = [&] {
+      return links.lattice().communicator.sum(
+          local_trace(view(fixed.rotation), view(links), directions));
+    };
+    for (double now = summed_trace(); fixed.sweeps < settings.max_sweeps;) {
+      sweep(1);
+      const double before = std::exchange(now, summed_trace());
+      if (!(std::abs(1 - before / now) > early_end->accuracy)) break;
+    }
+    fixed.theta = worst_theta(fixed.rotation, links, directions);
+    return fixed;
+  }
   while ((fixed.theta = worst_theta(fixed.rotation, links, directions)) > settings.tolerance) {
     if (fixed.sweeps >= settings.max_sweeps) {
       std::ostringstream message;
@@ -119,17 +186,17 @@ FixedGauge fix_gauge(const GaugeField& links, const GaugeFixingSettings& setting
               << settings.tolerance << ", in its limit of " << settings.max_sweeps << " sweeps";
       throw SolveError(message.str());
     }
-    if (should_stop && links.lattice().communicator.any(should_stop())) {
-      throw StoppedEarly("stopped during gauge fixing");
-    }
-    const int sweeps = std::min(sweeps_between_checks, settings.max_sweeps - fixed.sweeps);
-    for (int half_sweep = 0; half_sweep < 2 * sweeps; ++half_sweep) {
-      relax(view(fixed.rotation), view(links), directions, half_sweep % 2, stretch);
-      exchange(fixed.rotation);
-    }
-    fixed.sweeps += sweeps;
+    sweep(std::min(sweeps_between_checks, settings.max_sweeps - fixed.sweeps));
   }
   return fixed;
+}
+
+GaugeField rotated_links(const GaugeField& links, const GaugeRotation& rotation) {
+  GaugeField result(links.lattice());
+  rotation.exchange_halo();
+  rotate_links(view(result), view(rotation), view(links));
+  result.exchange_halo();
+  return result;
 }
 
 void rotate(const FermionField& psi, const GaugeRotation& rotation) {

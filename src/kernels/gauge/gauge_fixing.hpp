@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "fields/field.hpp"
@@ -24,6 +25,14 @@ struct GaugeFixingSettings {
   double tolerance = 1e-14;
   int max_sweeps = 100000;
   GaugeCondition condition = GaugeCondition::coulomb;
+
+  /// Chroma ends when a sweep changes the summed trace of the fixed links by less than `accuracy`
+  /// of it, or at the limit, whatever θ is. The gauge then depends on how the sweeps over-relax.
+  struct EarlyEnd {
+    double accuracy;
+    double over_relaxation;  ///< multiplies the angle of each rotation
+  };
+  std::optional<EarlyEnd> early_end{};
 };
 
 struct FixedGauge {
@@ -37,6 +46,9 @@ struct FixedGauge {
 /// limit, and StoppedEarly if `should_stop` says so on any rank. Collective.
 FixedGauge fix_gauge(const GaugeField& links, const GaugeFixingSettings& settings,
                      const std::function<bool()>& should_stop = {});
+
+/// G(x) U_μ(x) G(x+μ)†, with its halo filled. Collective.
+GaugeField rotated_links(const GaugeField& links, const GaugeRotation& rotation);
 
 /// ψ(x) becomes G(x) ψ(x) for the first and G(x)† ψ(x) for the second.
 void rotate(const FermionField& psi, const GaugeRotation& rotation);

@@ -4,84 +4,15 @@
 #include <utility>
 
 #include "fields/algebra/su3.hpp"
-#include "kernels/gauge/link_paths.hpp"
+#include "kernels/gauge/partial_smearing.hpp"
 #include "kernels/gauge/wilson_flow.hpp"
 
 namespace modqcd {
 namespace {
 
-/// The SU(3) matrix with the largest Re tr(G target†), searched for from `g`.
-KOKKOS_INLINE_FUNCTION ColourMatrix projected(const ColourMatrix& target, ColourMatrix g) {
-  constexpr int most_sweeps = 200;
-  constexpr double settled = 1e-28;
-  ColourMatrix w = g * adjoint(target);
-  for (int sweep = 0; sweep < most_sweeps; ++sweep) {
-    if (!(raise_trace(g, w, 1) > settled)) break;
-  }
-  return g;
-}
-
-void smear_links_once(const FieldView& out, const FieldView& u, const LinkSmearing& smearing) {
-  const int directions = smearing.is_spatial ? time_direction : dimensions;
-  for_each_site(
-      "smear_links", u, KOKKOS_LAMBDA(const Coordinate& x) {
-        for (int mu = 0; mu < dimensions; ++mu) {
-          ColourMatrix link = load_matrix(u, u.site(x), mu);
-          if (mu < directions) {
-            ColourMatrix staples = sum_of_staples(u, x, mu, directions);
-            if (smearing.kind == LinkSmearing::Kind::stout) {
-              link =
-                  exponential(smearing.weight * traceless_antihermitian(staples * adjoint(link))) *
-                  link;
-            } else {
-              staples += smearing.weight * link;
-              link = projected(staples, link);
-            }
-          }
-          store_matrix(out, out.site(x), mu, link);
-        }
-      });
-}
-
-/// Sweeps the links of direction μ once towards their APE targets, or with `starts` only copies
-/// them. Returns the local sum of Re tr(G target†).
-double sweep_projection(const FieldView& out, const FieldView& u, double weight, int directions,
-                        int mu, bool starts) {
-  return sum_over_sites(
-      "ape_sweep", u, KOKKOS_LAMBDA(const Coordinate& x) {
-        const ColourMatrix link = load_matrix(u, u.site(x), mu);
-        ColourMatrix target = sum_of_staples(u, x, mu, directions);
-        target += weight * link;
-        ColourMatrix g = starts ? link : load_matrix(out, out.site(x), mu);
-        ColourMatrix w = g * adjoint(target);
-        if (!starts) raise_trace(g, w, 1);
-        store_matrix(out, out.site(x), mu, g);
-        return trace(w).re;
-      });
-}
-
-void smear_with_early_end(const GaugeField& out, const GaugeField& links,
-                          const LinkSmearing& smearing) {
-  const int directions = smearing.is_spatial ? time_direction : dimensions;
-  for (int mu = 0; mu < dimensions; ++mu) {
-    const auto sweep = [&](bool starts) {
-      return links.lattice().communicator.sum(
-          sweep_projection(view(out), view(links), smearing.weight, directions, mu, starts));
-    };
-    double trace = sweep(true);
-    for (int done = 0; mu < directions && done < smearing.early_end->most_sweeps; ++done) {
-      const double before = std::exchange(trace, sweep(false));
-      if (!(std::abs(trace / before - 1) > smearing.early_end->accuracy)) break;
-    }
-  }
-}
-
-/// HYP's two inner levels have a link for each direction μ and each other direction ν.
-constexpr int decorated_components = dimensions * (dimensions - 1) * ColourMatrix::size;
-
-KOKKOS_FORCEINLINE_FUNCTION int decorated(int mu, int nu) {
-  return (dimensions - 1) * mu + (nu < mu ? nu : nu - 1);
-}
+/// Of a projection to SU(3) that goes on to rounding.
+constexpr int most_sweeps = 200;
+constexpr double settled = 1e-28;
 
 /// The two staples from x to x+μ in the μν plane, from the field's matrices `along` μ and `across`.
 KOKKOS_INLINE_FUNCTION ColourMatrix two_staples(const FieldView& field, const Coordinate& x, int mu,
@@ -95,57 +26,169 @@ KOKKOS_INLINE_FUNCTION ColourMatrix two_staples(const FieldView& field, const Co
   return sum;
 }
 
-/// From the inside out. The link (μ, ν) of the first level has staples in the direction ν alone,
-/// and that of the second in all but ν.
-enum class HypLevel { first, second, last };
+KOKKOS_INLINE_FUNCTION ColourMatrix staples_within(const FieldView& u, const Coordinate& x, int mu,
+                                                   const Directions& is_smeared) {
+  ColourMatrix sum{};
+  MODQCD_KEEP_LOOP
+  for (int nu = 0; nu < dimensions; ++nu) {
+    if (nu != mu && is_smeared[nu]) sum += two_staples(u, x, mu, nu, mu, nu);
+  }
+  return sum;
+}
 
-void hyp_level(const Field& result, const GaugeField& links, const Field& below, HypLevel level,
-               double alpha) {
-  const FieldView out = view(result);
-  const FieldView u = view(links);
-  const FieldView inner = view(below);
-  const int matrices = result.components() / ColourMatrix::size;
-  const double of_staple = alpha / (2 * (static_cast<int>(level) + 1));
+void smear_stoutly(const FieldView& out, const FieldView& u, double rho, Directions is_smeared) {
   for_each_site(
-      "hyp_level", u, KOKKOS_LAMBDA(const Coordinate& x) {
+      "stout_links", u, KOKKOS_LAMBDA(const Coordinate& x) {
         MODQCD_KEEP_LOOP
-        for (int number = 0; number < matrices; ++number) {
-          const int mu = number * dimensions / matrices;
-          const ColourMatrix link = load_matrix(u, u.site(x), mu);
-          ColourMatrix target = (1 - alpha) * link;
-          MODQCD_KEEP_LOOP
-          for (int rho = 0; rho < dimensions; ++rho) {
-            if (rho == mu) continue;
-            int along = decorated(mu, rho);
-            int across = decorated(rho, mu);
-            if (level == HypLevel::first) {
-              if (along != number) continue;
-              along = mu;
-              across = rho;
-            } else if (level == HypLevel::second) {
-              if (along == number) continue;
-              const int place = number % (dimensions - 1);
-              const int nu = place < mu ? place : place + 1;
-              const int remaining = 0 + 1 + 2 + 3 - mu - nu - rho;
-              along = decorated(mu, remaining);
-              across = decorated(rho, remaining);
-            }
-            target += of_staple * two_staples(inner, x, mu, rho, along, across);
+        for (int mu = 0; mu < dimensions; ++mu) {
+          ColourMatrix link = load_matrix(u, u.site(x), mu);
+          if (is_smeared[mu]) {
+            const ColourMatrix loops = staples_within(u, x, mu, is_smeared) * adjoint(link);
+            link = exponential(rho * traceless_antihermitian(loops)) * link;
           }
-          store_matrix(out, out.site(x), number, projected(target, link));
+          store_matrix(out, out.site(x), mu, link);
         }
       });
 }
 
+/// What APE projects to SU(3), for the link of a direction.
+struct ApeTarget {
+  FieldView u;
+  double weight;
+  Directions is_smeared;
+
+  KOKKOS_INLINE_FUNCTION ColourMatrix operator()(const Coordinate& x, int mu) const {
+    ColourMatrix target = staples_within(u, x, mu, is_smeared);
+    target += weight * load_matrix(u, u.site(x), mu);
+    return target;
+  }
+};
+
+/// HYP's two inner levels have a link for each direction μ and each other direction ν.
+constexpr int decorated_components = dimensions * (dimensions - 1) * ColourMatrix::size;
+
+KOKKOS_FORCEINLINE_FUNCTION int decorated(int mu, int nu) {
+  return (dimensions - 1) * mu + (nu < mu ? nu : nu - 1);
+}
+
+/// From the inside out. The link (μ, ν) of the first level has staples in the direction ν alone,
+/// and that of the second in all but ν. The spatial one has the second's links with ν = t.
+enum class HypLevel { first, second, spatial, last };
+
+/// What a level of HYP projects to SU(3), for the matrix of a number.
+struct HypTarget {
+  FieldView u;
+  FieldView inner;  ///< the level below
+  HypLevel level;
+  double alpha;
+
+  KOKKOS_INLINE_FUNCTION ColourMatrix operator()(const Coordinate& x, int number) const {
+    const bool is_outer = level == HypLevel::spatial || level == HypLevel::last;
+    const int mu = is_outer ? number : number / (dimensions - 1);
+    const int place = number % (dimensions - 1);
+    const int nu = is_outer ? time_direction : (place < mu ? place : place + 1);
+    const int planes = level == HypLevel::first ? 1 : (level == HypLevel::last ? 3 : 2);
+    ColourMatrix target = (1 - alpha) * load_matrix(u, u.site(x), mu);
+    MODQCD_KEEP_LOOP
+    for (int rho = 0; rho < dimensions; ++rho) {
+      if (rho == mu) continue;
+      int along = decorated(mu, rho);
+      int across = decorated(rho, mu);
+      if (level == HypLevel::first) {
+        if (rho != nu) continue;
+        along = mu;
+        across = rho;
+      } else if (level != HypLevel::last) {
+        if (rho == nu) continue;
+        const int remaining = 0 + 1 + 2 + 3 - mu - nu - rho;
+        along = decorated(mu, remaining);
+        across = decorated(rho, remaining);
+      }
+      target += alpha / (2 * planes) * two_staples(inner, x, mu, rho, along, across);
+    }
+    return target;
+  }
+};
+
+enum class Projecting { not_yet, one_sweep, to_rounding };
+
+/// Moves the matrix `number` of `out` towards its target: from the link of direction μ or, for one
+/// sweep, from where it is. Returns the local sum of Re tr(G target†).
+template <class Target>
+double project_locally(const FieldView& out, const Target& target_of, int number, int mu,
+                       Projecting how) {
+  int sweeps = how == Projecting::one_sweep ? 1 : 0;
+  if (how == Projecting::to_rounding) sweeps = most_sweeps;
+  return sum_over_sites(
+      "project_links", out, KOKKOS_LAMBDA(const Coordinate& x) {
+        const FieldView& u = target_of.u;
+        const ColourMatrix target = target_of(x, number);
+        ColourMatrix g = how == Projecting::one_sweep ? load_matrix(out, out.site(x), number)
+                                                      : load_matrix(u, u.site(x), mu);
+        ColourMatrix w = g * adjoint(target);
+        for (int sweep = 0; sweep < sweeps; ++sweep) {
+          if (!(raise_trace(g, w, 1) > settled)) break;
+        }
+        store_matrix(out, out.site(x), number, g);
+        return trace(w).re;
+      });
+}
+
+void copy_link(const FieldView& out, const FieldView& u, int number, int mu) {
+  for_each_site(
+      "copy_link", out, KOKKOS_LAMBDA(const Coordinate& x) {
+        store_matrix(out, out.site(x), number, load_matrix(u, u.site(x), mu));
+      });
+}
+
+/// Sets each matrix of `out` to the one of SU(3) with the largest Re tr(G target†).
+template <class Target>
+void project(const Field& out, const Target& target, const Directions& is_smeared,
+             const std::optional<LinkSmearing::EarlyEnd>& early_end) {
+  const int matrices = out.components() / ColourMatrix::size;
+  for (int number = 0; number < matrices; ++number) {
+    const int mu = number * dimensions / matrices;
+    const auto summed_trace = [&](Projecting how) {
+      return out.lattice().communicator.sum(project_locally(view(out), target, number, mu, how));
+    };
+    if (!is_smeared[mu]) {
+      copy_link(view(out), target.u, number, mu);
+    } else if (!early_end) {
+      project_locally(view(out), target, number, mu, Projecting::to_rounding);
+    } else {
+      double now = summed_trace(Projecting::not_yet);
+      for (int done = 0; done < early_end->most_sweeps; ++done) {
+        const double before = std::exchange(now, summed_trace(Projecting::one_sweep));
+        if (!(std::abs(now / before - 1) > early_end->accuracy)) break;
+      }
+    }
+  }
+}
+
 void smear_hypercubically(const GaugeField& out, const GaugeField& links,
-                          const std::array<double, 3>& alphas) {
+                          const LinkSmearing& smearing, const Directions& is_smeared) {
+  const auto make_level = [&](const Field& result, const Field& below, HypLevel level, int alpha) {
+    project(result, HypTarget{view(links), view(below), level, smearing.alphas[alpha]}, is_smeared,
+            smearing.early_end);
+  };
   const Field first(links.lattice(), decorated_components, 1);
-  hyp_level(first, links, links, HypLevel::first, alphas[2]);
+  make_level(first, links, HypLevel::first, 2);
   first.exchange_halo();
+  if (!is_smeared[time_direction]) return make_level(out, first, HypLevel::spatial, 1);
   const Field second(links.lattice(), decorated_components, 1);
-  hyp_level(second, links, first, HypLevel::second, alphas[1]);
+  make_level(second, first, HypLevel::second, 1);
   second.exchange_halo();
-  hyp_level(out, links, second, HypLevel::last, alphas[0]);
+  make_level(out, second, HypLevel::last, 0);
+}
+
+Directions smeared_directions(const PartialSmearing& partial) {
+  const auto& [smearing, leaves_out] = partial;
+  Directions is_smeared{};
+  for (int mu = 0; mu < dimensions; ++mu) is_smeared[mu] = !leaves_out[mu];
+  if (smearing.is_spatial && smearing.kind != LinkSmearing::Kind::hyp) {
+    is_smeared[time_direction] = false;
+  }
+  return is_smeared;
 }
 
 GaugeField flowed_links(const GaugeField& links, double step, int steps) {
@@ -162,21 +205,29 @@ int LinkSmearing::working_components() const {
 }
 
 GaugeField smeared_links(const GaugeField& links, const LinkSmearing& smearing) {
+  return smeared_links(links, PartialSmearing{smearing});
+}
+
+GaugeField smeared_links(const GaugeField& links, const PartialSmearing& partial) {
+  const LinkSmearing& smearing = partial.smearing;
   if (smearing.kind == LinkSmearing::Kind::flow) {
     return flowed_links(links, smearing.weight, smearing.steps);
   }
   const std::array<GaugeField, 2> work{GaugeField(links.lattice()), GaugeField(links.lattice())};
+  const Directions is_smeared = smeared_directions(partial);
   GaugeField current = links;
   current.exchange_halo();
   for (int step = 0; step < smearing.steps; ++step) {
+    const GaugeField& next = work[step % 2];
     if (smearing.kind == LinkSmearing::Kind::hyp) {
-      smear_hypercubically(work[step % 2], current, smearing.alphas);
-    } else if (smearing.early_end) {
-      smear_with_early_end(work[step % 2], current, smearing);
+      smear_hypercubically(next, current, smearing, is_smeared);
+    } else if (smearing.kind == LinkSmearing::Kind::ape) {
+      project(next, ApeTarget{view(current), smearing.weight, is_smeared}, is_smeared,
+              smearing.early_end);
     } else {
-      smear_links_once(view(work[step % 2]), view(current), smearing);
+      smear_stoutly(view(next), view(current), smearing.weight, is_smeared);
     }
-    current = work[step % 2];
+    current = next;
     current.exchange_halo();
   }
   return current;

@@ -7,6 +7,7 @@
 #include "fields/algebra/colour_matrix.hpp"
 #include "fields/columns.hpp"
 #include "fields/parallel.hpp"
+#include "kernels/gauge/displacement.hpp"
 #include "kernels/gauge/spinor_hop.hpp"
 
 namespace modqcd {
@@ -74,26 +75,10 @@ void diffuse_once(const FieldView& out, const FieldView& psi, const FieldView& u
       });
 }
 
-void hop_from_ahead(const FieldView& out, const FieldView& u, const FieldView& psi, int mu) {
-  for_each_site(
-      "from_ahead", out, KOKKOS_LAMBDA(const Coordinate& x) {
-        Spinor hop{};
-        add_hop(hop, load_matrix(u, u.site(x), mu), psi, psi.site(shifted(x, mu, 1)));
-        const SiteIndex here = out.site(x);
-        MODQCD_UNROLL
-        for (int i = 0; i < spin_colours; ++i) out(here, i) = hop[i];
-      });
-}
-
 }  // namespace
 
 PropagatorField from_ahead(const GaugeField& links, const PropagatorField& propagator, int mu) {
-  const FermionField with_halo(propagator.lattice(), 1);
-  return from_columns(propagator.lattice(), [&](int column, const FermionField& out) {
-    load_column(propagator, column, with_halo);
-    with_halo.exchange_halo();
-    hop_from_ahead(view(out), view(links), view(with_halo), mu);
-  });
+  return displaced(links, propagator, mu, 1);
 }
 
 GaussianSmearing::GaussianSmearing(const GaugeField& links, const Gaussian& shape)

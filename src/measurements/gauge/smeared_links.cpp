@@ -7,6 +7,7 @@
 
 #include "kernels/gauge/wilson_flow.hpp"
 #include "measurements/gauge/links.hpp"
+#include "measurements/gauge/partial_smearing.hpp"
 #include "tasks/field_objects.hpp"
 #include "tasks/task_context.hpp"
 
@@ -44,26 +45,26 @@ LinkSmearing read_flow(const Parameter& table) {
 
 class SmearedLinksTask : public Task {
  public:
-  SmearedLinksTask(ObjectName links, const LinkSmearing& smearing)
-      : links_(std::move(links)), smearing_(smearing) {}
+  SmearedLinksTask(ObjectName links, const PartialSmearing& partial)
+      : links_(std::move(links)), partial_(partial) {}
 
   [[nodiscard]] TaskDeclaration declare() const override {
     return {.role = Role::solve,
             .outputs = {gauge_object()},
             .shares_outputs = true,
-            .working_bytes = field_bytes(smearing_.working_components()),
+            .working_bytes = field_bytes(partial_.smearing.working_components()),
             .mobility = Mobility::always};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int /*index*/) const override { return {links_}; }
 
   void run(int /*index*/, TaskContext& context) const override {
-    context.set_output(0, smeared_links(context.input<GaugeField>(0), smearing_));
+    context.set_output(0, smeared_links(context.input<GaugeField>(0), partial_));
   }
 
  private:
   ObjectName links_;
-  LinkSmearing smearing_;
+  PartialSmearing partial_;
 };
 
 }  // namespace
@@ -91,17 +92,24 @@ int flow_steps_to(const Parameter& time, double step) {
   return static_cast<int>(std::lround(steps));
 }
 
-// Stored results depend on these names.
 ObjectName add_smeared_links(const ObjectName& links, const LinkSmearing& smearing,
                              TaskGraph& tasks) {
+  return add_smeared_links(links, PartialSmearing{smearing}, tasks);
+}
+
+// Stored results depend on these names.
+ObjectName add_smeared_links(const ObjectName& links, const PartialSmearing& partial,
+                             TaskGraph& tasks) {
+  const auto& [smearing, leaves_out] = partial;
   const auto end = smearing.early_end.value_or(LinkSmearing::EarlyEnd{0, -1});
   const std::string weights = smearing.kind == Kind::hyp
                                   ? fmt::to_string(fmt::join(smearing.alphas, " "))
                                   : fmt::to_string(smearing.weight);
-  const std::string name =
+  std::string name =
       fmt::format("smeared links/{} {} {} {} {} {}/{}", static_cast<int>(smearing.kind), weights,
                   smearing.steps, smearing.is_spatial, end.accuracy, end.most_sweeps, links.task);
-  if (!tasks.find(name)) tasks.add(name, std::make_unique<SmearedLinksTask>(links, smearing));
+  if (leaves_out != Directions{}) name += fmt::format(" without {}", fmt::join(leaves_out, " "));
+  if (!tasks.find(name)) tasks.add(name, std::make_unique<SmearedLinksTask>(links, partial));
   return {name};
 }
 
@@ -115,7 +123,7 @@ ObjectName read_laplacian_links(const Parameter& table, TaskGraph& tasks) {
   const LinkSmearing smearing = read_link_smearing(*links, LinkUse::quark_smearing);
   const std::string name = "smeared links/" + links->canonical();
   if (!tasks.find(name)) {
-    tasks.add(name, std::make_unique<SmearedLinksTask>(gauge_links(), smearing),
+    tasks.add(name, std::make_unique<SmearedLinksTask>(gauge_links(), PartialSmearing{smearing}),
               links->canonical());
   }
   return {name};

@@ -1,72 +1,47 @@
-// Each of Chroma's baryons is a sum of two kinds of trace over three propagators X, Y and Z. With a
-// diquark matrix B, a projector T and D(a, b) = Σ_r (X B)(r, a) (B Y)(r, b), whose colours are
-// joined by two ε, they are tr(T Z) tr D and tr(T Z D).
 #include <algorithm>
 
-#include "chroma/measurements/hadrons.hpp"
+#include "chroma/measurements/hadrons/baryon_spins.hpp"
+#include "chroma/measurements/hadrons/hadrons.hpp"
 #include "fields/columns.hpp"
 #include "kernels/contractions/baryon.hpp"
-#include "kernels/contractions/wick.hpp"
 
 namespace modqcd::chroma {
 namespace {
 
-using namespace std::complex_literals;
-
-/// The first propagator of a pair is the up quark, and the second the strange one.
-enum Flavour { u, s };
-
-/// A trace has the flavours of X, Y and Z, and one of these two pairings.
-using Traces = std::vector<BaryonContraction>;
-constexpr std::array<int, 3> direct{0, 1, 2};
-constexpr std::array<int, 3> exchange{0, 2, 1};
-
-struct Baryon {
-  Traces traces;
-  SpinMatrix projector;
-  SpinMatrix diquark;
-};
-
 /// By baryon_num.
 std::vector<Baryon> chromas_baryons() {
-  const Traces sigma = baryon_contractions({{{1, {s, u, u}}}});
-  // Chroma's other sums are not the contractions of one operator with itself.
+  using namespace flavours;
+  const Traces sigma = sigma_traces();
+  const Traces sigma_star = sigma_star_traces();
+  // These sums are not the contractions of one operator with itself.
   const Traces xi{{1, {s, u, s}, direct}, {1, {s, u, s}, exchange}};
   const Traces naive_lambda{{1, {u, u, s}, direct}};
   const Traces lambda{{1, {u, u, s}, direct}, {1, {u, u, s}, exchange}, {1, {u, s, u}, exchange}};
-  const Traces sigma_star{{2, {s, u, u}, direct},
-                          {2, {s, u, u}, exchange},
-                          {2, {u, s, u}, exchange},
-                          {2, {u, u, s}, exchange},
-                          {1, {u, u, s}, direct}};
 
-  const SpinMatrix upper{{0.5, Gamma{}}, {0.5, gamma_t}};
-  const SpinMatrix lower{{0.5, Gamma{}}, {-0.5, gamma_t}};
-  const SpinMatrix spin_up{{1, Gamma{}}, {-1i, gamma_x * gamma_y}};
-  const SpinMatrix mixed = spin_up * upper;
-  const SpinMatrix c{{1, gamma_y * gamma_t}};
-  const SpinMatrix t{{1, gamma_t}};
-  const SpinMatrix minus{{0.5, gamma_y}, {0.5i, gamma_x}};
-  const SpinMatrix c5{{1, gamma_x * gamma_z}};
+  const SpinMatrix mixed = spin_matrix("Tmixed");
+  const SpinMatrix upper = spin_matrix("Tunpol");
+  const SpinMatrix c5 = spin_matrix("Cg5");
+  const SpinMatrix c5_t = spin_matrix("Cg5g4");
+  const SpinMatrix c5_upper = spin_matrix("Cg5NR");
   const SpinMatrix two{{2, Gamma{}}};
 
   return {{sigma, mixed, c5},
           {lambda, mixed, c5},
-          {sigma_star, mixed, c * minus},
-          {sigma, mixed, c5 * t},
-          {lambda, mixed, c5 * t},
-          {sigma_star, mixed, c * t * minus},
-          {sigma, mixed, c5 * upper},
-          {lambda, mixed, c5 * upper},
-          {sigma_star, mixed, two * c * minus * upper},
+          {sigma_star, mixed, spin_matrix("Cgm")},
+          {sigma, mixed, c5_t},
+          {lambda, mixed, c5_t},
+          {sigma_star, mixed, spin_matrix("Cg4m")},
+          {sigma, mixed, c5_upper},
+          {lambda, mixed, c5_upper},
+          {sigma_star, mixed, two * spin_matrix("CgmNR")},
           {sigma, upper, c5},
-          {sigma, upper, c5 * t},
-          {sigma, upper, c5 * upper},
+          {sigma, upper, c5_t},
+          {sigma, upper, c5_upper},
           {naive_lambda, upper, c5},
           {xi, upper, c5},
           {naive_lambda, upper, c5},  // unpolarised like 12, whatever its place suggests
           {xi, mixed, c5},
-          {sigma, spin_up * lower, c5 * lower}};
+          {sigma, spin_matrix("TmixedNegPar"), spin_matrix("Cg5NRnegPar")}};
 }
 
 /// [baryon][momentum][time from the source], without signs for the boundary.
@@ -78,8 +53,7 @@ std::vector<std::complex<double>> correlators(const std::array<PropagatorField, 
     const int channels = std::min<int>(baryon_channels, std::ssize(baryons) - first);
     BaryonTerms terms;
     for (int channel = 0; channel < channels; ++channel) {
-      const auto& [traces, projector, diquark] = baryons[first + channel];
-      add_baryon_terms(terms, channel, traces, {diquark, diquark, projector});
+      baryons[first + channel].add_to(terms, channel);
     }
     const auto sums = baryon_correlators(quarks, terms, projection);
     all.insert(all.end(), sums.begin(),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "chroma/measurements/momenta.hpp"
+#include "chroma/measurements/hadrons/momenta.hpp"
 #include "fields/field.hpp"
 
 /// The parts of HADRON_SPECTRUM; docs/chroma.md has the formulas. All are collective.

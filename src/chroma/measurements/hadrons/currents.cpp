@@ -1,6 +1,6 @@
 #include <valarray>
 
-#include "chroma/measurements/hadrons.hpp"
+#include "chroma/measurements/hadrons/hadrons.hpp"
 #include "kernels/contractions/meson.hpp"
 #include "kernels/gauge/quark_smearing.hpp"
 

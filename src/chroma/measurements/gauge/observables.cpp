@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "chroma/measurements/gauge/link_smearing.hpp"
 #include "chroma/measurements/kinds.hpp"
-#include "chroma/measurements/smearing.hpp"
 #include "kernels/gauge/gauge_observables.hpp"
 #include "kernels/gauge/plane_observables.hpp"
 #include "kernels/gauge/wilson_flow.hpp"
@@ -27,13 +27,6 @@ void write_plaquettes(const Writer& parent, const GaugeField& links) {
     parent.add(fmt::format("plane_{}{}_plaq", planes[i].first, planes[i].second), values[i]);
   }
   parent.add("link", link_trace(links));
-}
-
-void write_observables(const Writer& parent, const GaugeField& links) {
-  write_plaquettes(parent, links);
-  std::array<std::complex<double>, dimensions> loops;
-  for (int mu = 0; mu < dimensions; ++mu) loops[mu] = polyakov_loop(links, mu);
-  parent.add("pollp", loops);
 }
 
 class ObservablesTask : public Task {
@@ -60,9 +53,11 @@ class Plaquette : public Measurement {
   explicit Plaquette(const Setup& setup) : Measurement(setup, "Plaquette") {
     ObjectName links = deck().find(setup.id("gauge_id"), comm::FieldKind::gauge).field;
     if (const auto state = setup.parameters({"2"}).find("GaugeState")) {
-      if (state->at("Name").choice({"SIMPLE_GAUGE_STATE", "STOUT_GAUGE_STATE"}) == 1) {
-        links = stout_state_links(*state, links, deck());
-      }
+      deck().attempt([&] {
+        if (state->at("Name").choice({"SIMPLE_GAUGE_STATE", "STOUT_GAUGE_STATE"}) == 1) {
+          links = links_after(read_stout_state(*state), links, deck());
+        }
+      });
       if (const auto boundary = state->find("GaugeBC")) {
         boundary->at("Name").require({"PERIODIC_GAUGEBC"});
       }
@@ -85,9 +80,9 @@ class Flow : public Measurement {
         parameters_(setup.parameters({"1", "2"})),
         steps_(parameters_.at("nstep").integer(1)),
         step_(parameters_.at("wtime").positive_real() / steps_),
+        time_(parameters_.at("t_dir").integer()),
         gauge_(reads_gauge(setup.id("gauge_in"))),
         links_(reads<GaugeField>(gauge_.object.field)) {
-    require_time(parameters_.at("t_dir"));
     if (parameters_.at("version").integer() == 2) {
       const Element directions = parameters_.at("smear_dirs");
       if (directions.flags() != std::array{true, true, true, true}) {
@@ -111,14 +106,14 @@ class Flow : public Measurement {
     std::vector<double> temporal;
     std::vector<double> spatial;
     for (int step = 0; step <= steps_; ++step) {
+      context.stop_if_asked();
       if (step > 0) flow.advance(step_);
       flow.links().exchange_halo();
       times.push_back(step * step_);
       temporal.push_back(0);
       spatial.push_back(0);
       for (const auto& [mu, nu] : planes) {
-        (nu == time_direction ? temporal : spatial).back() +=
-            plane_energy_with_trace(flow.links(), mu, nu);
+        (nu == time_ ? temporal : spatial).back() += plane_energy_with_trace(flow.links(), mu, nu);
       }
     }
     const Writer results = report.open("wilson_flow_results");
@@ -136,11 +131,19 @@ class Flow : public Measurement {
   Element parameters_;
   int steps_;
   double step_;
+  int time_;  ///< the planes that end in this direction count as temporal, if there are any
   GaugeInput gauge_;
   Input<GaugeField> links_;
 };
 
 }  // namespace
+
+void write_observables(const Writer& parent, const GaugeField& links) {
+  write_plaquettes(parent, links);
+  std::array<std::complex<double>, dimensions> loops;
+  for (int mu = 0; mu < dimensions; ++mu) loops[mu] = polyakov_loop(links, mu);
+  parent.add("pollp", loops);
+}
 
 ObjectName add_observables(const ObjectName& links, TaskGraph& tasks) {
   const std::string name = "observables/" + links.task;
