@@ -161,6 +161,8 @@ int modqcd_finish(modqcd_session* session);
 
 typedef struct modqcd_solver modqcd_solver;
 
+enum { MODQCD_DOMAIN_WALL, MODQCD_CLOVER };
+
 typedef struct modqcd_action {
   double mass;
   double m5;
@@ -170,11 +172,18 @@ typedef struct modqcd_action {
   const double* b_slices; /* if not null, `ls` values in place of b */
   const double* c_slices;
   double boundary[4][2]; /* real and imaginary part; all zero: antiperiodic in time */
-  int64_t reserved[8];
+  int64_t kind;
+  double csw;
+  double xi_0; /* this and the next two all zero: isotropic */
+  double nu;
+  double csw_time;
+  int64_t reserved[3];
 } modqcd_action;
 
 /* Antiperiodic in time. Shamir's action has b = 1 and c = 0. */
 modqcd_action modqcd_moebius(double mass, double m5, int ls, double b, double c);
+/* Likewise. Wilson's action has csw = 0. */
+modqcd_action modqcd_clover(double mass, double csw);
 
 typedef struct modqcd_solver_options {
   double tolerance;

@@ -1,11 +1,12 @@
 #pragma once
 
-// The domain-wall solver, for a host code's own links and sources. C++17.
+// The solver for domain-wall and clover quarks, for a host code's own links and sources. C++17.
 
 #include <mpi.h>
 
 #include <array>
 #include <complex>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -14,7 +15,16 @@
 
 namespace modqcd::api {
 
-/// The Möbius operator; by default Shamir's.
+enum class ActionKind : std::int64_t { domain_wall, clover };
+
+/// For a lattice that is finer in time. All zeros stand for an isotropic one.
+struct Anisotropy {
+  double xi_0 = 0;
+  double nu = 0;
+  double csw_time = 0;  ///< in the planes with time; the others have csw / xi_0
+};
+
+/// The Möbius operator, by default Shamir's; or the Wilson-clover operator.
 struct Action {
   double mass = 0;
   double m5 = 0;
@@ -22,7 +32,19 @@ struct Action {
   std::vector<double> b{1};  ///< one value, or one for each slice
   std::vector<double> c{0};
   std::array<std::complex<double>, 4> boundary{1.0, 1.0, 1.0, -1.0};
-  Reserved reserved{};
+  ActionKind kind = ActionKind::domain_wall;
+  double csw = 0;
+  Anisotropy anisotropy{};
+  std::array<std::int64_t, 3> reserved{};
+
+  /// With csw = 0 it is Wilson's action.
+  static Action clover(double mass, double csw, const Anisotropy& anisotropy = {}) {
+    Action action{mass};
+    action.kind = ActionKind::clover;
+    action.csw = csw;
+    action.anisotropy = anisotropy;
+    return action;
+  }
 };
 
 struct SolverOptions {

@@ -31,8 +31,8 @@ comm::RecordType internal(const RecordType& type) {
   return own;
 }
 
-void check_unused(const Reserved& reserved, std::string_view structure) {
-  if (reserved == Reserved{}) return;
+void check_unused(std::span<const std::int64_t> reserved, std::string_view structure) {
+  if (std::ranges::count(reserved, 0) == std::ssize(reserved)) return;
   throw InputError(
       fmt::format("the reserved part of {} is not zero: the structure was not initialised, or it "
                   "needs a later libmodqcd",

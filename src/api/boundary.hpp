@@ -29,7 +29,7 @@ comm::Element internal(Element element);
 comm::RecordType internal(const RecordType& type);
 
 /// Throws an InputError if a structure, such as "the layout", sets what this release does not know.
-void check_unused(const Reserved& reserved, std::string_view structure);
+void check_unused(std::span<const std::int64_t> reserved, std::string_view structure);
 
 RecordType installed(const comm::RecordType& type);
 

@@ -15,6 +15,9 @@ namespace {
 
 Action action_from(const modqcd_action& action) {
   Action own{action.mass, action.m5, action.ls};
+  own.kind = static_cast<ActionKind>(action.kind);
+  own.csw = action.csw;
+  own.anisotropy = {action.xi_0, action.nu, action.csw_time};
   own.reserved = std::to_array(action.reserved);
   if (action.b != 0 || action.c != 0) {
     own.b = {action.b};
@@ -44,7 +47,21 @@ SolverOptions options_from(const modqcd_solver_options* options) {
 }  // namespace
 
 modqcd_action modqcd_moebius(double mass, double m5, int ls, double b, double c) {
-  return {mass, m5, ls, b, c, nullptr, nullptr, {{1, 0}, {1, 0}, {1, 0}, {-1, 0}}, {}};
+  modqcd_action action{};
+  action.mass = mass;
+  action.m5 = m5;
+  action.ls = ls;
+  action.b = b;
+  action.c = c;
+  for (int mu = 0; mu < 4; ++mu) action.boundary[mu][0] = mu < 3 ? 1 : -1;
+  return action;
+}
+
+modqcd_action modqcd_clover(double mass, double csw) {
+  modqcd_action action = modqcd_moebius(mass, 0, 0, 0, 0);
+  action.kind = MODQCD_CLOVER;
+  action.csw = csw;
+  return action;
 }
 
 int modqcd_solver_create(MPI_Comm ranks, const modqcd_layout* layout, int element,

@@ -38,21 +38,45 @@ std::shared_ptr<const Runtime> start_runtime(const comm::Communicator& ranks,
   return runtime;
 }
 
-QuarkAction internal_action(const Action& action) {
-  check_unused(action.reserved, "the action");
+QuarkAction domain_wall_action(const Action& action) {
+  if (action.csw != 0 || action.anisotropy.xi_0 != 0) {
+    throw InputError("csw and the anisotropy are for an action of the clover kind");
+  }
   if (action.ls < 2 || action.ls > max_ls) {
     throw InputError(fmt::format("the solver needs an even ls from 2 to {}", max_ls));
   }
-  double sum = action.mass + action.m5;
-  for (const auto& values : {action.b, action.c}) sum += std::reduce(values.begin(), values.end());
-  for (const std::complex<double>& phase : action.boundary) sum += std::abs(phase);
-  if (!std::isfinite(sum)) throw InputError("the action's numbers must be finite");
   const auto per_slice = [&](const std::vector<double>& values) {
     if (values.size() == 1) return std::vector(action.ls, values.front());
     if (std::ssize(values) == action.ls) return values;
     throw InputError("b and c must each have one value, or one for each slice");
   };
-  return {action.mass, action.m5, per_slice(action.b), per_slice(action.c), action.boundary};
+  return {action.mass, action.m5, per_slice(action.b), per_slice(action.c)};
+}
+
+QuarkAction clover_action(const Action& action) {
+  if (action.m5 != 0 || action.ls != 0) {
+    throw InputError("a clover action has no fifth dimension, so its m5 and ls must be 0");
+  }
+  const auto [xi_0, nu, csw_time] = action.anisotropy;
+  if (xi_0 == 0 && nu == 0 && csw_time == 0) return QuarkAction::clover(action.mass, action.csw);
+  if (xi_0 <= 0 || nu <= 0) throw InputError("an anisotropy needs a positive xi_0 and nu");
+  return QuarkAction::clover(action.mass, action.csw, csw_time, {xi_0, nu});
+}
+
+QuarkAction internal_action(const Action& action) {
+  check_unused(action.reserved, "the action");
+  const auto [xi_0, nu, csw_time] = action.anisotropy;
+  double sum = action.mass + action.m5 + action.csw + xi_0 + nu + csw_time;
+  for (const auto& values : {action.b, action.c}) sum += std::reduce(values.begin(), values.end());
+  for (const std::complex<double>& phase : action.boundary) sum += std::abs(phase);
+  if (!std::isfinite(sum)) throw InputError("the action's numbers must be finite");
+  if (action.kind != ActionKind::domain_wall && action.kind != ActionKind::clover) {
+    throw InputError("the action's kind is unknown: it was not set, or needs a later libmodqcd");
+  }
+  QuarkAction own =
+      action.kind == ActionKind::clover ? clover_action(action) : domain_wall_action(action);
+  own.boundary = action.boundary;
+  return own;
 }
 
 /// The host's own process grid, if the solver can use it.

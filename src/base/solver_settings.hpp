@@ -9,10 +9,11 @@
 namespace modqcd {
 
 /// The Krylov method. docs/light-quarks.md says when each pays.
-enum class SolverMethod { cg, block, multigrid };
+enum class SolverMethod { cg, block, multigrid, bicgstab };
 
 /// As users write them, in the order of SolverMethod.
-inline constexpr std::array<std::string_view, 3> solver_method_names{"cg", "block", "multigrid"};
+inline constexpr std::array<std::string_view, 4> solver_method_names{"cg", "block", "multigrid",
+                                                                     "bicgstab"};
 
 constexpr std::string_view name_of(SolverMethod method) {
   return solver_method_names[static_cast<int>(method)];
@@ -21,15 +22,15 @@ constexpr std::string_view name_of(SolverMethod method) {
 struct SolverSettings {
   double tolerance = 1e-8;  ///< on the true residual
   int max_iterations = 100000;
-  /// Of the iterations between reliable updates. Half by default.
+  /// Of the iterations between reliable updates. By default half, and for BiCGStab single.
   std::optional<SolverPrecision> precision{};
-  /// Right-hand sides solved together, 1 to 12. Plain CG's default is 1 on a GPU and 4 on a CPU,
-  /// and that of the other methods 12.
+  /// Right-hand sides solved together, 1 to 12. The default of plain CG and BiCGStab is 1 on a GPU
+  /// and 4 on a CPU, and that of the other methods 12.
   std::optional<int> batch{};
   /// On the residual of each time slice, relative to the solution there. The default follows from
   /// `tolerance`, and 1 or more asks for nothing.
   std::optional<double> slice_tolerance{};
-  /// Plain CG by default.
+  /// By default plain CG, or BiCGStab for a quark without a fifth dimension.
   std::optional<SolverMethod> method{};
 
   bool operator==(const SolverSettings&) const = default;

@@ -11,7 +11,7 @@
 #include "fields/five_dim/block_algebra.hpp"
 #include "fields/five_dim/column_algebra.hpp"
 #include "fields/five_dim/fermion_records.hpp"
-#include "kernels/dirac/domain_wall_operator.hpp"
+#include "kernels/dirac/quark_operator.hpp"
 
 namespace modqcd::bench {
 namespace {
@@ -49,12 +49,13 @@ double allowed_error(SolverPrecision precision) {
 Figures run(const DiracBenchmark& benchmark, const comm::Communicator& group) {
   const Lattice lattice{group, even_decomposition(benchmark.lattice, group.size(), benchmark.grid)};
   const double bandwidth = copy_bandwidth(group);
-  const QuarkAction action = benchmark_action(benchmark.ls, 0.05);
+  const QuarkAction action = benchmark_action(benchmark.action, benchmark.ls, 0.05);
   const GaugeField links = random_links(lattice);
   links.exchange_halo();
 
   const int columns = benchmark.batch;
-  DomainWallOperator d(links, action, {columns, benchmark.precision});
+  const auto made = QuarkOperator::make(links, action, {columns, benchmark.precision});
+  QuarkOperator& d = *made;
   NormalOperator normal(d.reduced());
   const FermionBlock input(normal.space(), columns, SolverPrecision::full);
   fill_with_noise(input, CountedRandom(0, "benchmark"), 0);
@@ -73,11 +74,11 @@ Figures run(const DiracBenchmark& benchmark, const comm::Communicator& group) {
   // K reads and writes a field, each hop does too, and two hops read a third.
   const dirac::HopLinks& hop_links = d.stencil().links(benchmark.precision);
   const double bytes =
-      (12.0 * FermionBlock::bytes_needed(lattice.local_box().sites(), action.ls(), p.precision()) +
-       4.0 * hop_links.entries(Parity::odd).bytes() / columns) *
-      group.size();
+      (12.0 * (p.words().bytes() + p.scales().bytes()) + d.coefficient_bytes(p.precision())) /
+      columns * group.size();
   Figures figures{{"lattice", benchmark.lattice},
-                  {"ls", benchmark.ls},
+                  {"action", std::string(action_names[static_cast<int>(benchmark.action)])},
+                  {"ls", action.ls()},
                   {"precision", std::string(name_of(benchmark.precision))},
                   {"grid", lattice.decomposition.grid},
                   {"batch", columns},

@@ -9,18 +9,20 @@
 
 namespace modqcd::bench {
 
-Figures launch_overhead(DomainWallOperator& d, const FermionBlock& in, const FermionBlock& out) {
+Figures launch_overhead(QuarkOperator& d, const FermionBlock& in, const FermionBlock& out) {
   dirac::Stencil& stencil = d.stencil();
   const comm::Communicator& group = d.space().ranks();
   const dirac::HopLinks& links = stencil.links(in.precision());
   if (group.size() > 1 || in.precision() != SolverPrecision::single || links.rows() != 2) return {};
+  if (d.space().is_4d()) return {};
 
-  using Hop = dirac::HopSource<SingleFormat, 2, false>;
+  using Hop = dirac::HopSource<SingleFormat, 2, false, true>;
   using Term = dirac::RealRecurrence::In<SingleFormat>;
   using Sweep = dirac::SiteSweep<SingleFormat, Hop, Term>;
-  const dirac::Finish finish{.matrix = &d.k()};
+  const dirac::Finish finish{.matrix = d.matrices().k};
   const Hop hop({links, in, out, finish, nullptr});
-  const Sweep sweep(hop, Term(finish), out, finish, {0, d.space().board().sites(), nullptr, true});
+  const Sweep sweep(hop, Term(finish, out.parity()), out, finish,
+                    {0, d.space().board().sites(), nullptr, true});
   const auto time = [&](const auto& launch) {
     constexpr int in_a_row = 4;
     return median_seconds(group, 0,
@@ -49,7 +51,7 @@ Figures launch_overhead(DomainWallOperator& d, const FermionBlock& in, const Fer
 
 #else
 
-modqcd::bench::Figures modqcd::bench::launch_overhead(DomainWallOperator& /*d*/,
+modqcd::bench::Figures modqcd::bench::launch_overhead(QuarkOperator& /*d*/,
                                                       const FermionBlock& /*in*/,
                                                       const FermionBlock& /*out*/) {
   return {};

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/errors.hpp"
 #include "base/stopwatch.hpp"
 #include "bench/copy_bandwidth.hpp"
 #include "bench/sample_fields.hpp"
@@ -90,8 +91,12 @@ Figures run(const SolveBenchmark& benchmark, const comm::Communicator& group) {
       [](int column, const FermionField& source) { set_point_source(source, {}, column); },
       [&](int column, const FermionField& quark) { store_column(propagator, column, quark); }};
 
-  const QuarkAction action = benchmark_action(benchmark.ls, benchmark.mass);
-  const SolverMethod method = benchmark.settings.method.value_or(SolverMethod::cg);
+  const QuarkAction action = benchmark_action(benchmark.action, benchmark.ls, benchmark.mass);
+  const SolverSettings settings = with_method_for(action, benchmark.settings);
+  const SolverMethod method = *settings.method;
+  if (method == SolverMethod::multigrid && action.is_wilson) {
+    throw InputError("the multigrid is for domain-wall quarks");
+  }
   const PeakMemory memory;
   const Stopwatch set_up;
   std::optional<PropagatorSolver> solver(std::in_place, links, action, benchmark.settings);
@@ -123,10 +128,11 @@ Figures run(const SolveBenchmark& benchmark, const comm::Communicator& group) {
   const double nucleon = time_nucleon(propagator);
   const double two_nucleons = time_two_nucleons(propagator);
   return {{"lattice", extents},
-          {"ls", benchmark.ls},
+          {"action", std::string(action_names[static_cast<int>(benchmark.action)])},
+          {"ls", action.ls()},
           {"mass", benchmark.mass},
           {"method", std::string(name_of(method))},
-          {"precision", std::string(name_of(inner_precision(benchmark.settings)))},
+          {"precision", std::string(name_of(inner_precision(settings)))},
           {"grid", lattice.decomposition.grid},
           {"columns", benchmark.columns},
           {"seconds_per_propagator", per_propagator},

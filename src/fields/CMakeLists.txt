@@ -16,6 +16,7 @@ modqcd_layer(fields
     field.cpp
     five_dim/block_algebra.cpp
     five_dim/column_algebra.cpp
+    five_dim/complex_algebra.cpp
     five_dim/device_buffer.cpp
     five_dim/face_exchange.cpp
     five_dim/fermion_block.cpp
@@ -27,7 +28,7 @@ modqcd_layer(fields
   LIBRARIES Threads::Threads)
 # Vectors wider than the CPU's pass only between inlined functions, so their ABI does not matter.
 set_source_files_properties(five_dim/block_algebra.cpp five_dim/column_algebra.cpp
-  PROPERTIES COMPILE_OPTIONS -Wno-psabi)
+  five_dim/complex_algebra.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
 
 # A GPU's BLAS is loaded at run time.
 if(Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")

@@ -78,6 +78,9 @@ hmc::SeaQuark read_sea_quark(const Parameter& entry, const Parameter& job, int l
     name.refuse(fmt::format("names '{}', {}", quark.name, problem));
   };
   if (!quark.is_solved_here) refuse("whose propagators come from elsewhere, so it has no action");
+  if (quark.action.is_wilson) {
+    refuse("which is a Wilson or clover quark; sea quarks must be domain-wall quarks");
+  }
   if (quark.links) {
     refuse(
         "which has smeared links; the forces of sea quarks are for bare links, so give the sea a "

@@ -7,8 +7,10 @@ modqcd_layer(kernels
     contractions/baryon_terms.cpp
     contractions/two_baryons.cpp
     contractions/wick.cpp
+    dirac/clover_operator.cpp
     dirac/domain_wall_operator.cpp
     dirac/linear_operator.cpp
+    dirac/quark_operator.cpp
     dirac/slice_matrix.cpp
     dirac/stencil.cpp
     dirac/walls.cpp
@@ -24,12 +26,16 @@ modqcd_layer(kernels
     contractions/momentum_projection.cpp
     contractions/slice_sums.cpp
     contractions/vertex.cpp
+    dirac/clover_matrix.cpp
     dirac/hop_links.cpp
     dirac/instances/double.cpp
+    dirac/instances/double_clover.cpp
     dirac/instances/double_complex.cpp
     dirac/instances/half.cpp
+    dirac/instances/half_clover.cpp
     dirac/instances/half_complex.cpp
     dirac/instances/single.cpp
+    dirac/instances/single_clover.cpp
     dirac/instances/single_complex.cpp
     dirac/slice_mixing.cpp
     dirac/ward_sums.cpp
@@ -48,5 +54,5 @@ modqcd_layer(kernels
     gauge/wilson_flow.cpp
   USES base comm fields)
 # Without AVX, four doubles are wider than the CPU's vectors. They pass only between inlined functions.
-set_source_files_properties(dirac/instances/double.cpp dirac/instances/double_complex.cpp
-  PROPERTIES COMPILE_OPTIONS -Wno-psabi)
+set_source_files_properties(dirac/instances/double.cpp dirac/instances/double_clover.cpp
+  dirac/instances/double_complex.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)

@@ -60,6 +60,7 @@ modqcd_layer(measurements
     quarks/store.cpp
     quarks/twist.cpp
     quarks/vector_records.cpp
+    quarks/wilson_action.cpp
     sources/dilution.cpp
     sources/noise_source.cpp
     sources/plane_wave_source.cpp

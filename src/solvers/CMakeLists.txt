@@ -2,6 +2,7 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 
 modqcd_layer(solvers
   SOURCES
+    bicgstab.cpp
     block_cg.cpp
     chebyshev.cpp
     conjugate_gradient.cpp

@@ -24,14 +24,26 @@ std::unique_ptr<TwoLevelPreconditioner> preconditioner_for(LinearOperator& a, So
 
 }  // namespace
 
+SolverSettings with_method_for(const QuarkAction& action, SolverSettings settings) {
+  settings.method =
+      settings.method.value_or(action.is_wilson ? SolverMethod::bicgstab : SolverMethod::cg);
+  return settings;
+}
+
+bool is_plain(const SolverSettings& settings) {
+  return method_of(settings) == SolverMethod::cg || method_of(settings) == SolverMethod::bicgstab;
+}
+
+// BiCGStab needs more iterations in half precision, and saves little in each: most of what it
+// reads are links and clover terms.
 SolverPrecision inner_precision(const SolverSettings& settings) {
   if (method_of(settings) == SolverMethod::block) return SolverPrecision::single;
-  return settings.precision.value_or(SolverPrecision::half);
+  const bool is_bicgstab = method_of(settings) == SolverMethod::bicgstab;
+  return settings.precision.value_or(is_bicgstab ? SolverPrecision::single : SolverPrecision::half);
 }
 
 int batch_size(const SolverSettings& settings, bool is_gpu) {
-  return settings.batch.value_or(method_of(settings) == SolverMethod::cg ? best_batch(is_gpu)
-                                                                         : max_batch);
+  return settings.batch.value_or(is_plain(settings) ? best_batch(is_gpu) : max_batch);
 }
 
 KrylovInverter::KrylovInverter(LinearOperator& a, const SolverSettings& settings,
@@ -45,6 +57,7 @@ KrylovInverter::KrylovInverter(LinearOperator& a, const SolverSettings& settings
 // them must take turns.
 Iterations KrylovInverter::solve(const FermionBlock& b, const FermionBlock& x, const Goal& goal) {
   if (method_ == SolverMethod::cg) return cg_.solve(b, x, goal);
+  if (method_ == SolverMethod::bicgstab) return bicgstab_.solve(b, x, goal);
   a_.workspace()->trim();
   const Iterations iterations =
       method_ == SolverMethod::block ? block_cg_.solve(b, x, goal) : cg_.solve(b, x, goal);
@@ -70,6 +83,12 @@ std::size_t KrylovInverter::bytes_needed(SiteIndex local_sites, int ls,
   const bool is_preconditioned = method_of(settings) == SolverMethod::multigrid;
   const std::size_t iterating =
       blocks(ConjugateGradient::blocks_needed(inner, is_preconditioned) + 1, inner);
+  if (method_of(settings) == SolverMethod::bicgstab) {
+    // If CG takes over, the adjoint of this form of the operator borrows a block more.
+    return in_double + std::max(blocks(BiCGStab::blocks_needed + 1, inner) +
+                                    blocks(1, std::max(inner, SolverPrecision::single)),
+                                iterating + blocks(1, inner) + blocks(1, SolverPrecision::full));
+  }
   if (!is_preconditioned) return in_double + iterating;
   // It takes the true residual, and applies its polynomial, to one part of the batch at a time.
   const std::size_t part = blocks(2, SolverPrecision::full) + blocks(4, inner);

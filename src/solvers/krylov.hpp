@@ -2,15 +2,24 @@
 
 #include <memory>
 
+#include "base/quark_action.hpp"
 #include "base/solver_settings.hpp"
 #include "fields/back_end/runtime.hpp"
+#include "solvers/bicgstab.hpp"
 #include "solvers/block_cg.hpp"
 #include "solvers/conjugate_gradient.hpp"
 #include "solvers/multigrid/two_level.hpp"
 
 namespace modqcd {
 
-/// The precision of the iterations: that of the settings, or half. Block CG needs single.
+/// The same settings, with the action's usual method if they name none.
+SolverSettings with_method_for(const QuarkAction& action, SolverSettings settings);
+
+/// Whether the method takes a few columns at a time, and needs no preparation: CG or BiCGStab.
+bool is_plain(const SolverSettings& settings);
+
+/// The precision of the iterations: that of the settings, or the usual one of their method. Block
+/// CG needs single.
 SolverPrecision inner_precision(const SolverSettings& settings);
 
 /// That of the settings, or what their method is best with.
@@ -39,6 +48,7 @@ class KrylovInverter final : public Inverter {
   std::unique_ptr<TwoLevelPreconditioner> two_level_;
   ConjugateGradient cg_;
   BlockConjugateGradient block_cg_{a_, cg_};
+  BiCGStab bicgstab_{a_, cg_.precision(), cg_};
 };
 
 }  // namespace modqcd

@@ -13,6 +13,7 @@
 #include "fields/back_end/runtime.hpp"
 #include "fields/five_dim/column_algebra.hpp"
 #include "fields/five_dim/fermion_records.hpp"
+#include "kernels/dirac/domain_wall_operator.hpp"
 #include "solvers/conjugate_gradient.hpp"
 #include "solvers/deflation.hpp"
 #include "solvers/even_odd.hpp"
@@ -29,11 +30,14 @@ void check_arguments(const GaugeField& links, const QuarkAction& action,
   const auto require = [](bool holds, const std::string& rule) {
     if (!holds) throw InputError("the solver needs " + rule);
   };
-  require(action.ls() >= 2 && action.ls() % 2 == 0 && action.ls() <= max_ls,
+  require(action.is_wilson || (action.ls() >= 2 && action.ls() % 2 == 0 && action.ls() <= max_ls),
           fmt::format("an even ls from 2 to {}", max_ls));
   require(action.c.size() == action.b.size(), "as many values of c as of b");
   require(!action.is_complex() || action.imaginary_parts.size() == action.b.size(),
           "an imaginary part for each slice");
+  require(action.is_wilson || !action.has_clover_term(), "a Wilson quark for a clover term");
+  require(action.is_wilson || settings.method != SolverMethod::bicgstab,
+          "a Wilson or clover quark for BiCGStab");
   require(settings.tolerance > 0, "a positive tolerance");
   require(slice_tolerance(settings) > 0, "a positive slice_tolerance");
   require(settings.max_iterations > 0, "a positive max_iterations");
@@ -44,8 +48,11 @@ void check_arguments(const GaugeField& links, const QuarkAction& action,
 
 /// The methods that take all columns at once apply the operator to a few at a time.
 TypicalBlock typical_block(const SolverSettings& settings) {
-  const bool is_plain = settings.method.value_or(SolverMethod::cg) == SolverMethod::cg;
-  return {is_plain ? batch_size(settings) : best_batch(), inner_precision(settings)};
+  return {is_plain(settings) ? batch_size(settings) : best_batch(), inner_precision(settings)};
+}
+
+ReducedForm reduced_form(const SolverSettings& settings) {
+  return settings.method == SolverMethod::bicgstab ? ReducedForm::plain : ReducedForm::times_gamma5;
 }
 
 /// A stand-in, and its operator.
@@ -60,7 +67,7 @@ struct ShortAction {
 
 /// The inverters of one request, each inside the next.
 struct Inverters {
-  Inverters(DomainWallOperator& d, std::optional<ShortAction>& short_action,
+  Inverters(QuarkOperator& d, std::optional<ShortAction>& short_action,
             const SolverSettings& settings, const SolveRequest& request)
       : iterated(short_action ? short_action->d : d),
         krylov(iterated.reduced(), settings, request.compressed_modes),
@@ -68,14 +75,14 @@ struct Inverters {
         deflated(guesser, krylov),
         slow_part(request.modes.empty() ? static_cast<Inverter&>(krylov) : deflated),
         long_cg(d.reduced(), inner_precision(settings)),
-        madwf(short_action
-                  ? std::make_unique<Madwf>(Madwf::Level{d, long_cg},
-                                            Madwf::Level{iterated, slow_part}, short_action->fit)
-                  : nullptr),
+        madwf(short_action ? std::make_unique<Madwf>(
+                                 Madwf::Level{dynamic_cast<DomainWallOperator&>(d), long_cg},
+                                 Madwf::Level{short_action->d, slow_part}, short_action->fit)
+                           : nullptr),
         refined(d.reduced(), madwf ? *madwf : slow_part, slice_tolerance(settings)),
         even_odd(d, refined) {}
 
-  DomainWallOperator& iterated;  ///< the operator whose low modes make the solve slow
+  QuarkOperator& iterated;  ///< the operator whose low modes make the solve slow
   KrylovInverter krylov;
   LowModeGuesser guesser;
   DeflatedInverter deflated;
@@ -100,7 +107,10 @@ class PropagatorSolver::Implementation {
  public:
   Implementation(const GaugeField& links, const QuarkAction& action, const SolverSettings& settings,
                  const StandIn* stand_in)
-      : settings_(settings), d_(links, action, typical_block(settings)), quark_(links.lattice()) {
+      : settings_(settings),
+        operator_(
+            QuarkOperator::make(links, action, typical_block(settings), reduced_form(settings))),
+        quark_(links.lattice()) {
     for (int i = 0; i < batch_size(settings); ++i) sources_.emplace_back(links.lattice());
     if (stand_in == nullptr) return;
     short_action_.emplace(links, action, *stand_in, typical_block(settings));
@@ -150,10 +160,14 @@ class PropagatorSolver::Implementation {
     const auto block_bytes = [&](SolverPrecision p) {
       return FermionBlock::bytes_needed(lattice().local_box().sites(), d_.space().ls(), p);
     };
+    const double coefficients = d_.coefficient_bytes(precision) / batch_size(settings_);
+    // BiCGStab applies M twice in seven passes each, and its vector algebra takes twenty.
+    if (settings_.method == SolverMethod::bicgstab)
+      return 34.0 * block_bytes(precision) + coefficients;
     return 16.0 * block_bytes(precision) +
            2.0 * block_bytes(SolverPrecision::full) /
                ConjugateGradient::kept_directions(precision) +
-           4.0 * d_.stencil().links(precision).entries(Parity::odd).bytes() / batch_size(settings_);
+           coefficients;
   }
 
  private:
@@ -161,7 +175,7 @@ class PropagatorSolver::Implementation {
 
   /// The guesses of a batch. MADWF takes them itself.
   FermionBlock start(const SolveRequest& request, int first, int count, Inverters& inverters) {
-    const auto zeros = [&](DomainWallOperator& d) {
+    const auto zeros = [&](QuarkOperator& d) {
       return d.workspace()->zeros(d.reduced().space(), count, SolverPrecision::full);
     };
     FermionBlock y = zeros(inverters.iterated);
@@ -203,7 +217,8 @@ class PropagatorSolver::Implementation {
   }
 
   SolverSettings settings_;
-  DomainWallOperator d_;
+  std::unique_ptr<QuarkOperator> operator_;
+  QuarkOperator& d_ = *operator_;
   std::optional<ShortAction> short_action_;
   std::vector<FermionField> sources_;
   FermionField quark_;
@@ -214,7 +229,8 @@ PropagatorSolver::PropagatorSolver(const GaugeField& links, const QuarkAction& a
                                    const SolverSettings& settings, const StandIn* stand_in) {
   check_arguments(links, action, settings);
   links.exchange_halo();
-  implementation_ = std::make_unique<Implementation>(links, action, settings, stand_in);
+  implementation_ =
+      std::make_unique<Implementation>(links, action, with_method_for(action, settings), stand_in);
 }
 
 PropagatorSolver::PropagatorSolver(PropagatorSolver&&) noexcept = default;
@@ -234,31 +250,32 @@ double PropagatorSolver::bytes_per_iteration() const {
   return implementation_->bytes_per_iteration();
 }
 
-std::size_t PropagatorSolver::bytes_needed(SiteIndex local_sites, int ls,
+std::size_t PropagatorSolver::bytes_needed(SiteIndex local_sites, const QuarkAction& action,
                                            const SolverSettings& settings,
                                            const StandIn* stand_in) {
+  const SolverSettings chosen = with_method_for(action, settings);
+  const int ls = action.ls();
   const auto blocks = [&](int count, SolverPrecision precision) {
     return count * FermionBlock::bytes_needed(local_sites, ls, precision);
   };
   // A light quark may fall back from half to single precision, and a heavy one may be refined. The
   // methods for light quarks leave no room for the second.
-  SolverSettings fallen_back = settings;
-  fallen_back.precision = std::max(inner_precision(settings), SolverPrecision::single);
-  const bool may_refine = settings.method.value_or(SolverMethod::cg) == SolverMethod::cg &&
-                          !std::isinf(slice_tolerance(settings));
+  SolverSettings fallen_back = chosen;
+  fallen_back.precision = std::max(inner_precision(chosen), SolverPrecision::single);
+  const bool may_refine = is_plain(chosen) && !std::isinf(slice_tolerance(chosen));
   const std::size_t column_bytes =
       std::max(KrylovInverter::bytes_needed(local_sites, ls, fallen_back),
-               KrylovInverter::bytes_needed(local_sites, ls, settings) +
+               KrylovInverter::bytes_needed(local_sites, ls, chosen) +
                    blocks(may_refine ? SliceRefinement::blocks_needed : 0, SolverPrecision::full));
-  const std::size_t fermions = batch_size(settings) + 3;
+  const std::size_t fermions = batch_size(chosen) + 3;
   // The stand-in's solver counts the 4D fermions that MADWF holds.
   const std::size_t madwf_bytes =
       stand_in == nullptr
           ? 0
-          : blocks(batch_size(settings) * Madwf::blocks_needed, SolverPrecision::full) +
-                bytes_needed(local_sites, static_cast<int>(stand_in->omega.size()), settings);
-  return madwf_bytes + DomainWallOperator::bytes_needed(local_sites) +
-         batch_size(settings) * column_bytes +
+          : blocks(batch_size(chosen) * Madwf::blocks_needed, SolverPrecision::full) +
+                bytes_needed(local_sites, with_omegas(action, stand_in->omega), chosen);
+  return madwf_bytes + QuarkOperator::bytes_needed(local_sites, action) +
+         batch_size(chosen) * column_bytes +
          fermions * local_sites *
              record_bytes(FermionField::site_components, RecordPrecision::full);
 }
@@ -266,14 +283,14 @@ std::size_t PropagatorSolver::bytes_needed(SiteIndex local_sites, int ls,
 std::vector<FermionBlock> starting_guesses(
     const GaugeField& links, const QuarkAction& action, Blocks modes, int columns,
     const std::function<void(int column, const FermionField& source)>& make_source) {
-  DomainWallOperator d(links, action);
+  const auto d = QuarkOperator::make(links, action);
   const FermionField source(links.lattice());
   auto guesses = single_columns(modes.front().space(), columns, modes.front().precision());
   for (int column = 0; column < columns; ++column) {
     make_source(column, source);
     PerColumn unused{};
-    const FermionBlock b = d.reduce_source(Walls(d, {&source, 1}).right_hand_sides(), unused);
-    d.reduced().apply_adjoint(b, b);
+    const FermionBlock b = d->reduce_source(Walls(*d, {&source, 1}).right_hand_sides(), unused);
+    d->reduced().apply_adjoint(b, b);
     copy(b, guesses[column]);
   }
   apply_low_inverse(modes, guesses);

@@ -27,7 +27,7 @@ struct SolveRequest {
   std::function<void(int column, const FermionField& quark)> take_quark;
   /// Optional: receives the slices ψ_s of the 5D solution in the same way.
   std::function<void(int column, int slice, const FermionField& solution)> take_slice{};
-  bool wants_ward_sums = false;
+  bool wants_ward_sums = false;  ///< only of a domain-wall quark
   /// Optional: asked a few times a second. If any rank says yes, all throw StoppedEarly.
   std::function<bool()> should_stop{};
   /// Optional: for each column, where the iteration starts. See starting_guesses. With a stand-in,
@@ -47,7 +47,7 @@ struct SolveReport {
   int stand_in_iterations = 0;  ///< that part of the iterations, summed over the columns
 };
 
-/// Solves the domain-wall equation on one gauge field. It holds all its working memory, so keep
+/// Solves the Dirac equation on one gauge field. It holds all its working memory, so keep
 /// one at a time. All calls are collective.
 class PropagatorSolver {
  public:
@@ -65,7 +65,8 @@ class PropagatorSolver {
   [[nodiscard]] double bytes_per_iteration() const;
 
   /// The back end's memory that a solver takes on a rank with this many sites.
-  static std::size_t bytes_needed(SiteIndex local_sites, int ls, const SolverSettings& settings,
+  static std::size_t bytes_needed(SiteIndex local_sites, const QuarkAction& action,
+                                  const SolverSettings& settings,
                                   const StandIn* stand_in = nullptr);
 
  private:

@@ -99,6 +99,47 @@ TEST(Solver, WhatAnActionInCLeavesOutTakesItsDefault) {
   EXPECT_EQ(quark, expected);
 }
 
+// On unit links, D takes a constant to mass times itself, whatever the anisotropy and csw.
+TEST(Solver, TakesACloverActionInBothLanguages) {
+  const Layout whole{lattice, {}, lattice};
+  const std::vector<double> source = labelled_field(whole, 24, 0);
+  const auto solved = [&](const Action& action, const auto& links, std::vector<double> field) {
+    Solver(MPI_COMM_SELF, whole, Element::float64, links, action, {.tolerance = 1e-11})
+        .solve(RecordType::fermion(), field, field);
+    return field;
+  };
+  Action periodic = Action::clover(0.5, 1.3, {.xi_0 = 2, .nu = 1.1, .csw_time = 0.9});
+  periodic.boundary.back() = 1;
+  std::vector<std::complex<double>> unit_links;
+  for (std::size_t link = 0; link < 4 * whole.local_sites(); ++link) {
+    unit_links.insert(unit_links.end(), {1, 0, 0, 0, 1, 0, 0, 0, 1});
+  }
+  EXPECT_THAT(solved(periodic, unit_links, std::vector(source.size(), 1.0)),
+              testing::Each(testing::DoubleNear(2, 1e-9)));
+
+  const auto links = links_on(whole);
+  modqcd_layout layout{};
+  std::ranges::copy(lattice, layout.lattice);
+  std::ranges::copy(lattice, layout.extents);
+  modqcd_action action = modqcd_clover(0.5, 1.3);
+  action.xi_0 = 2;
+  action.nu = 1.1;
+  action.csw_time = 0.9;
+  modqcd_solver_options options{};
+  options.tolerance = 1e-11;
+  modqcd_solver* solver = nullptr;
+  ASSERT_EQ(modqcd_solver_create(MPI_COMM_SELF, &layout, MODQCD_FLOAT64, links.data(),
+                                 ConstBuffer(links).bytes, &action, &options, &solver),
+            MODQCD_OK);
+  std::vector<double> quark(source.size());
+  EXPECT_EQ(modqcd_solve(solver, {MODQCD_FERMION, MODQCD_FLOAT64, 0}, source.data(), quark.data(),
+                         ConstBuffer(source).bytes, nullptr),
+            MODQCD_OK);
+  modqcd_solver_free(solver);
+  EXPECT_EQ(quark, solved(Action::clover(0.5, 1.3, {2, 1.1, 0.9}), links, source));
+  EXPECT_NE(quark, solved(Action::clover(0.5, 1.3, {2, 1.1, 0}), links, source));
+}
+
 // On unit links each column gives a twelfth of the pion of tests/cases/heavy-2x2x2x128.
 TEST(Solver, GivesTheTailOfAHeavyQuark) {
   const Layout whole{{2, 2, 2, 128}, {}, {2, 2, 2, 128}};
@@ -130,6 +171,9 @@ TEST(Solver, NamesWhatIsWrongOnAllRanks) {
   EXPECT_THAT(refusal(moebius(), {.max_iterations = 2}), HasSubstr("iterations"));
   EXPECT_THAT(refusal(moebius(), {.tolerance = -1}), HasSubstr("tolerance"));
   EXPECT_THAT(refusal({std::nan(""), 1.8, 4}), HasSubstr("finite"));
+  EXPECT_THAT(refusal({.ls = 2, .csw = 1}), HasSubstr("clover kind"));
+  EXPECT_THAT(refusal({.ls = 2, .kind = ActionKind::clover}), HasSubstr("no fifth dimension"));
+  EXPECT_THAT(refusal(Action::clover(0.1, 1, {.xi_0 = 2})), HasSubstr("positive xi_0 and nu"));
   EXPECT_THAT(refusal({.ls = 2, .reserved{1}}), HasSubstr("reserved part of the action"));
   EXPECT_THAT(refusal(moebius(), {.reserved{1}}), HasSubstr("reserved part of the solver"));
   if (rank_in() == 3) links.back() = 2;

@@ -8,7 +8,7 @@ from harness import ALONE, ROOT, THREE_GROUPS, Launch, ProgramTest, launch, read
 SOLVED = {"zmoebius": ["z"], "spectrum": ["light"] * 3, "four-quark": ["light", "strange"] * 2,
           "feynman-hellmann": ["light", "strange"] * 2, "vertex": ["light"] * 2,
           "smeared-links": ["stout", "flowed"], "conserved-vector": ["light"],
-          "distillation": ["light"] * 2}
+          "distillation": ["light"] * 2, "clover": ["thin", "fat"]}
 
 
 class CaseTest(ProgramTest):
@@ -80,6 +80,14 @@ class TwoNucleonCase(CaseTest):
     def test_on_three_groups(self) -> None:
         self.check("two-nucleon-4x4x4x8", [(2, "-modcolor 0 -geom 1 2 1 1"),
                                            (2, "-modcolor 1 -geom 1 1 1 2"), (1, "-modcolor 2")])
+
+
+class CloverCase(CaseTest):
+    def test_on_one_rank(self) -> None:
+        self.check("clover-4x4x4x8", ALONE)
+
+    def test_on_two_groups(self) -> None:
+        self.check("clover-4x4x4x8", [(1, "-modcolor 0"), (4, "-modcolor 1 -geom 1 2 1 2")])
 
 
 class FlowCases(CaseTest):

@@ -1,5 +1,6 @@
 add_executable(solver_tests
-  dense_test.cpp fallback_test.cpp multigrid_test.cpp operator_test.cpp problem.cpp solve_test.cpp)
+  clover_test.cpp dense_test.cpp fallback_test.cpp multigrid_test.cpp operator_test.cpp problem.cpp
+  solve_test.cpp)
 target_link_libraries(solver_tests PRIVATE modqcd_solvers modqcd_field_test modqcd_reference)
 foreach(ranks IN ITEMS 1 2)
   modqcd_test(solvers_on_${ranks} COMMAND $<TARGET_FILE:solver_tests> RANKS ${ranks})

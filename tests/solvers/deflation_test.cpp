@@ -9,6 +9,7 @@
 #include "fields/columns.hpp"
 #include "fields/field_records.hpp"
 #include "io/fields/gauge_file.hpp"
+#include "kernels/dirac/domain_wall_operator.hpp"
 #include "solvers/propagator_solver.hpp"
 #include "support/test_fields.hpp"
 

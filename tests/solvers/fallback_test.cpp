@@ -5,6 +5,7 @@
 
 #include "base/errors.hpp"
 #include "fields/five_dim/column_algebra.hpp"
+#include "kernels/dirac/domain_wall_operator.hpp"
 #include "kernels/dirac/walls.hpp"
 #include "solvers/conjugate_gradient.hpp"
 #include "solvers/even_odd.hpp"

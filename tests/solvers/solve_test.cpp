@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/errors.hpp"
+#include "kernels/dirac/domain_wall_operator.hpp"
 #include "solvers/conjugate_gradient.hpp"
 #include "solvers/even_odd.hpp"
 #include "solvers/problem.hpp"

@@ -5,7 +5,8 @@ target_link_libraries(modqcd_parallel_test PUBLIC modqcd_comm GTest::gmock GTest
 # The physics written plainly. It links nothing from src/.
 find_package(Eigen3 REQUIRED NO_MODULE)
 add_library(modqcd_reference STATIC
-  reference_fields.cpp reference_measurements.cpp reference_operator.cpp reference_smearing.cpp)
+  reference_clover.cpp reference_fields.cpp reference_measurements.cpp reference_operator.cpp
+  reference_smearing.cpp)
 target_link_libraries(modqcd_reference PUBLIC Eigen3::Eigen)
 target_compile_definitions(modqcd_reference PUBLIC EIGEN_DONT_VECTORIZE)
 

@@ -34,7 +34,9 @@ template <class Benchmark, class Batch>
 void add_solver_options(CLI::App& parser, Benchmark& benchmark, Batch& batch) {
   const CLI::Validator is_even(
       [](const std::string& n) { return std::stoi(n) % 2 == 0 ? "" : "must be even"; }, "");
-  parser.add_option("--ls", benchmark.ls, "Extent of the fifth dimension")
+  add_choice<bench::ActionKind>(parser, "--action", bench::action_names, benchmark.action,
+                                "Domain-wall by default");
+  parser.add_option("--ls", benchmark.ls, "Extent of a domain-wall quark's fifth dimension")
       ->capture_default_str()
       ->transform(integer_from(2))
       ->check(CLI::Range(2, max_ls))
@@ -69,9 +71,10 @@ void add_solve_benchmark(CLI::App& benchmarks, const Commands& commands) {
       ->check(CLI::Range(1, FermionField::site_components));
   add_extents(parser, "--lattice", benchmark->lattice,
               "Fill these extents with copies of the field");
-  add_precision(parser, benchmark->settings.precision, "Of the iterations; half by default");
+  add_precision(parser, benchmark->settings.precision,
+                "Of the iterations; by default half, or single for BiCGStab");
   add_choice<SolverMethod>(parser, "--method", solver_method_names, benchmark->settings.method,
-                           "Plain CG by default");
+                           "By default plain CG, or BiCGStab without a fifth dimension");
   parser.add_option("--basis", benchmark->basis, "The multigrid's basis vectors")
       ->transform(integer_from(1));
   parser.add_option("--modes", benchmark->modes, "The multigrid's compressed modes")

@@ -63,7 +63,7 @@ Checkerboard::Checkerboard(const Lattice& lattice, const Tiling& tiling, int fol
   seat_tables.fill(std::vector<std::int32_t>(seats()));
   for (const Coordinate& folded : order) {
     const auto p = static_cast<int>(parity_of(folded));
-    for (int lane = 0; lane < folds; ++lane) {
+    for (int lane = 0; lane < folding_.folds(); ++lane) {
       const Coordinate x = folding_.unfolded(folded, lane);
       seat_tables[p][canonical_index(x, box_) / 2] = static_cast<std::int32_t>(positions[p].size());
       positions[p].push_back(x);
@@ -106,13 +106,13 @@ Checkerboard::Tables Checkerboard::tabulate(std::span<const Coordinate> position
       const auto swap = static_cast<std::uint8_t>(seat % folds);
 
       if (const unsigned leaving = lanes_that_leave(x, hop)) {
-        const auto staying = static_cast<std::uint8_t>(~leaving & ((1U << folds) - 1));
+        const auto staying = static_cast<std::uint16_t>(~leaving & ((1U << folds) - 1));
         has_folded_faces_ = has_folded_faces_ || staying != 0;
         halo_sources[next_halo_site[hop]] = {seat / folds, swap, staying};
         neighbours[site].site[hop] = ~next_halo_site[hop]++;
       } else {
         neighbours[site].site[hop] = seat / folds;
-        flags[site].swaps |= swap << (2 * hop);
+        flags[site].swaps |= std::uint32_t{swap} << (4 * hop);
       }
     }
   }

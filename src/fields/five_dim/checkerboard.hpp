@@ -37,10 +37,12 @@ struct alignas(16) Neighbours {
 
 /// What only a CPU needs to know of a site's hops to local neighbours.
 struct HopFlags {
-  std::uint16_t swaps;  ///< two bits a hop: lane l has its neighbour in lane l xor these
+  std::uint32_t swaps;  ///< four bits a hop: lane l has its neighbour in lane l xor these
   std::uint8_t cold;    ///< a bit a hop: the neighbour is not in the cache
 
-  [[nodiscard]] constexpr int swap(int hop) const { return swaps >> (2 * hop) & 3; }
+  [[nodiscard]] constexpr int swap(int hop) const {
+    return static_cast<int>(swaps >> (4 * hop) & 15);
+  }
 };
 
 /// What fills one halo site.
@@ -48,7 +50,7 @@ struct HaloSource {
   std::int32_t site;  ///< on the rank that sends
   std::uint8_t swap;  ///< as in HopFlags
   /// A bit for each lane whose hop only crosses a fold. Its neighbour is on the rank that receives.
-  std::uint8_t local_lanes;
+  std::uint16_t local_lanes;
 };
 
 /// The halo sites that one hop reaches on another rank.
@@ -64,11 +66,12 @@ struct Face {
 /// Its sites are those of the folded box. A site of the lattice has the *seat* folds × site + lane.
 class Checkerboard {
  public:
-  /// Throws an InputError unless the local extents are even.
+  /// `folds` is as for a Folding. Throws an InputError unless the local extents are even.
   Checkerboard(const Lattice& lattice, const Tiling& tiling, int folds);
 
   [[nodiscard]] const Lattice& lattice() const { return lattice_; }
   [[nodiscard]] const Tiling& tiling() const { return tiling_; }
+  [[nodiscard]] int folds() const { return folding_.folds(); }
 
   /// Each of these counts one parity.
   [[nodiscard]] int sites() const { return sites_; }

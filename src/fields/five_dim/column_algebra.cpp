@@ -25,7 +25,8 @@ class Combine {
         out_(out),
         in_indexer_(out.space()),
         out_indexer_(out.space()),
-        steps_(is_cut_alike ? out_indexer_.slices : out.space().ls()),
+        site_seats_(out.space().board().folds()),
+        steps_(is_cut_alike ? out_indexer_.slices : out.space().ls() * site_seats_ / folds),
         items_(SiteIndex{out.columns()} * out_indexer_.sites * steps_) {
     for (int n = 0; n < terms_; ++n) {
       in_[n] = FermionView<In>(terms[n].block.on(out.parity()));
@@ -42,8 +43,10 @@ class Combine {
   void launch() const { Kokkos::parallel_for("combine", items_, *this); }
 
   KOKKOS_FUNCTION void operator()(SpinorIndex i) const {
-    const int s = static_cast<int>(i % steps_);
-    const int seat = folds * static_cast<int>(i / steps_ % out_indexer_.sites);
+    const int step = static_cast<int>(i % steps_);
+    const int s = out_indexer_.is_4d ? 0 : step;
+    const int seat =
+        site_seats_ * static_cast<int>(i / steps_ % out_indexer_.sites) + (step - s) * Out::lanes;
     const int column = static_cast<int>(i / steps_ / out_indexer_.sites);
     const int in_seat =
         other_seats_ == nullptr ? seat : other_seats_[canonical_index(positions_[seat], box_) / 2];
@@ -80,7 +83,8 @@ class Combine {
   FermionView<Out> out_;
   FermionIndexer<In> in_indexer_;
   FermionIndexer<Out> out_indexer_;
-  int steps_;  ///< along the fifth dimension
+  int site_seats_;
+  int steps_;  ///< along the fifth dimension, or through the seats of a 4D fermion's site
   SiteIndex items_;
   const Coordinate* positions_ = nullptr;
   const std::int32_t* other_seats_ = nullptr;  ///< null if both order their sites alike

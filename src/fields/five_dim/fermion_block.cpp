@@ -17,17 +17,33 @@ struct Sizes {
   std::size_t scale_bytes;
 };
 
-Sizes sizes(SiteIndex local_sites, int ls, SolverPrecision precision) {
+Sizes sizes(std::size_t spinors, SolverPrecision precision) {
   return with_format(precision, [&]<class F>(F) {
-    const std::size_t spinors = local_sites / 2 / folds * F::layout.slices(ls);
     return Sizes{spinors, spinors * F::words_for(spin_colours) * sizeof(typename F::Words),
                  F::is_fixed_point ? spinors * sizeof(typename F::Vector) : 0};
   });
 }
 
+int folds_for(int ls) {
+  return ls == 1 ? SingleFormat::lanes : folds;
+}
+
+/// The links and the clover term pass through the cache too, and outweigh a column of 4D fermions.
+Tiling tiling_in_4d(int columns, SolverPrecision precision) {
+  constexpr int clover_reals = 72;
+  constexpr int coefficients = 2 * hops * colours * colours + clover_reals;
+  const int real_bytes = precision == SolverPrecision::full ? sizeof(double) : sizeof(float);
+  const int site_bytes = folds_for(1) * real_bytes * (columns * 4 * spin_colours + coefficients);
+  const auto sites_in = [&](int kibibytes) { return kibibytes * 1024 / site_bytes; };
+  if (simd::enabled) return {2 * sites_in(2048), {4, 4, 4, 2}, sites_in(384)};
+  // A block has a site of each parity for each thread of a team, in rows of whole cache lines.
+  return {2 * sites_in(8192), {16, 4, 4, 1}, 0};
+}
+
 Tiling tiling_for(int ls, const TypicalBlock& typical) {
   // Half precision shares its order with the reliable updates, so it plans as single does.
   const SolverPrecision precision = std::max(typical.precision, SolverPrecision::single);
+  if (ls == 1) return tiling_in_4d(typical.columns, precision);
   const auto site_bytes =
       static_cast<int>((simd::enabled ? 1 : typical.columns) *
                        FermionBlock::bytes_needed(SiteIndex{2} * folds, ls, precision));
@@ -41,7 +57,8 @@ Tiling tiling_for(int ls, const TypicalBlock& typical) {
 }
 
 /// Equal spaces that are alive together share their tables.
-std::shared_ptr<const Checkerboard> board_for(const Lattice& lattice, const Tiling& tiling) {
+std::shared_ptr<const Checkerboard> board_for(const Lattice& lattice, const Tiling& tiling,
+                                              int most_folds) {
   static std::vector<std::weak_ptr<const Checkerboard>> known;
   std::erase_if(known, [](const auto& board) { return board.expired(); });
   for (const auto& candidate : known) {
@@ -49,11 +66,12 @@ std::shared_ptr<const Checkerboard> board_for(const Lattice& lattice, const Tili
     const Lattice& other = board->lattice();
     if (&other.communicator.state() == &lattice.communicator.state() &&
         other.extents() == lattice.extents() &&
-        other.decomposition.grid == lattice.decomposition.grid && board->tiling() == tiling) {
+        other.decomposition.grid == lattice.decomposition.grid && board->tiling() == tiling &&
+        (board->folds() > folds) == (most_folds > folds)) {
       return board;
     }
   }
-  auto board = std::make_shared<const Checkerboard>(lattice, tiling, folds);
+  auto board = std::make_shared<const Checkerboard>(lattice, tiling, most_folds);
   known.push_back(board);
   return board;
 }
@@ -71,7 +89,11 @@ LaneLayout lane_layout(SolverPrecision precision) {
 }
 
 FermionSpace::FermionSpace(const Lattice& lattice, int ls, const TypicalBlock& typical)
-    : board_(board_for(lattice, tiling_for(ls, typical))), ls_(ls) {}
+    : board_(board_for(lattice, tiling_for(ls, typical), folds_for(ls))), ls_(ls) {}
+
+int FermionSpace::slices(SolverPrecision precision) const {
+  return lane_layout(precision).slices(ls_ * board_->folds() / folds);
+}
 
 std::span<const Parity> FermionSpace::parities() const {
   static constexpr std::array both{Parity::even, Parity::odd};
@@ -93,7 +115,8 @@ FermionBlock::FermionBlock(const FermionSpace& space, int columns, SolverPrecisi
   if (columns < 1 || columns > max_batch) {
     throw Error("a block of fermions cannot have " + std::to_string(columns) + " columns");
   }
-  const Sizes size = sizes(space.lattice().local_box().sites(), space.ls(), precision);
+  const Sizes size =
+      sizes(std::size_t{1} * space.board().sites() * space.slices(precision), precision);
   if (columns * size.spinors > std::numeric_limits<SpinorIndex>::max()) {
     throw InputError("the local 5D lattice is too large; use more ranks or a smaller solver.batch");
   }
@@ -117,7 +140,10 @@ FermionBlock FermionBlock::joined(const FermionBlock& even, const FermionBlock& 
 }
 
 std::size_t FermionBlock::bytes_needed(SiteIndex local_sites, int ls, SolverPrecision precision) {
-  const Sizes size = sizes(local_sites, ls, precision);
+  constexpr int folds_of_any_box = 8;
+  const int board_folds = std::min(folds_for(ls), folds_of_any_box);
+  const int slices = lane_layout(precision).slices(ls * board_folds / folds);
+  const Sizes size = sizes(local_sites / 2 / board_folds * slices, precision);
   return size.word_bytes + size.scale_bytes;
 }
 

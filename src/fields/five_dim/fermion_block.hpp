@@ -32,6 +32,9 @@ constexpr PerColumn sum_of(PerColumn a, const PerColumn& b) {
 
 /// How the lanes of a vector are shared out: `folds` sites far apart, fastest, times `parts` equal
 /// stretches of the fifth dimension. One column then fills them all. On a GPU both are 1.
+///
+/// A 4D fermion has no slices to share out. Its box is folded further instead, until it fills the
+/// vectors of single precision, and its seats lie in the lanes in their own order.
 struct LaneLayout {
   int folds;
   int parts;
@@ -51,7 +54,7 @@ struct TypicalBlock {
 };
 
 /// Where 5D fermions live: on Ls slices of all sites of a lattice, or of those of one parity.
-/// Cheap to copy.
+/// Ls = 1 gives 4D fermions. Cheap to copy.
 class FermionSpace {
  public:
   /// Of all sites. Throws an InputError unless the local extents are even.
@@ -64,6 +67,9 @@ class FermionSpace {
   [[nodiscard]] const comm::Communicator& ranks() const { return lattice().communicator; }
   [[nodiscard]] const Checkerboard& board() const { return *board_; }
   [[nodiscard]] int ls() const { return ls_; }
+  [[nodiscard]] bool is_4d() const { return ls_ == 1; }
+  /// The vectors of spinors that a column has at each site of the board.
+  [[nodiscard]] int slices(SolverPrecision precision) const;
   /// One or both, even first.
   [[nodiscard]] std::span<const Parity> parities() const;
 
@@ -95,7 +101,8 @@ class FermionBlock {
   /// Shares the numbers of two blocks of one parity each.
   static FermionBlock joined(const FermionBlock& even, const FermionBlock& odd);
 
-  /// Of one column of one parity, on a rank with this many sites of both.
+  /// Of one column of one parity, on a rank with this many sites of both. For 4D fermions with
+  /// AVX-512 it is an upper bound, as it assumes a box that fills only eight lanes.
   static std::size_t bytes_needed(SiteIndex local_sites, int ls, SolverPrecision precision);
 
   [[nodiscard]] const FermionSpace& space() const { return space_; }

@@ -62,10 +62,11 @@ class FermionView {
     }
   }
 
-  /// For a CPU: copies a stored spinor with lane l taken from lane l xor `swap`.
+  /// For a CPU: copies a stored spinor with lane l taken from lane l xor `swap` < Swaps.
+  template <int Swaps = F::stored_lanes>
   void copy_swapped(SpinorIndex index, int swap, Encoded& copy) const {
     const auto stored = fetch(index);
-    simd::unrolled<folds>([&](auto mask) MODQCD_INLINE {
+    simd::unrolled<Swaps>([&](auto mask) MODQCD_INLINE {
       constexpr int lanes = decltype(mask)::value;
       if (swap != lanes) return;
       simd::unrolled<word_count>([&](auto k) MODQCD_INLINE {
@@ -195,9 +196,15 @@ template <class F>
 struct FermionIndexer {
   int sites;
   int slices;  ///< in one part
+  bool is_4d;
+  /// Those in a vector. Only a 4D fermion has more than `folds`.
+  int seats_abreast;
 
   explicit FermionIndexer(const FermionSpace& space)
-      : sites(space.board().sites()), slices(F::layout.slices(space.ls())) {}
+      : sites(space.board().sites()),
+        slices(space.slices(F::precision)),
+        is_4d(space.is_4d()),
+        seats_abreast(std::min<int>(space.board().folds(), F::stored_lanes)) {}
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION SpinorIndex operator()(int column, int site,
                                                                    int slice) const {
@@ -210,6 +217,9 @@ struct FermionIndexer {
   };
   /// Where slice s of the whole fifth dimension is, at one of the Checkerboard's seats.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Place find(int column, int seat, int s) const {
+    if (simd::enabled && is_4d) {
+      return {(*this)(column, 0, seat / seats_abreast), seat % seats_abreast};
+    }
     const int part = F::parts == 1 ? 0 : s / slices;
     return {(*this)(column, seat / folds, s - part * slices), part * folds + seat % folds};
   }

@@ -165,6 +165,16 @@ KOKKOS_FORCEINLINE_FUNCTION void stream(V& target, const V& value) {
   target = value;
 }
 
+/// Reads 16 aligned bytes that are not needed again, so that a GPU's cache gives them up first.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T read_once(const T& source) {
+#ifdef __CUDA_ARCH__
+  return bit_cast<T>(__ldcs(reinterpret_cast<const float4*>(&source)));
+#else
+  return source;
+#endif
+}
+
 /// On a CPU, asks for a cache line that will be read soon.
 KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
 #if MODQCD_SIMD_BYTES > 0

@@ -85,6 +85,27 @@ Folding::Folding(const Decomposition& decomposition, int folds)
   }
   extents_[std::countr_zero(shifts_[1] & ~shifts_[2])] /= 2;
   extents_[std::countr_zero(shifts_[2] & ~shifts_[1])] /= 2;
+  for (int wanted = 8; wanted <= folds; wanted *= 2) fold_again(decomposition.grid);
+}
+
+/// Adds the cheapest shift in the directions that are still whole, if there is one.
+void Folding::fold_again(const Coordinate& grid) {
+  unsigned shifted = 0;
+  for (const unsigned shift : shifts_) shifted |= shift;
+  unsigned halved = 0;
+  for (int mu = 0; mu < dimensions; ++mu) halved |= extents_[mu] < box_[mu] ? 1U << mu : 0;
+
+  unsigned best = 0;
+  double least_cost = std::numeric_limits<double>::infinity();
+  for (unsigned shift = 1; shift <= all_directions; ++shift) {
+    const double cost = cost_of_folding(shifted | shift, box_, grid);
+    if ((shift & halved) != 0 || !keeps_parity(shift, box_) || cost >= least_cost) continue;
+    least_cost = cost;
+    best = shift;
+  }
+  if (best == 0) return;
+  extents_[std::countr_zero(best)] /= 2;
+  for (const unsigned shift : std::vector(shifts_)) shifts_.push_back(shift ^ best);
 }
 
 Coordinate Folding::unfolded(Coordinate x, int lane) const {

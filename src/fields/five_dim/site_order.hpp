@@ -28,9 +28,12 @@ std::vector<Coordinate> tiled_order(const Coordinate& extents, const Tiling& til
 /// first quarter of the box to the other three, and even extents always have two that keep the
 /// parity. Lane l holds the sites that shift l reaches, and shifts add as their numbers do under
 /// xor. So a hop that leaves the first quarter comes back into it with its lanes swapped by an xor.
+///
+/// A third shift that keeps the parity exists too, and a fourth if all extents are multiples of 4.
 class Folding {
  public:
-  /// `folds` is 4, or 1 for a box that stays as it is. The local extents must be even.
+  /// `folds` is 4, 8 or 16, or 1 for a box that stays as it is. A box that has no 16 gets 8. The
+  /// local extents must be even.
   Folding(const Decomposition& decomposition, int folds);
 
   [[nodiscard]] int folds() const { return static_cast<int>(shifts_.size()); }
@@ -41,6 +44,8 @@ class Folding {
   [[nodiscard]] Coordinate unfolded(Coordinate x, int lane) const;
 
  private:
+  void fold_again(const Coordinate& grid);
+
   Coordinate box_;
   Coordinate extents_;
   std::vector<unsigned> shifts_{0};  ///< by lane, with a bit for each direction

@@ -7,40 +7,40 @@
 namespace modqcd {
 
 ModeVectors::ModeVectors(const GaugeField& links, const QuarkAction& action)
-    : d_(links, action), k_adjoint_(dirac::SliceFraction::k(action).adjoint()) {}
+    : d_(QuarkOperator::make(links, action)) {}
 
-std::size_t ModeVectors::bytes_needed(SiteIndex local_sites, int ls) {
+std::size_t ModeVectors::bytes_needed(SiteIndex local_sites, const QuarkAction& action) {
   constexpr int blocks = 5;  // u, z, the even part of g, and both parts of Dw g
-  return DomainWallOperator::bytes_needed(local_sites) +
-         blocks * FermionBlock::bytes_needed(local_sites, ls, SolverPrecision::full);
+  return QuarkOperator::bytes_needed(local_sites, action) +
+         blocks * FermionBlock::bytes_needed(local_sites, action.ls(), SolverPrecision::full);
 }
 
 void ModeVectors::make(const FermionBlock& mode, const FermionField& v, const FermionField& w) {
-  const FermionBlock u = d_.workspace()->zeros(d_.reduced().space(), 1, SolverPrecision::full);
+  const FermionBlock u = d_->workspace()->zeros(d_->reduced().space(), 1, SolverPrecision::full);
   copy(mode, u);
-  const FermionBlock z = d_.workspace()->scratch_like(u);
-  d_.reduced().apply(u, z);
+  const FermionBlock z = d_->workspace()->scratch_like(u);
+  d_->reduced().apply(u, z);
   to_source(z, w);
 
   const RightHandSides no_source{1, [](const FermionBlock& out) {
                                    out.set_zero();
                                    return PerColumn{};
                                  }};
-  Walls(d_, {}).read_quark(d_.expand_solution(no_source, u), 0, v);
+  Walls(*d_, {}).read_quark(d_->expand_solution(no_source, u), 0, v);
 }
 
 // Z η is γ5 (r_odd - H K r_even), with r = (1 - c Dw) e. As Dw† = γ5 Dw γ5, Z† z is what
 // γ5 (1 - c* Dw) g has on the walls where e enters, with g_odd = z and g_even = -K† H z.
 void ModeVectors::to_source(const FermionBlock& z, const FermionField& w) {
-  const QuarkAction& action = d_.action();
+  const QuarkAction& action = d_->action();
   const FermionBlock even =
-      d_.workspace()->scratch(d_.space().on(Parity::even), 1, SolverPrecision::full);
-  d_.stencil().hop(z, even, {.matrix = &k_adjoint_, .factor = for_all_columns(-1)});
+      d_->workspace()->scratch(d_->space().on(Parity::even), 1, SolverPrecision::full);
+  d_->stencil().hop(z, even, {.matrix = d_->matrices().k_adjoint, .factor = for_all_columns(-1)});
   const FermionBlock g = FermionBlock::joined(even, z);
 
-  const FermionBlock dw_g = d_.workspace()->scratch_like(g);
+  const FermionBlock dw_g = d_->workspace()->scratch_like(g);
   for (const Parity parity : g.space().parities()) {
-    d_.stencil().hop(g.on(opposite(parity)), dw_g.on(parity), {});
+    d_->stencil().hop(g.on(opposite(parity)), dw_g.on(parity), {});
   }
   add(for_all_columns(action.diagonal()), g, dw_g);
 

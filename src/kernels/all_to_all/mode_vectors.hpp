@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/dirac/domain_wall_operator.hpp"
+#include "kernels/dirac/quark_operator.hpp"
 
 namespace modqcd {
 
@@ -17,14 +17,13 @@ class ModeVectors {
   void make(const FermionBlock& mode, const FermionField& v, const FermionField& w);
 
   /// What it takes on a rank with this many sites.
-  static std::size_t bytes_needed(SiteIndex local_sites, int ls);
+  static std::size_t bytes_needed(SiteIndex local_sites, const QuarkAction& action);
 
  private:
   /// w = Z† z
   void to_source(const FermionBlock& z, const FermionField& w);
 
-  DomainWallOperator d_;
-  dirac::SliceMatrix k_adjoint_;
+  std::unique_ptr<QuarkOperator> d_;
 };
 
 }  // namespace modqcd

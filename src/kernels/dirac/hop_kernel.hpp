@@ -18,10 +18,10 @@ KOKKOS_FORCEINLINE_FUNCTION Spinor<V, Size> empty_sum() {
 
 /// The Source (H ψ)(x) = -½ Σ_μ [ (1 - γμ) U_μ(x) ψ(x+μ) + (1 + γμ) U_μ(x-μ)† ψ(x-μ) ].
 /// There is no kernel for the adjoint, since H† = γ5 H γ5.
-template <class F, int LinkRows, bool ReadsHalo>
+template <class F, int LinkRows, bool ReadsHalo, bool HasSlices>
 class HopSource {
   using Vector = typename F::Vector;
-  using Links = LinkView<typename F::Real, LinkRows>;
+  using Links = LinkView<F, LinkRows, HasSlices>;
   using Stored = typename FermionView<F>::Encoded;
 
  public:
@@ -84,8 +84,9 @@ class HopSource {
     const Neighbours* const neighbours = neighbours_ + at.site;
     const bool has_next = at.site + 1 < indexer_.sites;
     const unsigned cold_hops = has_next ? flags_[at.site + 1].cold : 0;
-    const auto* const links = links_.template link<0>(at.site);
-    const char* const next_links = links_.upcoming(at.site + 1, at.slice);
+    const int own_links = HasSlices ? at.site : at.site * indexer_.slices + at.slice;
+    const auto* const links = links_.template link<0>(own_links);
+    const char* const next_links = links_.upcoming(own_links + 1, HasSlices ? at.slice : 0);
     const auto for_sink = sink.upcoming(at.index);
 
     auto upper = empty_sum<Vector, 2 * colours>();
@@ -106,7 +107,9 @@ class HopSource {
           constexpr std::integral_constant<int, colours + j> below;
           constexpr int link_bytes = 64 * Links::prefetched_lines;
           next.template prefetch<j, colours>();
-          if (j == 0) prefetch_bytes<link_bytes>(next_links + hop * link_bytes);
+          constexpr int share = HasSlices ? link_bytes : link_bytes / colours;
+          if (j * share < link_bytes)
+            prefetch_bytes<share>(next_links + hop * link_bytes + j * share);
           for_sink[j].template prefetch<hop, hops>();
           add_link_column<j, 0>(upper, u, scale * entry(colour).re, scale * entry(below).re);
           add_link_column<j, 1>(upper, u, scale * entry(colour).im, scale * entry(below).im);
@@ -141,7 +144,14 @@ class HopSource {
   void copy_across_folds(const Point& at, HopFlags flags, Stored* swapped) const {
     for (int hop = 0; hop < hops; ++hop) {
       if (flags.swap(hop) == 0) continue;
-      in_.copy_swapped(index_of(neighbours_[at.site].site[hop], at), flags.swap(hop), swapped[hop]);
+      const SpinorIndex index = index_of(neighbours_[at.site].site[hop], at);
+      if constexpr (HasSlices) {
+        in_.template copy_swapped<folds>(index, flags.swap(hop), swapped[hop]);
+      } else {
+        // In double precision, the seats of a site fill several vectors.
+        in_.copy_swapped(index ^ (flags.swap(hop) / F::lanes), flags.swap(hop) % F::lanes,
+                         swapped[hop]);
+      }
     }
   }
 
@@ -190,8 +200,8 @@ class HopSource {
 
 template <class F, class TermKind, int LinkRows, bool ReadsHalo>
 int launch_hop(const HopArguments& arguments, const SweepRange& range) {
-  return sweep<F, TermKind>("hop", HopSource<F, LinkRows, ReadsHalo>(arguments), arguments.out,
-                            arguments.finish, range);
+  using Source = HopSource<F, LinkRows, ReadsHalo, TermKind::template In<F>::has_slices>;
+  return sweep<F, TermKind>("hop", Source(arguments), arguments.out, arguments.finish, range);
 }
 
 template <SolverPrecision Precision, class TermKind>

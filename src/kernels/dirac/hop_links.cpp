@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "fields/algebra/third_row.hpp"
 #include "fields/field_view.hpp"
-#include "kernels/dirac/link_view.hpp"
+#include "kernels/dirac/coefficient_table.hpp"
 
 namespace modqcd::dirac {
 namespace {
@@ -49,12 +50,12 @@ struct GatherLinks {
   ComplexDouble boundary[dimensions];
   double weights[dimensions];
   int rows;
+  CoefficientLayout<Real> place;
   Real* entries;
   std::uint8_t* signs;
 
   KOKKOS_FUNCTION void operator()(int seat) const {
-    const std::size_t site_reals = std::size_t{2} * folds * hops * rows * colours;
-    Real* entry = entries + seat / folds * site_reals + seat % folds;
+    int number = 0;
     unsigned negative = 0;
     for (int hop = 0; hop < hops; ++hop) {
       const int mu = direction_of(hop);
@@ -71,9 +72,8 @@ struct GatherLinks {
           const int k = is_backward ? colours * j + i : colours * i + j;
           ComplexDouble z = u(u.site(start), mu * link_entries + k);
           if (rows == colours) z = -0.5 * weights[mu] * (phase * z);
-          entry[0] = static_cast<Real>(z.re);
-          entry[folds] = static_cast<Real>(is_backward ? -z.im : z.im);
-          entry += std::size_t{2} * folds;
+          entries[place(seat, number++)] = static_cast<Real>(z.re);
+          entries[place(seat, number++)] = static_cast<Real>(is_backward ? -z.im : z.im);
         }
       }
     }
@@ -83,25 +83,27 @@ struct GatherLinks {
 
 }  // namespace
 
-HopLinks::HopLinks(const Checkerboard& board, const GaugeField& links, const QuarkAction& action,
+HopLinks::HopLinks(const FermionSpace& space, const GaugeField& links, const QuarkAction& action,
                    SolverPrecision precision)
     : precision_(precision) {
-  load(board, links, action);
+  load(space, links, action);
 }
 
-void HopLinks::load(const Checkerboard& board, const GaugeField& links, const QuarkAction& action) {
+void HopLinks::load(const FermionSpace& space, const GaugeField& links, const QuarkAction& action) {
+  const Checkerboard& board = space.board();
   const int former_rows = std::exchange(rows_, rows_to_store(links, action, precision_));
   const auto gather = [&]<class Real>(Real) {
+    const CoefficientLayout<Real> layout(space, 2 * hops * rows_ * colours);
     for (const Parity parity : {Parity::even, Parity::odd}) {
       const int p = static_cast<int>(parity);
       const std::size_t seats = board.seats();
       if (rows_ != former_rows) {
-        entries_[p] = DeviceBuffer("links", seats * hops * rows_ * colours * sizeof(Complex<Real>));
+        entries_[p] = layout.allocate("links");
         signs_[p] = DeviceBuffer("link signs", seats);
       }
       GatherLinks<Real> kernel{
-          view(links), board.positions(parity),  links.lattice().extents(),     {}, {},
-          rows_,       entries_[p].data<Real>(), signs_[p].data<std::uint8_t>()};
+          view(links), board.positions(parity),  links.lattice().extents(),     {}, {}, rows_,
+          layout,      entries_[p].data<Real>(), signs_[p].data<std::uint8_t>()};
       for (int mu = 0; mu < dimensions; ++mu) {
         kernel.boundary[mu] = {action.boundary[mu].real(), action.boundary[mu].imag()};
         kernel.weights[mu] = action.hop_weights[mu];

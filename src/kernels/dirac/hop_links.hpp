@@ -5,7 +5,7 @@
 #include "base/quark_action.hpp"
 #include "base/solver_precision.hpp"
 #include "fields/field.hpp"
-#include "fields/five_dim/checkerboard.hpp"
+#include "fields/five_dim/fermion_block.hpp"
 
 namespace modqcd::dirac {
 
@@ -18,16 +18,16 @@ namespace modqcd::dirac {
 class HopLinks {
  public:
   /// The halo of `links` must be filled. Collective.
-  HopLinks(const Checkerboard& board, const GaugeField& links, const QuarkAction& action,
+  HopLinks(const FermionSpace& space, const GaugeField& links, const QuarkAction& action,
            SolverPrecision precision);
 
   /// Takes other links, into the same memory if they need as many rows. Collective.
-  void load(const Checkerboard& board, const GaugeField& links, const QuarkAction& action);
+  void load(const FermionSpace& space, const GaugeField& links, const QuarkAction& action);
 
   static std::size_t bytes_needed(SiteIndex local_sites, SolverPrecision precision);
 
   [[nodiscard]] int rows() const { return rows_; }
-  /// Real numbers [site][hop][row][column][re, im][fold].
+  /// Real numbers [hop][row][column][re, im] for each seat, in a CoefficientLayout.
   [[nodiscard]] const DeviceBuffer& entries(Parity p) const {
     return entries_[static_cast<int>(p)];
   }

@@ -18,7 +18,7 @@ namespace modqcd::dirac {
 ///
 /// What is null is left out. `add_to` and `minus` may be `out`.
 struct Finish {
-  const SliceMatrix* matrix = nullptr;
+  const SiteMatrix* matrix = nullptr;
   const FermionBlock* minus = nullptr;
   bool gamma5 = false;
   PerColumn factor = for_all_columns(1);
@@ -58,9 +58,10 @@ struct HaloKernels {
   static std::size_t halo_spinor_bytes();
 };
 
-/// The kinds of site term, which site_sweep.hpp describes. These two apply Finish::matrix.
+/// The kinds of site term, which site_sweep.hpp describes. Each applies Finish::matrix.
 struct RealRecurrence;
 struct ComplexRecurrence;
+struct CloverProduct;
 
 template <SolverPrecision Precision, class TermKind>
 struct Launch : HaloKernels<Precision> {
@@ -75,16 +76,19 @@ struct Launch : HaloKernels<Precision> {
                        const Finish& finish);
 };
 
-/// Calls `use` with the kernels for a precision and a Finish that are chosen at run time.
+/// Calls `use` with the kernels for this output and Finish.
 template <class Use>
-auto with_kernels(SolverPrecision precision, const Finish& finish, const Use& use) {
+auto with_kernels(const FermionBlock& out, const Finish& finish, const Use& use) {
+  const SolverPrecision precision = out.precision();
   const auto in_precision = [&]<class TermKind>(std::type_identity<TermKind>) {
     if (precision == SolverPrecision::half) return use(Launch<SolverPrecision::half, TermKind>{});
     if (precision == SolverPrecision::single)
       return use(Launch<SolverPrecision::single, TermKind>{});
     return use(Launch<SolverPrecision::full, TermKind>{});
   };
-  const bool is_complex = finish.matrix != nullptr && finish.matrix->is_complex();
+  if (out.space().is_4d()) return in_precision(std::type_identity<CloverProduct>{});
+  const auto* const matrix = dynamic_cast<const SliceMatrix*>(finish.matrix);
+  const bool is_complex = matrix != nullptr && matrix->is_complex();
   return is_complex ? in_precision(std::type_identity<ComplexRecurrence>{})
                     : in_precision(std::type_identity<RealRecurrence>{});
 }

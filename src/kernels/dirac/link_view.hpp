@@ -1,16 +1,18 @@
 #pragma once
 
 #include "fields/algebra/third_row.hpp"
-#include "fields/five_dim/fermion_view.hpp"
+#include "kernels/dirac/coefficient_table.hpp"
 #include "kernels/dirac/hop_links.hpp"
 
 namespace modqcd::dirac {
 
-/// The HopLinks of one parity as a kernel sees them.
-template <class Real, int Rows>
+/// The HopLinks of one parity as a kernel sees them. Without slices, each vector of spinors has
+/// links of its own in all lanes, and `site` counts those vectors.
+template <class F, int Rows, bool HasSlices>
 class LinkView {
+  using Real = typename F::Real;
   static constexpr int stored = Rows * colours;
-  using Entry = Complex<simd::Vector<Real, folds>>;
+  using Entry = Complex<simd::Vector<Real, HasSlices ? folds : F::lanes>>;
 
  public:
   LinkView(const HopLinks& links, Parity parity)
@@ -29,7 +31,7 @@ class LinkView {
       constexpr int skipped = Hop * stored % Entries::size;
       Spinor<Real, colours * colours> u;
       simd::unrolled<(skipped + stored + Entries::size - 1) / Entries::size>([&](auto k) {
-        const Entries chunk = reinterpret_cast<const Entries*>(of_site(site))[first_chunk + k];
+        const Entries chunk = read_chunk(site, first_chunk + k);
         simd::unrolled<Entries::size>([&](auto i) {
           const int entry = k * Entries::size + i - skipped;
           if (entry >= 0 && entry < stored) u[entry] = chunk.value[i];
@@ -57,9 +59,18 @@ class LinkView {
   [[nodiscard]] const char* upcoming(int site, int slice) const {
     return reinterpret_cast<const char*>(of_site(site)) + 64 * prefetched_lines * hops * slice;
   }
-  static constexpr int prefetched_lines = simd::register_bytes / 16;
+  static constexpr int prefetched_lines =
+      HasSlices ? simd::register_bytes / 16 : (stored * sizeof(Entry) + 63) / 64;
 
  private:
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Chunk<Entry> read_chunk(int site, int k) const {
+    if constexpr (HasSlices) {
+      return reinterpret_cast<const Chunk<Entry>*>(of_site(site))[k];
+    } else {
+      return interleaved_chunk<hops * stored / Chunk<Entry>::size>(entries_, site, k);
+    }
+  }
+
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const Entry* of_site(int site) const {
     return entries_ + std::size_t{hops * stored} * site;
   }

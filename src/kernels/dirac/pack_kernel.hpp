@@ -23,13 +23,14 @@ struct PackHalo {
     const SpinorIndex line = i / indexer.slices;
     const int site = static_cast<int>(line / columns);
     const auto index_of = [&](int n) {
-      return indexer(line % columns, sources[n].site, i % indexer.slices);
+      const int other_vector = simd::enabled ? sources[n].swap / F::lanes : 0;
+      return indexer(line % columns, sources[n].site, (i % indexer.slices) ^ other_vector);
     };
     if (simd::enabled && site + 1 < sites) in.prefetch(index_of(site + 1));
     if constexpr (simd::enabled) {
-      if (sources[site].swap != 0) {
+      if (const int swap = sources[site].swap % F::lanes; swap != 0) {
         typename FermionView<F>::Encoded swapped;
-        in.copy_swapped(index_of(site), sources[site].swap, swapped);
+        in.copy_swapped(index_of(site), swap, swapped);
         return pack(in.fetch_copy(swapped), site, i);
       }
     }
@@ -74,17 +75,21 @@ void HaloKernels<Precision>::keep_local_lanes(const FermionBlock& in, const void
   using Bits = std::conditional_t<sizeof(typename F::Word) == 8, std::uint64_t, std::uint32_t>;
   using Lanes = simd::Vector<Bits, F::lanes>;
   const HaloSource* const sources = in.space().board().halo_sources(opposite(in.parity()));
-  const std::size_t vectors =
-      in.columns() * F::layout.slices(in.space().ls()) * sizeof(HaloSpinor<F>) / sizeof(Lanes);
+  constexpr int vectors = sizeof(HaloSpinor<F>) / sizeof(Lanes);
+  const FermionIndexer<F> indexer(in.space());
+  const int spinors = in.columns() * indexer.slices;
   Kokkos::parallel_for(
       "keep_local_lanes", in.space().board().halo_sites(), KOKKOS_LAMBDA(int site) {
         const unsigned local = sources[site].local_lanes;
-        const auto kept = simd::generate<Lanes>(
-            [=](int lane) { return (local >> lane % folds & 1) != 0 ? ~Bits{0} : 0; });
-        const Lanes* const own = static_cast<const Lanes*>(outgoing) + site * vectors;
-        Lanes* const halo = static_cast<Lanes*>(incoming) + site * vectors;
-        for (std::size_t k = 0; local != 0 && k < vectors; ++k) {
-          halo[k] = (own[k] & kept) | (halo[k] & ~kept);
+        for (int n = 0; local != 0 && n < spinors; ++n) {
+          const unsigned bits = indexer.is_4d ? local >> (n % indexer.slices * F::lanes) : local;
+          const int last_seat = indexer.seats_abreast - 1;
+          const auto kept = simd::generate<Lanes>(
+              [=](int lane) { return (bits >> (lane & last_seat) & 1) != 0 ? ~Bits{0} : 0; });
+          const std::size_t first = (std::size_t{1} * site * spinors + n) * vectors;
+          const Lanes* const own = static_cast<const Lanes*>(outgoing) + first;
+          Lanes* const halo = static_cast<Lanes*>(incoming) + first;
+          for (int k = 0; k < vectors; ++k) halo[k] = (own[k] & kept) | (halo[k] & ~kept);
         }
       });
 }

@@ -11,8 +11,9 @@
 ///   2. a SiteTerm, the part of an operator that stays on a site, acts on them in team scratch;
 ///   3. a Sink combines each with other fields, stores it and measures its norm.
 ///
-/// A SiteTerm is made from the Finish, has apply(team, sites, staged), and is false if it does
-/// nothing. Its TermKind names it for each format, as In<F>. See slice_recurrence.hpp.
+/// A SiteTerm is made from the Finish and a parity. Its TermKind names it for each format, as
+/// In<F>. One that `has_slices` has apply(team, sites, staged), and is false if it does nothing;
+/// see slice_recurrence.hpp. Any other is a function of one spinor; see clover_product.hpp.
 ///
 /// On a GPU a thread has one slice. On a CPU a team is one thread that loops over SIMD vectors.
 namespace modqcd::dirac {
@@ -92,7 +93,7 @@ class SiteSweep {
         indexer_(out.space()),
         range_(range),
         columns_(out.columns()),
-        sites_per_team_(simd::enabled ? 1 : team_size() / indexer_.slices),
+        sites_per_team_(simd::enabled ? sites_per_cpu_team : team_size() / indexer_.slices),
         blocks_((range.end - range.begin + sites_per_team_ - 1) / sites_per_team_) {}
 
   /// Runs of sites that one team takes. Each fills a row of partial norms.
@@ -108,48 +109,62 @@ class SiteSweep {
   }
 
   /// On a GPU, consecutive teams take the columns of the same sites, so that they share links in
-  /// the cache. A CPU's cache is better spent on the neighbours of one column.
+  /// the cache. A CPU's cache is better spent on the neighbours of one column, if that has slices.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team) const {
-    const int fastest = simd::enabled ? blocks_ : columns_;
+    const int fastest = goes_by_columns ? blocks_ : columns_;
     const int slow = fastest == 1 ? team.number() : team.number() / fastest;
     const int fast = team.number() - slow * fastest;
-    const int turn = simd::enabled ? fast : slow;
-    const int column = simd::enabled ? slow : fast;
+    const int turn = goes_by_columns ? fast : slow;
+    const int column = goes_by_columns ? slow : fast;
     const int block = !simd::enabled && range_.runs_backwards ? blocks_ - 1 - turn : turn;
     const int first_site = range_.begin + block * sites_per_team_;
     const int sites_left = range_.end - first_site;
     const int sites = sites_left < sites_per_team_ ? sites_left : sites_per_team_;
     const auto for_each_point = [&](const auto& body) MODQCD_INLINE {
       team.for_one_each(sites * indexer_.slices, [&](int i) MODQCD_INLINE {
-        const int row = simd::enabled ? 0 : by_slices_.quotient(i);
+        const int row = simd::enabled && sites_per_cpu_team == 1 ? 0 : by_slices_.quotient(i);
         const int slice = i - row * indexer_.slices;
         body(row, Point{column, first_site + row, slice, indexer_(column, first_site, i)});
       });
     };
 
     Vector norm{};
-    const StagedSlices<F> staged(team.scratch(scratch_bytes()), sites_per_team_, indexer_.slices);
-    for_each_point([&](int row, const Point& at) MODQCD_INLINE {
-      Spinor<Vector> v = source_(at, sink_);
+    if constexpr (SiteTerm::has_slices) {
+      const StagedSlices<F> staged(team.scratch(scratch_bytes()), sites_per_team_, indexer_.slices);
+      for_each_point([&](int row, const Point& at) MODQCD_INLINE {
+        Spinor<Vector> v = source_(at, sink_);
+        if (is_staged()) {
+          staged.store(row, at.slice, v);
+        } else {
+          norm += sink_(at, v);
+        }
+      });
       if (is_staged()) {
-        staged.store(row, at.slice, v);
-      } else {
-        norm += sink_(at, v);
+        if (term_) term_.apply(team, {first_site, sites, by_rows_}, staged);
+        for_each_point([&](int row, const Point& at)
+                           MODQCD_INLINE { norm += sink_(at, staged.load(row, at.slice)); });
       }
-    });
-    if (is_staged()) {
-      if (term_) term_.apply(team, {first_site, sites, by_rows_}, staged);
-      for_each_point([&](int row, const Point& at)
-                         MODQCD_INLINE { norm += sink_(at, staged.load(row, at.slice)); });
+    } else {
+      for_each_point([&](int /*row*/, const Point& at) MODQCD_INLINE {
+        norm += sink_(at, term_(at.site * indexer_.slices + at.slice, source_(at, sink_)));
+      });
     }
     if (range_.partial_norms != nullptr) record_norm(team, norm, turn * columns_ + column);
   }
 
  private:
+  static constexpr bool goes_by_columns = simd::enabled && SiteTerm::has_slices;
+  /// A site without slices is too little work to pay for the start of a team.
+  static constexpr int sites_per_cpu_team = SiteTerm::has_slices ? 1 : 8;
+
   /// A CPU has not the registers to go from Source to Sink, with or without a SiteTerm.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool is_staged() const {
-    return simd::enabled || static_cast<bool>(term_);
+    if constexpr (SiteTerm::has_slices) {
+      return simd::enabled || static_cast<bool>(term_);
+    } else {
+      return false;
+    }
   }
 
   template <class Team>
@@ -177,7 +192,7 @@ template <class F, class TermKind, class Source>
 int sweep(const char* label, const Source& source, const FermionBlock& out, const Finish& finish,
           const SweepRange& range) {
   using Term = typename TermKind::template In<F>;
-  const SiteSweep<F, Source, Term> kernel(source, Term(finish), out, finish, range);
+  const SiteSweep<F, Source, Term> kernel(source, Term(finish, out.parity()), out, finish, range);
   launch_teams(label, kernel);
   return kernel.blocks();
 }

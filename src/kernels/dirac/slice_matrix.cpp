@@ -23,7 +23,6 @@ Linear b_row(const QuarkAction& action, int s) {
   return {action.b_on(s), action.c_on(s)};
 }
 Linear a_row(const QuarkAction& action, int s) {
-  if (action.is_wilson) return {action.diagonal(), 0};
   return {action.diagonal() * action.b_on(s) + 1.0, action.diagonal() * action.c_on(s) - 1.0};
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/quark_action.hpp"
 #include "fields/five_dim/fermion_block.hpp"
+#include "kernels/dirac/site_matrix.hpp"
 
 namespace modqcd::dirac {
 
@@ -13,7 +14,7 @@ namespace modqcd::dirac {
 /// shift S of docs/conventions.md.
 ///
 /// The operator is D = A + H B, where H is the hopping part of Dw, B = b + c S and
-/// A = (4 - M5) B + 1 - S. A Wilson quark lacks the 1 - S.
+/// A = (4 - M5) B + 1 - S.
 struct SliceFraction {
   struct Row {
     std::complex<double> p = 1, q = 0, r = 1, t = 0;
@@ -43,7 +44,7 @@ struct SliceFraction {
 ///
 /// A first pass finds what each part of the vector adds to the carry, Σ_s weight_s in_s. Mixing
 /// those gives the carry that enters each part, and a second pass writes the result.
-class SliceMatrix {
+class SliceMatrix final : public SiteMatrix {
  public:
   /// SIMD vectors in the arithmetic of one precision: one for each number of a real matrix, and a
   /// real and an imaginary one if it is complex.

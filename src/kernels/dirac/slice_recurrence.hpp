@@ -15,8 +15,10 @@ class SliceRecurrence {
   static constexpr int piece_size = Staged::piece_size;
 
  public:
-  explicit SliceRecurrence(const Finish& finish) {
-    const SliceMatrix* const matrix = finish.matrix;
+  static constexpr bool has_slices = true;
+
+  SliceRecurrence(const Finish& finish, Parity /*parity*/) {
+    const auto* const matrix = dynamic_cast<const SliceMatrix*>(finish.matrix);
     if (matrix == nullptr) return;
     const SliceMatrix::Tables& tables = matrix->tables(F::precision);
     steps_ = tables.steps.data<Step>();

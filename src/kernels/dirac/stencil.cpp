@@ -12,13 +12,13 @@ Stencil::Stencil(FermionSpace space, GaugeField links, QuarkAction action)
 
 void Stencil::set_links(const GaugeField& links) {
   gauge_field_ = links;
-  if (single_links_) single_links_->load(space_.board(), links, action_);
-  if (double_links_) double_links_->load(space_.board(), links, action_);
+  if (single_links_) single_links_->load(space_, links, action_);
+  if (double_links_) double_links_->load(space_, links, action_);
 }
 
 const HopLinks& Stencil::links(SolverPrecision precision) {
   auto& links = precision == SolverPrecision::full ? double_links_ : single_links_;
-  if (!links) links.emplace(space_.board(), gauge_field_, action_, precision);
+  if (!links) links.emplace(space_, gauge_field_, action_, precision);
   return *links;
 }
 
@@ -42,7 +42,7 @@ int Stencil::launch_hop(const FermionBlock& in, const FermionBlock& out, const F
   }
 
   const std::size_t site_bytes =
-      Kernels::halo_spinor_bytes() * in.columns() * lane_layout(in.precision()).slices(space_.ls());
+      Kernels::halo_spinor_bytes() * in.columns() * space_.slices(in.precision());
   FaceExchange& faces = faces_.try_emplace(site_bytes, board, site_bytes).first->second;
   Kernels::pack_halo(in, faces.outgoing());
   faces.exchange_during([&](int piece, int pieces) {
@@ -63,7 +63,7 @@ void Stencil::hop(const FermionBlock& in, const FermionBlock& out, const Finish&
   if (partial_norms_.bytes() < norm_bytes) partial_norms_ = {"partial norms", norm_bytes};
   double* const partial_norms = squared_norms == nullptr ? nullptr : partial_norms_.data<double>();
 
-  const int rows = with_kernels(out.precision(), finish, [&]<class Kernels>(Kernels) {
+  const int rows = with_kernels(out, finish, [&]<class Kernels>(Kernels) {
     return launch_hop<Kernels>(in, out, finish, partial_norms);
   });
   if (squared_norms == nullptr) return;
@@ -72,7 +72,7 @@ void Stencil::hop(const FermionBlock& in, const FermionBlock& out, const Finish&
 }
 
 void local(const FermionBlock& in, const FermionBlock& out, const Finish& finish) {
-  with_kernels(out.precision(), finish, [&](auto kernels) {
+  with_kernels(out, finish, [&](auto kernels) {
     kernels.local(in, out, finish, {0, out.space().board().sites()});
   });
 }

@@ -22,7 +22,7 @@ RightHandSides Walls::right_hand_sides() const {
 FermionBlock Walls::chi(const FermionBlock& psi) const {
   FermionBlock result = d_.workspace()->scratch_like(psi);
   for (const Parity parity : psi.space().parities()) {
-    dirac::local(psi.on(parity), result.on(parity), {.matrix = &d_.b()});
+    dirac::local(psi.on(parity), result.on(parity), {.matrix = d_.matrices().b});
   }
   add_sources(0, 1, result);
   return result;

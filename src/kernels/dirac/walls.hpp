@@ -2,16 +2,17 @@
 
 #include <span>
 
-#include "kernels/dirac/domain_wall_operator.hpp"
+#include "kernels/dirac/quark_operator.hpp"
 
 namespace modqcd {
 
 /// Where 4D fields meet a domain-wall system, in the terms of docs/conventions.md. A 4D source η
 /// enters as e_0 = P+ η and e_{Ls-1} = P- η. Column i of a block belongs to source i.
+/// The one slice of a 4D quark is both walls.
 class Walls {
  public:
   /// Both must outlive this.
-  Walls(DomainWallOperator& d, std::span<const FermionField> sources) : d_(d), sources_(sources) {}
+  Walls(QuarkOperator& d, std::span<const FermionField> sources) : d_(d), sources_(sources) {}
 
   /// (1 - c Dw) e
   [[nodiscard]] RightHandSides right_hand_sides() const;
@@ -28,7 +29,7 @@ class Walls {
   /// out += (constant + slope c) e
   void add_sources(double constant, double slope, const FermionBlock& out) const;
 
-  DomainWallOperator& d_;
+  QuarkOperator& d_;
   std::span<const FermionField> sources_;
 };
 

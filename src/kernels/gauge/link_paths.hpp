@@ -106,10 +106,20 @@ KOKKOS_FORCEINLINE_FUNCTION ColourMatrix sum_of_staples(const FieldView& u, cons
   return sum;
 }
 
+/// The plaquettes from x that reach x + μ, and x - μ.
+template <int Side>
+KOKKOS_FORCEINLINE_FUNCTION ColourMatrix leaf_ahead(const HalfPlane<Side>& p) {
+  return p.right(0, 0) * p.up(1, 0) * p.left(1, 1) * p.down(0, 1);
+}
+template <int Side>
+KOKKOS_FORCEINLINE_FUNCTION ColourMatrix leaf_behind(const HalfPlane<Side>& p) {
+  return p.up(0, 0) * p.left(0, 1) * p.down(-1, 1) * p.right(-1, 0);
+}
+
 template <int Side>
 KOKKOS_FORCEINLINE_FUNCTION ColourMatrix two_leaves(const HalfPlane<Side>& p) {
-  ColourMatrix sum = p.right(0, 0) * p.up(1, 0) * p.left(1, 1) * p.down(0, 1);
-  sum += p.up(0, 0) * p.left(0, 1) * p.down(-1, 1) * p.right(-1, 0);
+  ColourMatrix sum = leaf_ahead(p);
+  sum += leaf_behind(p);
   return sum;
 }
 

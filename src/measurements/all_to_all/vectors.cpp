@@ -42,8 +42,8 @@ class ModeVectorsTask : public Task {
     for (const AllToAll::Block& block : blocks_) {
       declaration.outputs.insert(declaration.outputs.end(), 2, set_object(block.size));
     }
-    declaration.working_bytes = [ls = quark_.action.ls()](SiteIndex sites) {
-      return ModeVectors::bytes_needed(sites, ls) + field_bytes(2 * columns + 1)(sites);
+    declaration.working_bytes = [action = quark_.action](SiteIndex sites) {
+      return ModeVectors::bytes_needed(sites, action) + field_bytes(2 * columns + 1)(sites);
     };
     return declaration;
   }

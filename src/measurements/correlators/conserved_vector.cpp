@@ -21,6 +21,10 @@ class ConservedVectorTask : public Task {
       table.at("quark").refuse(
           "names a quark that this job does not solve, but the current needs the 5D solution");
     }
+    if (propagators_.quark().action.is_wilson) {
+      table.at("quark").refuse(
+          "names a Wilson or clover quark, but this is the current of a fifth dimension");
+    }
     if (!propagators_.quark().action.has_constant_coefficients()) {
       table.at("quark").refuse(
           "names a quark whose b or c varies by slice, but the current needs constant ones");

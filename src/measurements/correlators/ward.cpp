@@ -24,6 +24,10 @@ class WardTask : public Task {
       table.at("quark").refuse(
           "names a quark that this job does not solve, but the Ward sums need the 5D solution");
     }
+    if (propagators_.quark().action.is_wilson) {
+      table.at("quark").refuse(
+          "names a Wilson or clover quark, but the Ward sums need a fifth dimension");
+    }
     if (!propagators_.quark().action.has_constant_coefficients()) {
       setup.notes.push_back(
           table.describe("leaves out pa0, which exists only for constant b and c"));

@@ -31,6 +31,7 @@ struct Choice {
 Choice usual_choice(const Quark& quark, const Parameter& iterated, std::optional<int> solves,
                     const TaskSetup& setup) {
   if (solves && iterated.find("low_modes") != nullptr) return {cg, "deflated CG"};
+  if (quark.action.is_wilson) return {bicgstab, "BiCGStab"};
   if (std::abs(quark.action.mass) > heaviest_light_mass ||
       volume(setup.lattice) < smallest_volume || quark.solver.madwf) {
     return {cg, "plain CG"};
@@ -62,6 +63,10 @@ void choose_method(Quark& quark, const Parameter& table, std::optional<int> solv
         solves ? "; solver.method can name another" : ", with the boundary phases of a momentum"));
     if (std::ranges::count(setup.notes, note) == 0) setup.notes.push_back(note);
     method = choice.method;
+  }
+  if (method == bicgstab && !quark.action.is_wilson) {
+    table.refuse(
+        "is a domain-wall quark, but the method \"bicgstab\" is for Wilson and clover quarks");
   }
   if (method == multigrid) {
     quark.solver.set_up = std::make_shared<SetUp>(add_set_up(iterated, setup));

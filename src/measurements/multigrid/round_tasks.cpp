@@ -50,8 +50,8 @@ class RoundTask : public Task {
         .steps = plan_.steps,
         .outputs = {ObjectType{"solutions so far"}, odd_vectors_object("residuals", columns, ls)},
         .may_be_skipped = plan_.quark.solver.skips_failures,
-        .working_bytes = [ls](SiteIndex sites) {
-          return PropagatorSolver::bytes_needed(sites, ls, {.batch = 1}) +
+        .working_bytes = [this, ls](SiteIndex sites) {
+          return PropagatorSolver::bytes_needed(sites, plan_.quark.action, {.batch = 1}) +
                  FermionBlock::bytes_needed(sites, ls, SolverPrecision::full) * 2 * columns;
         }};
   }

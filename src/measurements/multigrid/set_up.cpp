@@ -22,6 +22,7 @@ namespace {
 /// `shape` has the keys `block` and `basis`, and `table` has `count`.
 CompressionSettings read_settings(const Parameter& table, const Parameter* shape, int ls,
                                   const Coordinate& lattice) {
+  if (ls == 1) table.refuse("needs a domain-wall quark, whose fifth dimension it cuts into blocks");
   CompressionSettings settings = CompressionSettings::for_lattice(lattice);
   if (const Parameter* block = shape != nullptr ? shape->find("block") : nullptr) {
     settings.block = block->coordinate();

@@ -34,8 +34,8 @@ class GuessTask : public Task {
     return {.role = modes_.holder == Role::solve ? std::nullopt : std::optional(modes_.holder),
             .steps = steps_,
             .outputs = {odd_vectors_object("starting guesses", columns, ls)},
-            .working_bytes = [ls](SiteIndex sites) {
-              return PropagatorSolver::bytes_needed(sites, ls, {.batch = 1});
+            .working_bytes = [this](SiteIndex sites) {
+              return PropagatorSolver::bytes_needed(sites, quark_.action, {.batch = 1});
             }};
   }
 

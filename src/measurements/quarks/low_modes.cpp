@@ -9,7 +9,7 @@
 #include "base/log.hpp"
 #include "base/parameter.hpp"
 #include "base/stopwatch.hpp"
-#include "kernels/dirac/domain_wall_operator.hpp"
+#include "kernels/dirac/quark_operator.hpp"
 #include "measurements/built_in.hpp"
 #include "measurements/gauge/smeared_links.hpp"
 #include "measurements/multigrid/set_up.hpp"
@@ -110,7 +110,7 @@ class LowModesTask : public Task {
       const int handed_on = parts_ > 0 ? settings_.count : 0;
       return bytes_of(settings_.vectors_needed() - handed_on + LanczosSettings::workspace_vectors,
                       sites) +
-             DomainWallOperator::bytes_needed(sites);
+             QuarkOperator::bytes_needed(sites, quark_.action);
     };
     if (directory_) {
       declaration.mobility = Mobility::when_loading;
@@ -133,8 +133,8 @@ class LowModesTask : public Task {
     require_even_grid(context.lattice());
     const Stopwatch watch;
     const auto& links = context.input<GaugeField>(0);
-    DomainWallOperator d(links, quark_.action);
-    NormalOperator a(form_ == OperatorForm::whole ? d : d.reduced());
+    const auto d = QuarkOperator::make(links, quark_.action);
+    NormalOperator a(form_ == OperatorForm::whole ? *d : d->reduced());
     std::optional<LowModeFiles> files;
     if (directory_) files.emplace(*directory_, quark_.name, context, a);
 

@@ -176,6 +176,10 @@ ObjectName Propagators::field(int index) const {
 }
 
 ObjectName Propagators::ward_sums(int index) const {
+  if (quark_.action.is_wilson) {
+    throw InputError(fmt::format(
+        "a task needs the Ward sums of quark.{}, which has no fifth dimension", quark_.name));
+  }
   return {task_, index, ward_output};
 }
 

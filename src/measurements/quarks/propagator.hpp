@@ -36,10 +36,11 @@ class Propagators {
 
   /// A PropagatorField.
   [[nodiscard]] ObjectName field(int index) const;
-  /// The WardSums of that solve. Only a task of the solver's role can read them.
+  /// The WardSums of that solve. Only a task of the solver's role can read them. Throws an
+  /// InputError for a quark without a fifth dimension.
   [[nodiscard]] ObjectName ward_sums(int index) const;
   /// A Solution. It is as large as Ls + 1 propagators, so its reader should have the solver's role.
-  /// Throws an InputError for a quark that the job does not solve.
+  /// Throws an InputError for a quark that the job does not solve. A Wilson quark has one slice.
   [[nodiscard]] ObjectName solution(int index) const;
   /// The GaugeField of the quark's operator, without its boundary phases.
   [[nodiscard]] const ObjectName& links() const { return links_; }

@@ -10,6 +10,7 @@
 #include "fields/five_dim/fermion_block.hpp"
 #include "measurements/gauge/smeared_links.hpp"
 #include "measurements/quarks/stand_in.hpp"
+#include "measurements/quarks/wilson_action.hpp"
 #include "solvers/propagator_solver.hpp"
 
 namespace modqcd {
@@ -56,7 +57,7 @@ int read_ls(const Parameter& table) {
   return ls;
 }
 
-QuarkAction read_action(const Parameter& table) {
+QuarkAction read_domain_wall(const Parameter& table) {
   const int ls = read_ls(table);
   QuarkAction action =
       QuarkAction::moebius(table.at("mass").real(), table.at("m5").real(), ls, 1, 0);
@@ -81,6 +82,28 @@ QuarkAction read_action(const Parameter& table) {
   }
 
   check_invertible(table, action);
+  return action;
+}
+
+/// `keys` are those that the caller reads.
+QuarkAction read_action(const Parameter& table, Names keys) {
+  constexpr std::string_view usual = "domain_wall";
+  // Asked for only where it is written, so that the keys of stored results stay as they are.
+  const bool has_slices = table.find("action") == nullptr ||
+                          table.at_or("action", usual).choice({usual, "wilson", "clover"}) == 0;
+  const Names five_dim{"m5", "ls", "b", "c", "omega"};
+  const Names four_dim{"kappa", "csw", "anisotropy"};
+  for (const std::string_view key : has_slices ? four_dim : five_dim) {
+    if (table.find(key) == nullptr) continue;
+    table.at(key).refuse(has_slices ? R"(needs action = "clover" or "wilson")"
+                                    : "is for domain-wall quarks; this one has no fifth dimension");
+  }
+  const Names& own = has_slices ? five_dim : four_dim;
+  keys.insert(keys.end(), {"action", "mass", "boundary"});
+  keys.insert(keys.end(), own.begin(), own.end());
+  table.allow_only(keys);
+
+  QuarkAction action = has_slices ? read_domain_wall(table) : read_wilson_action(table);
   read_boundary(table, action);
   return action;
 }
@@ -131,9 +154,9 @@ Quark read_given_quark(const Parameter& table, const Parameter& job, Names keys)
 
 /// All of a quark but its solver.
 Quark read_own_physics(const Parameter& table) {
-  table.allow_only({"mass", "m5", "ls", "b", "c", "omega", "boundary", "twist", "links", "solver",
-                    "low_modes", "multigrid", "file", "group", "stands_in_for"});
-  Quark quark{table.key(), read_action(table), {}, {}};
+  const Names keys{"twist",     "links", "solver", "low_modes",
+                   "multigrid", "file",  "group",  "stands_in_for"};
+  Quark quark{table.key(), read_action(table, keys), {}, {}};
   const Parameter& twist = table.at_or("twist", {0, 0, 0, 0});
   for (int mu = 0; mu < dimensions; ++mu) {
     quark.twist[mu] = twist.items(dimensions)[mu].real();
@@ -156,6 +179,7 @@ Quark read_short_quark(const Parameter& table, const Parameter& job) {
     if (target.find(key) != nullptr) name.refuse("must name a quark that has its own action");
   }
   Quark quark = read_own_physics(target);
+  if (quark.action.is_wilson) name.refuse("names a quark that has no fifth dimension to shorten");
   quark.name = table.key();
   quark.stand_in = std::make_shared<StandIn>(read_stand_in(table, read_ls(table), quark.action));
   quark.action = with_omegas(quark.action, quark.stand_in->omega);

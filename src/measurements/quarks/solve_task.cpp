@@ -19,14 +19,15 @@ namespace {
 
 /// For that rank's back end, which need not be this executable's.
 std::size_t solver_bytes(const Quark& quark, const RankShare& rank) {
-  SolverSettings settings = quark.solver.settings;
+  SolverSettings settings = with_method_for(quark.action, quark.solver.settings);
   settings.batch = batch_size(settings, rank.is_gpu);
   const int ls = quark.action.ls();
   // A face holds half spinors. It has a buffer each way, in double and in the inner precision.
   const std::size_t faces =
       FermionBlock::bytes_needed(rank.face_sites, ls, SolverPrecision::full) +
       FermionBlock::bytes_needed(rank.face_sites, ls, inner_precision(settings));
-  return PropagatorSolver::bytes_needed(rank.sites, ls, settings, quark.solver.madwf.get()) +
+  return PropagatorSolver::bytes_needed(rank.sites, quark.action, settings,
+                                        quark.solver.madwf.get()) +
          *settings.batch * faces;
 }
 
@@ -131,6 +132,7 @@ std::string identity_of_solves(const Quark& quark) {
       identity += fmt::format(" or {} iterations", settings.max_iterations);
     if (solver.madwf) identity += " by MADWF with " + format_omegas(solver.madwf->omega);
     if (solver.set_up) identity += " by multigrid with " + solver.set_up->settings.identity();
+    if (settings.method == SolverMethod::bicgstab) identity += " by BiCGStab";
     if (settings.method == SolverMethod::block) {
       identity += fmt::format(" by block CG on {} columns", settings.batch.value_or(max_batch));
     }

@@ -54,23 +54,47 @@ std::string file_pattern(const Parameter& table, const TaskSetup& setup, io::Fil
 
 // The record that Chroma writes with a propagator, and needs in order to smear or contract it.
 
-std::string forward_xml(const Quark& quark) {
-  const QuarkAction& action = quark.action;
-  // A job's propagator has its twist spread over the links, and not at the boundary.
-  std::array<int, dimensions> signs{};
-  for (int mu = 0; mu < dimensions; ++mu) signs[mu] = quark.boundary_sign(mu);
+std::string domain_wall_xml(const QuarkAction& action) {
   const auto per_slice = [&](const std::vector<double>& values) {
     return action.has_constant_coefficients() ? fmt::to_string(values.front())
                                               : fmt::to_string(fmt::join(values, " "));
   };
   return fmt::format(
+      "<FermAct>NEF</FermAct><OverMass>{}</OverMass><Mass>{}</Mass><N5>{}</N5>"
+      "<b5>{}</b5><c5>{}</c5>{}",
+      action.m5, action.mass, action.ls(), per_slice(action.b), per_slice(action.c),
+      action.is_complex() ? "<im_b5_c5>" + per_slice(action.imaginary_parts) + "</im_b5_c5>" : "");
+}
+
+/// The operator knows only ν/ξ0 and the spatial csw/ξ0, so this describes it with ξ0 = 1.
+std::string wilson_xml(const QuarkAction& action) {
+  const double in_space = action.csw[0][1];
+  const double in_time = action.csw[0][time_direction];
+  std::string xml = fmt::format("<FermAct>{}</FermAct><Mass>{}</Mass>",
+                                action.has_clover_term() ? "CLOVER" : "WILSON", action.mass);
+  const bool is_isotropic = action.hop_weights[0] == 1 && in_space == in_time;
+  if (action.has_clover_term()) {
+    xml += is_isotropic ? fmt::format("<clovCoeff>{}</clovCoeff>", in_space)
+                        : fmt::format("<clovCoeffR>{}</clovCoeffR><clovCoeffT>{}</clovCoeffT>",
+                                      in_space, in_time);
+  }
+  if (is_isotropic) return xml;
+  return xml + fmt::format(
+                   "<AnisoParam><anisoP>true</anisoP><t_dir>3</t_dir><xi_0>1</xi_0>"
+                   "<nu>{}</nu></AnisoParam>",
+                   action.hop_weights[0]);
+}
+
+std::string forward_xml(const Quark& quark) {
+  // A job's propagator has its twist spread over the links, and not at the boundary.
+  std::array<int, dimensions> signs{};
+  for (int mu = 0; mu < dimensions; ++mu) signs[mu] = quark.boundary_sign(mu);
+  return fmt::format(
       "<version>10</version><quarkSpinType>FULL</quarkSpinType><obsvP>false</obsvP>"
-      "<FermionAction><FermAct>NEF</FermAct><OverMass>{}</OverMass><Mass>{}</Mass><N5>{}</N5>"
-      "<b5>{}</b5><c5>{}</c5>{}<FermionBC><FermBC>SIMPLE_FERMBC</FermBC><boundary>{}</boundary>"
+      "<FermionAction>{}<FermionBC><FermBC>SIMPLE_FERMBC</FermBC><boundary>{}</boundary>"
       "</FermionBC></FermionAction><InvertParam><invType>CG_INVERTER</invType><RsdCG>{}</RsdCG>"
       "</InvertParam>",
-      action.m5, action.mass, action.ls(), per_slice(action.b), per_slice(action.c),
-      action.is_complex() ? "<im_b5_c5>" + per_slice(action.imaginary_parts) + "</im_b5_c5>" : "",
+      quark.action.is_wilson ? wilson_xml(quark.action) : domain_wall_xml(quark.action),
       fmt::join(signs, " "), quark.solver.settings.tolerance);
 }
 
