@@ -6,7 +6,7 @@ modqcd_layer(hmc
     sea/balanced_walls.cpp
     sea/flavour_pair.cpp
     sea/inverse_root.cpp
-    sea/normal_solver.cpp
+    sea/quark_term.cpp
     sea/sea.cpp
     sea/sea_actions.cpp
     sea/sea_operator.cpp

@@ -16,8 +16,7 @@ int MarkovChain::site_components(Scheme scheme, bool has_several_terms, bool che
          (points + (has_several_terms ? 1 : 0)) * AlgebraField::site_components;
 }
 
-MarkovChain::MarkovChain(const GaugeField& start, Actions actions, Integrator integrator,
-                         const std::function<void()>& interrupt)
+MarkovChain::MarkovChain(const GaugeField& start, Actions actions, Integrator integrator)
     : actions_(std::move(actions)),
       integrator_(std::move(integrator)),
       links_(start.lattice()),
@@ -26,7 +25,7 @@ MarkovChain::MarkovChain(const GaugeField& start, Actions actions, Integrator in
   if (actions_.size() < 2) return;
   const AlgebraField force(start.lattice());
   for (auto& action : actions_) {
-    auto monitor = std::make_unique<MonitoredAction>(std::move(action), force, interrupt);
+    auto monitor = std::make_unique<MonitoredAction>(std::move(action), force);
     monitors_.push_back(monitor.get());
     action = std::move(monitor);
   }

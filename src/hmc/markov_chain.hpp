@@ -34,12 +34,9 @@ class MarkovChain {
   /// The most complex numbers that it holds for each site, beside its actions.
   static int site_components(Scheme scheme, bool has_several_terms, bool checks_reversibility);
 
-  /// Copies the links, which need be in SU(3) only to single precision. Trajectories with
-  /// several terms are long, so they call `interrupt` before each force. It may throw, which leaves
-  /// links() as they were.
-  MarkovChain(
-      const GaugeField& start, Actions actions, Integrator integrator,
-      const std::function<void()>& interrupt = [] {});
+  /// Copies the links, which need be in SU(3) only to single precision. If a term throws during
+  /// a trajectory, links() stay as they were.
+  MarkovChain(const GaugeField& start, Actions actions, Integrator integrator);
 
   /// One trajectory and its Metropolis step. The check changes nothing in the chain.
   TrajectoryRecord advance(const Noise& noise, bool checks_reversibility = false);

@@ -44,7 +44,6 @@ double MonitoredAction::value(const GaugeField& links) {
 
 void MonitoredAction::add_force(const AlgebraField& momenta, const GaugeField& links, double step,
                                 ForceUse use) {
-  interrupt_();
   const Timed timed(record_.seconds);
   if (use == ForceUse::probe) return action_->add_force(momenta, links, step, use);
   action_->add_force(force_, links, 1, use);

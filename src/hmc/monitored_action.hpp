@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "hmc/action.hpp"
 
 namespace modqcd::hmc {
@@ -17,11 +15,9 @@ struct TermRecord {
 /// A term that also measures itself.
 class MonitoredAction final : public Action {
  public:
-  /// `force` is all zeros between calls, so terms may share it. `interrupt` is called before each
-  /// force.
-  MonitoredAction(std::unique_ptr<Action> action, AlgebraField force,
-                  std::function<void()> interrupt)
-      : action_(std::move(action)), force_(std::move(force)), interrupt_(std::move(interrupt)) {}
+  /// `force` is all zeros between calls, so terms may share it.
+  MonitoredAction(std::unique_ptr<Action> action, AlgebraField force)
+      : action_(std::move(action)), force_(std::move(force)) {}
 
   [[nodiscard]] int halo_depth() const override { return action_->halo_depth(); }
   double refresh(const GaugeField& links, const Noise& noise) override;
@@ -36,7 +32,6 @@ class MonitoredAction final : public Action {
  private:
   std::unique_ptr<Action> action_;
   AlgebraField force_;
-  std::function<void()> interrupt_;
   std::int64_t recorded_iterations_ = 0;
   int kicks_ = 0;
   double squared_forces_ = 0;

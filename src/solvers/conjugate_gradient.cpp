@@ -144,12 +144,16 @@ struct Column {
   [[nodiscard]] bool seems_converged() const { return system_per_normal * residual <= target; }
 };
 
+/// Which system is solved, and so whose residual the goal bounds: A x = b, or A†A x = b.
+enum class Equations { plain, normal };
+
 /// Columns that have converged leave `active_`, and stand still with α = β = 0.
 class Iteration {
  public:
   Iteration(LinearOperator& a, const FermionBlock& b, const FermionBlock& x, const Goal& goal,
-            Method& method)
+            Method& method, Equations equations)
       : a_(a),
+        equations_(equations),
         b_(b),
         x_(x),
         goal_(goal),
@@ -220,13 +224,15 @@ class Iteration {
     TrueResiduals found;
     for_each_part(x_, [&](const Part& of) {
       PerColumn norms{};
-      const FermionBlock r = a_.residual(of(b_), of(x_), &norms);
+      const bool is_plain = equations_ == Equations::plain;
+      const FermionBlock r = is_plain ? a_.residual(of(b_), of(x_), &norms)
+                                      : NormalOperator(a_).residual(of(b_), of(x_), &norms);
       of.put(norms, found.system);
       const bool goes_on = std::ranges::any_of(active_, [&](const Column& column) {
         return of.has(column.number) && found.system[column.number] > column.target;
       });
-      norms = {};
-      if (goes_on) a_.apply_adjoint(r, r, {.squared_norms = &norms});
+      if (!goes_on) norms = {};
+      if (goes_on && is_plain) a_.apply_adjoint(r, r, {.squared_norms = &norms});
       of.put(norms, found.normal);
       search_->set_residual(of, r, norms);
     });
@@ -251,10 +257,13 @@ class Iteration {
       const double system = found.system[column.number];
       const double normal = found.normal[column.number];
       // In exact arithmetic |b - A x| falls in every iteration, and quickly with a preconditioner.
+      // The residual of the normal equations may rise on its way.
+      const bool must_fall = equations_ == Equations::plain || column.seems_converged();
       const bool must_halve =
           method_.preconditioner != nullptr && iterations_since >= longest_search;
-      if (iteration_ > 0 && (system >= (must_halve ? square(0.5) : 1) * column.system_residual ||
-                             normal >= worst_drift * column.residual)) {
+      const bool has_stalled =
+          must_fall && system >= (must_halve ? square(0.5) : 1) * column.system_residual;
+      if (iteration_ > 0 && (has_stalled || normal >= worst_drift * column.residual)) {
         column.alignment = 0;
         is_set_back = true;
         has_halved = has_halved && system < square(0.5) * column.system_residual;
@@ -287,7 +296,7 @@ class Iteration {
       note = fmt::format("the solver stalls in {} precision, and goes on in {}", name_of(lower),
                          name_of(method_.precision));
     }
-    if (a_.space().ranks().is_leader()) log::note(note);
+    if (equations_ == Equations::plain && a_.space().ranks().is_leader()) log::note(note);
     search_.reset();
     a_.workspace()->trim();  // before the next vectors are allocated
     search_.emplace(a_, x_, method_);
@@ -308,6 +317,7 @@ class Iteration {
   }
 
   LinearOperator& a_;
+  Equations equations_;
   const FermionBlock& b_;
   const FermionBlock& x_;
   const Goal& goal_;
@@ -325,7 +335,13 @@ class Iteration {
 
 Iterations ConjugateGradient::solve(const FermionBlock& b, const FermionBlock& x,
                                     const Goal& goal) {
-  return Iteration(a_, b, x, goal, method_).run();
+  return Iteration(a_, b, x, goal, method_, Equations::plain).run();
+}
+
+Iterations solve_normal_equations(LinearOperator& a, const FermionBlock& b, const FermionBlock& x,
+                                  const Goal& goal, SolverPrecision precision) {
+  Method method{precision, nullptr};
+  return Iteration(a, b, x, goal, method, Equations::normal).run();
 }
 
 int ConjugateGradient::kept_directions(SolverPrecision precision, bool is_preconditioned) {

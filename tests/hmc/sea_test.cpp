@@ -3,6 +3,7 @@
 #include <cmath>
 #include <optional>
 
+#include "base/errors.hpp"
 #include "fields/five_dim/fermion_records.hpp"
 #include "hmc/markov_chain.hpp"
 #include "hmc/sea/balanced_walls.hpp"
@@ -10,6 +11,7 @@
 #include "hmc/sea/sea_actions.hpp"
 #include "hmc/sea/sea_operator.hpp"
 #include "kernels/forces/link_norms.hpp"
+#include "solvers/conjugate_gradient.hpp"
 #include "support/reference_fields.hpp"
 #include "support/test_fields.hpp"
 
@@ -170,6 +172,21 @@ TEST_P(SeaTrajectory, DeltaHScalesWithTheIntegratorsOrder) {
   EXPECT_NEAR(std::log2(ratio), order_of(GetParam()), 0.1);
 }
 
+TEST(SeaChain, HeedsAnInterruptInItsHeatBathAndKeepsItsLinks) {
+  const Lattice lattice = even_splits().back();
+  const Sea sea{{{"quark", shamir, 1}}};
+  int calls = 0;
+  Actions actions = actions_of(couplings, sea, {{0, 1, shamir.mass, 1}}, lattice, [&] {
+    if (++calls == 2) throw StoppedEarly("stopped");
+  });
+  const Action& term = *actions[1];
+  const GaugeField links = start(lattice, actions).links;
+  MarkovChain chain(links, std::move(actions), {});
+  EXPECT_THROW(chain.advance(noise), StoppedEarly);
+  EXPECT_LE(term.iterations(), 20);
+  EXPECT_EQ(largest_difference(chain.links(), links), 0);
+}
+
 TEST(BalancedWalls, SaveIterationsWhicheverWallIsLighter) {
   const Lattice lattice = even_splits().back();
   SeaOperator sea(lattice, shamir);
@@ -179,10 +196,8 @@ TEST(BalancedWalls, SaveIterationsWhicheverWallIsLighter) {
   add_to_slices({0, 0, shamir.ls() - 1}, sea.scratch, source);
   const auto iterations_with = [&](const DomainWallOperator::Masses& masses) {
     sea.d.set_masses(masses);
-    std::int64_t iterations = 0;
-    solve_normal(sea.d.reduced(), NormalSource::adjoint_times(sea.d.reduced(), source), sea.zeros(),
-                 Start::from_zero, {}, iterations);
-    return static_cast<double>(iterations);
+    return solve_normal_equations(sea.d.reduced(), source, sea.zeros(), {},
+                                  SolverPrecision::half)[0];
   };
   for (const std::array walls : {std::array{0.04, 1.0}, std::array{1.0, 0.04}}) {
     EXPECT_LT(iterations_with(BalancedWalls(shamir, walls).masses()),

@@ -5,11 +5,11 @@
 
 namespace modqcd::hmc {
 
-FlavourPair::FlavourPair(SeaOperators& operators, const Sea& sea, const Ratio& ratio, int number)
-    : QuarkTerm(sea, ratio, number),
-      sea_(operators.of(sea.quarks[ratio.quark].action)),
-      light_(sea_->d.action(), {ratio.mass, ratio.mass}),
-      heavy_(sea_->d.action(), {ratio.heavy_mass, ratio.heavy_mass}),
+FlavourPair::FlavourPair(SeaOperators& operators, const TermSetup& setup)
+    : QuarkTerm(setup),
+      sea_(operators.of(setup.quark().action)),
+      light_(sea_->d.action(), {setup.ratio.mass, setup.ratio.mass}),
+      heavy_(sea_->d.action(), {setup.ratio.heavy_mass, setup.ratio.heavy_mass}),
       phi_(sea_->zeros()),
       x_(sea_->zeros()) {}
 

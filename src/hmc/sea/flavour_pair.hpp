@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hmc/sea/quark_term.hpp"
 #include "hmc/sea/sea_operator.hpp"
 
 namespace modqcd::hmc {
@@ -14,7 +15,7 @@ class FlavourPair final : public QuarkTerm {
   /// The blocks of one parity that it holds.
   static constexpr int kept_blocks = 2;
 
-  FlavourPair(SeaOperators& operators, const Sea& sea, const Ratio& ratio, int number);
+  FlavourPair(SeaOperators& operators, const TermSetup& setup);
 
   double refresh(const GaugeField& links, const Noise& noise) override;
   [[nodiscard]] double value(const GaugeField& links) override;

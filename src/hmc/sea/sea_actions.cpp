@@ -11,15 +11,16 @@
 namespace modqcd::hmc {
 
 Actions actions_of(const GaugeCouplings& couplings, const Sea& sea,
-                   const std::vector<Ratio>& ratios, const Lattice& lattice) {
+                   const std::vector<Ratio>& ratios, const Lattice& lattice,
+                   const std::function<void()>& interrupt) {
   Actions actions = quenched(couplings);
   SeaOperators operators(lattice);
   for (const Ratio& ratio : ratios) {
-    const auto number = static_cast<int>(actions.size());
+    const TermSetup setup{sea, ratio, static_cast<int>(actions.size()), interrupt};
     if (ratio.flavours == 2) {
-      actions.push_back(std::make_unique<FlavourPair>(operators, sea, ratio, number));
+      actions.push_back(std::make_unique<FlavourPair>(operators, setup));
     } else {
-      actions.push_back(std::make_unique<SingleFlavour>(operators, sea, ratio, number));
+      actions.push_back(std::make_unique<SingleFlavour>(operators, setup));
     }
   }
   return actions;

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
-#include "hmc/action.hpp"
-#include "hmc/sea/normal_solver.hpp"
-#include "hmc/sea/sea.hpp"
 #include "kernels/dirac/domain_wall_operator.hpp"
 #include "kernels/forces/hop_force.hpp"
 
@@ -35,39 +33,6 @@ class SeaOperators {
  private:
   Lattice lattice_;
   std::vector<std::shared_ptr<SeaOperator>> made_;
-};
-
-/// A term that solves. It knows how accurate each solve must be, and where it may start.
-class QuarkTerm : public Action {
- public:
-  [[nodiscard]] int halo_depth() const final { return 1; }
-  [[nodiscard]] std::int64_t iterations() const final { return iterations_; }
-
- protected:
-  struct Accuracy {
-    double tolerance;
-    Start start;
-  };
-
-  /// `number` tells its noise from that of the other terms.
-  QuarkTerm(const Sea& sea, const Ratio& ratio, int number);
-
-  [[nodiscard]] int number() const { return number_; }
-  [[nodiscard]] Accuracy for_force(ForceUse use) const;
-  /// The value decides no motion, so it may start from the last force's solution.
-  [[nodiscard]] Accuracy for_value() const { return {action_tolerance_, Start::from_guess}; }
-  [[nodiscard]] Accuracy for_heat_bath() const { return {action_tolerance_, Start::from_zero}; }
-
-  /// Q†Q x = b
-  void solve(LinearOperator& q, const NormalSource& b, const FermionBlock& x, Accuracy accuracy);
-
- private:
-  int number_;
-  std::string name_;
-  SolverSettings solver_;
-  double force_tolerance_;
-  double action_tolerance_;
-  std::int64_t iterations_ = 0;
 };
 
 }  // namespace modqcd::hmc

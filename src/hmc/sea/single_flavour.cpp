@@ -26,13 +26,13 @@ SingleFlavour::System::System(std::shared_ptr<SeaOperator> shared,
                               const std::array<double, 2>& wall_masses)
     : sea(std::move(shared)), walls(sea->d.action(), wall_masses), y(sea->zeros()) {}
 
-SingleFlavour::SingleFlavour(SeaOperators& operators, const Sea& sea, const Ratio& ratio,
-                             int number)
-    : QuarkTerm(sea, ratio, number),
-      sea_(operators.of(sea.quarks[ratio.quark].action)),
-      delta_(ratio.heavy_mass - ratio.mass),
-      poles_(poles_for(ratio, sea.action_tolerance)),
+SingleFlavour::SingleFlavour(SeaOperators& operators, const TermSetup& setup)
+    : QuarkTerm(setup),
+      sea_(operators.of(setup.quark().action)),
+      delta_(setup.ratio.heavy_mass - setup.ratio.mass),
+      poles_(poles_for(setup.ratio, setup.sea.action_tolerance)),
       eta_(sea_->d.space().lattice()) {
+  const Ratio& ratio = setup.ratio;
   const QuarkAction& action = sea_->d.action();
   const std::shared_ptr<SeaOperator> mirror = operators.of(reversed(action));
   for (const Chirality chirality : {Chirality::plus, Chirality::minus}) {

@@ -5,6 +5,7 @@
 
 #include "hmc/sea/balanced_walls.hpp"
 #include "hmc/sea/inverse_root.hpp"
+#include "hmc/sea/quark_term.hpp"
 #include "hmc/sea/sea_operator.hpp"
 #include "kernels/forces/chiral_fields.hpp"
 
@@ -23,7 +24,7 @@ class SingleFlavour final : public QuarkTerm {
   static constexpr int kept_blocks = 4;
   static constexpr int kept_fermions = 3;
 
-  SingleFlavour(SeaOperators& operators, const Sea& sea, const Ratio& ratio, int number);
+  SingleFlavour(SeaOperators& operators, const TermSetup& setup);
 
   double refresh(const GaugeField& links, const Noise& noise) override;
   [[nodiscard]] double value(const GaugeField& links) override;

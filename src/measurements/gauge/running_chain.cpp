@@ -98,8 +98,9 @@ void RunningChain::build(const GaugeField& links) {
   chain_.reset();                 // before its successor takes memory
   chain_.emplace(
       kept,
-      hmc::actions_of(generation_.couplings, generation_.sea, dynamics_.ratios, kept.lattice()),
-      dynamics_.integrator, [&context = context_] { context.stop_if_asked(); });
+      hmc::actions_of(generation_.couplings, generation_.sea, dynamics_.ratios, kept.lattice(),
+                      [&context = context_] { context.stop_if_asked(); }),
+      dynamics_.integrator);
 }
 
 void RunningChain::follow_up(const hmc::TrajectoryRecord& record, const std::string& trajectory) {
