@@ -168,7 +168,7 @@ TEST_P(SeaTrajectory, IsReversibleAndTheCheckChangesNothing) {
 }
 
 TEST_P(SeaTrajectory, DeltaHScalesWithTheIntegratorsOrder) {
-  const double ratio = delta_h(dynamics(0.08, 2)) / delta_h(dynamics(0.08, 4));
+  const double ratio = delta_h(dynamics(0.12, 4)) / delta_h(dynamics(0.12, 8));
   EXPECT_NEAR(std::log2(ratio), order_of(GetParam()), 0.1);
 }
 
