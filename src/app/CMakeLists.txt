@@ -19,6 +19,10 @@ modqcd_layer(app
     instruction_sets.cpp
     launch.cpp
     launcher.cpp
+    planning/calibration.cpp
+    planning/layout_study.cpp
+    planning/machine.cpp
+    planning/recommendation.cpp
     slurm/component.cpp
     slurm/sbatch_options.cpp
     slurm/script.cpp

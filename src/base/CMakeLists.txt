@@ -8,4 +8,5 @@ modqcd_layer(base
     non_finite.cpp
     parameter.cpp
     spelling.cpp
+    subprocess.cpp
   LIBRARIES fmt::fmt)

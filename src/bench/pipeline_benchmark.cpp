@@ -59,6 +59,7 @@ Job make_job(const PipelineBenchmark& benchmark) {
                                        to_string(benchmark.lattice, ", "), benchmark.mass,
                                        benchmark.ls, measurement_tables(benchmark));
   Job job = input::lower_job(input::parse_toml(text, "the benchmark's job"), built_in_tasks());
+  job.placement = Placement::by_role;  // or the routes would not be what they are called
   job.ensemble.configurations.clear();
   for (int i = 0; i < benchmark.configurations; ++i)
     job.ensemble.configurations.push_back({std::to_string(i)});
@@ -78,24 +79,24 @@ Layout lay_out_groups(Job& job, const comm::Communicator& world, LaunchOptions l
   return lay_out(job, world, launch);
 }
 
-/// The largest difference between the correlators of two routes, over their largest entry.
+}  // namespace
+
 double deviation(const fs::path& file, const fs::path& reference) {
-  const auto correlator = [](const fs::path& path) {
-    const std::string name = "load/correlator";
-    return std::get<std::vector<std::complex<double>>>(io::read_result_file(path).at(name).values);
-  };
-  const auto found = correlator(file);
-  const auto wanted = correlator(reference);
+  using Complex = std::complex<double>;
+  const Datasets found_file = io::read_result_file(file);
+  const Datasets wanted_file = io::read_result_file(reference);
   double difference = 0;
   double largest = 0;
-  for (std::size_t i = 0; i < wanted.size(); ++i) {
-    difference = std::max(difference, std::abs(found.at(i) - wanted[i]));
-    largest = std::max(largest, std::abs(wanted[i]));
+  for (const auto& entry : wanted_file) {
+    const auto& found = values_of<Complex>(found_file, entry.first);
+    const auto& wanted = values_of<Complex>(wanted_file, entry.first);
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      difference = std::max(difference, std::abs(found.at(i) - wanted[i]));
+      largest = std::max(largest, std::abs(wanted[i]));
+    }
   }
   return difference / largest;
 }
-
-}  // namespace
 
 Figures run(const PipelineBenchmark& benchmark, const comm::Communicator& world) {
   Job job;

@@ -21,6 +21,9 @@ struct PipelineBenchmark {
   LaunchOptions launch;
 };
 
+/// The largest difference between the complex numbers of two result files, over the largest one.
+double deviation(const std::filesystem::path& file, const std::filesystem::path& reference);
+
 /// Starts Kokkos itself. Without colours each rank is a group. Collective over the world.
 Figures run(const PipelineBenchmark& benchmark, const comm::Communicator& world);
 

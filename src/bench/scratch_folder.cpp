@@ -5,11 +5,15 @@
 
 namespace modqcd::bench {
 
+ScratchFolder::ScratchFolder(const std::filesystem::path& directory, const std::string& benchmark)
+    : path_(directory / fmt::format("modqcd-{}-{}", benchmark, getpid())) {}
+
 ScratchFolder::ScratchFolder(const std::filesystem::path& directory, const std::string& benchmark,
                              const Layout& layout)
-    : path_(layout.groups.world().broadcast_text(directory /
-                                                 fmt::format("modqcd-{}-{}", benchmark, getpid()))),
-      is_owner_(layout.is_coordinator()) {}
+    : ScratchFolder(directory, benchmark) {
+  path_ = layout.groups.world().broadcast_text(path_);
+  is_owner_ = layout.is_coordinator();
+}
 
 ScratchFolder::~ScratchFolder() {
   std::error_code ignored;

@@ -10,6 +10,8 @@ namespace modqcd::bench {
 /// A name for a folder of a benchmark's files. They are removed, however the benchmark ends.
 class ScratchFolder {
  public:
+  /// For a process that works alone.
+  ScratchFolder(const std::filesystem::path& directory, const std::string& benchmark);
   /// Collective over the world.
   ScratchFolder(const std::filesystem::path& directory, const std::string& benchmark,
                 const Layout& layout);
@@ -21,7 +23,7 @@ class ScratchFolder {
 
  private:
   std::filesystem::path path_;
-  bool is_owner_;
+  bool is_owner_ = true;
 };
 
 }  // namespace modqcd::bench

@@ -208,9 +208,9 @@ void run_deck(const DeckLaunch& launch, const comm::Communicator& world) {
   tell_user(*deck, launch, groups);
 
   const Runtime runtime(share_of_node(world, deck->solves));
-  const SiteIndex sites = lattice.local_box().sites();
+  const RankShare rank = share_of(lattice.decomposition, back_end().is_gpu);
   const Plan plan = plan_in_order(deck->tasks);
-  check_fit({.fields = peak_bytes_in_order(plan, deck->tasks, sites)}, groups, runtime);
+  check_fit({.fields = peak_bytes_in_order(plan, deck->tasks, rank)}, groups, runtime);
   const bool is_leader = lattice.communicator.is_leader();
   world.agree([&] {
     if (is_leader) deck->output.open(output, deck->root.tag());

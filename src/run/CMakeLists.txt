@@ -2,6 +2,7 @@ modqcd_layer(run
   SOURCES
     background_queue.cpp
     coordinator.cpp
+    cost_file.cpp
     layout.cpp
     messages.cpp
     node_resources.cpp

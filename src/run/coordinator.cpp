@@ -1,16 +1,28 @@
 #include "run/coordinator.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
+#include "base/log.hpp"
 #include "comm/backoff.hpp"
 #include "comm/launch/stop_request.hpp"
+#include "run/cost_file.hpp"
 
 namespace modqcd {
 namespace {
 
 /// A disk that falls this far behind holds the job up, rather than fill the memory.
 constexpr std::size_t queued_writes = 8;
+
+/// So that a job that is killed has not learnt in vain.
+constexpr double seconds_between_saving_costs = 60;
+
+/// A shorter tail is not worth another wait in the queue.
+constexpr double long_tail_seconds = 600;
+
+const Stopwatch since_program_start;
 
 /// The report of an interrupted step can overtake the heartbeat's message that says why.
 void await_stop_cause() {
@@ -22,22 +34,27 @@ void await_stop_cause() {
 
 }  // namespace
 
-Coordinator::Coordinator(const Job& job, const Layout& layout, const SchedulerLimits& limits,
-                         bool is_quiet)
+Coordinator::Coordinator(const Job& job, const Layout& layout, const Settings& settings)
     : job_(job),
+      layout_(layout),
       store_(job),
       lock_(store_.directory()),
       work_(survey()),
-      progress_(job, layout, work_, is_quiet),
-      scheduler_(
-          job.plan, layout.roles, static_cast<int>(work_.size()), limits,
-          [this](int configuration) { return work_[configuration].steps; },
-          std::max(job.ensemble.chains, 1)),
+      progress_(job, layout, work_, settings.is_quiet),
+      costs_(job, settings.hardware,
+             read_costs(store_.directory().costs(), job.ensemble.lattice).value_or(Costs{})),
+      scheduler_(job.plan, layout.roles, static_cast<int>(work_.size()), settings.limits,
+                 steps_left(), std::max(job.ensemble.chains, 1),
+                 job.placement == Placement::by_cost ? &costs_ : nullptr),
+      tail_(costs_, static_cast<int>(work_.size()), steps_left()),
+      longest_tail_seconds_(settings.longest_tail_seconds),
+      may_offer_stop_(std::ranges::any_of(settings.hardware, &Hardware::is_gpu)),
       orders_(layout.roles.size()),
       writer_(queued_writes) {}
 
 void Coordinator::run(Mailboxes& mail, const std::vector<std::string>& descriptions,
                       const std::stop_token& abandon) {
+  overheads_.measured[{Work::Kind::start}][{}].add(1, since_program_start.seconds());
   progress_.print_opening(descriptions);
   const auto take_reports_until = [&](const auto& is_over) {
     comm::Backoff backoff(comm::Backoff::Thread::background);
@@ -68,6 +85,7 @@ void Coordinator::run(Mailboxes& mail, const std::vector<std::string>& descripti
     await_stop_cause();
   }
   save_measurements();
+  save_costs();
   writer_.drain();
   const RunSummary summary = progress_.summary(was_stopped);
   progress_.print_closing(summary);
@@ -85,13 +103,17 @@ std::vector<WorkLeft> Coordinator::survey() {
   return work;
 }
 
+StepSelection Coordinator::steps_left() const {
+  return [this](int configuration) { return work_[configuration].steps; };
+}
+
 bool Coordinator::is_any_group_busy() const {
   return std::any_of(orders_.begin(), orders_.end(),
                      [](const auto& order) { return order.has_value(); });
 }
 
 void Coordinator::issue_orders(Mailboxes& mail) {
-  const std::vector<Order> orders = scheduler_.next_orders();
+  const std::vector<Order> orders = scheduler_.next_orders(since_program_start.seconds());
   for (const Order& order : orders) {
     if (is_stopping_) break;
     orders_[order.group] = order;
@@ -113,12 +135,38 @@ bool Coordinator::take_report(Mailboxes& mail) {
   progress_.order_ended(order, report);
   is_stopping_ = is_stopping_ || report.was_interrupted;
   if (report.skipped_because) {
-    progress_.steps_abandoned(scheduler_.failed(order.group));
+    const std::vector<int> abandoned = scheduler_.failed(order.group);
+    progress_.steps_abandoned(abandoned);
+    for (const int step : abandoned) tail_.step_ended({order.item.configuration, step});
   } else if (!report.was_interrupted) {
-    if (order.action == Order::Action::run) keep_results(order.item, std::move(report.results));
+    costs_.learn(order, report.seconds);
+    if (order.action == Order::Action::run) {
+      const std::string& task = job_.tasks[job_.plan.steps[order.item.number].task].name;
+      overheads_.result_bytes[task] = report.result_bytes;
+      keep_results(order.item, std::move(report.results));
+      tail_.step_ended(order.item);
+    }
     scheduler_.succeeded(order.group);
   }
+  if (since_costs_saved_.seconds() > seconds_between_saving_costs) save_costs();
+  consider_tail();
   return true;
+}
+
+void Coordinator::consider_tail() {
+  if (!tail_.has_begun() || is_stopping_) return;
+  const double seconds = tail_.seconds(layout_.roles);
+  const auto tell = [&](std::string_view advice) {
+    log::note(fmt::format("all solves are done, and about {:.0f} s of other work are left; {}",
+                          seconds, advice));
+  };
+  if (longest_tail_seconds_ && seconds > *longest_tail_seconds_) {
+    tell("stopping, so that a job without GPUs can finish it");
+    comm::stop_for(comm::StopCause::request);
+    is_stopping_ = true;
+  } else if (seconds > long_tail_seconds && std::exchange(may_offer_stop_, false)) {
+    tell("to free the GPUs, send SIGUSR1 and finish in a job without them, as --longest-tail does");
+  }
 }
 
 /// Only a measurement is worth a write. Other results, such as a solve's record, go with the next.
@@ -148,6 +196,18 @@ void Coordinator::save_measurements() {
   }
 }
 
+/// A run that has done nothing leaves the file as it is.
+void Coordinator::save_costs() {
+  since_costs_saved_ = {};
+  if (overheads_.result_bytes.empty()) return;
+  Costs costs = overheads_;
+  costs.fill_in(costs_.costs());
+  writer_.add([this, costs = std::move(costs)]() mutable {
+    if (publishing_.samples > 0) costs.measured[{Work::Kind::publish}][{}] = publishing_;
+    write_costs(costs, store_.directory(), job_.ensemble.lattice);
+  });
+}
+
 void Coordinator::end_configuration(const EndedConfiguration& configuration) {
   const int number = configuration.number;
   save_measurements();
@@ -159,6 +219,7 @@ void Coordinator::end_configuration(const EndedConfiguration& configuration) {
     writer_.add([this, number, steps = std::move(steps)]() mutable {
       const Stopwatch stopwatch;
       store_.publish(number, std::move(steps));
+      publishing_.add(1, stopwatch.seconds());
       progress_.published(number, stopwatch.seconds());
     });
   }

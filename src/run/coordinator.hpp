@@ -13,6 +13,7 @@
 #include "run/progress.hpp"
 #include "schedule/job.hpp"
 #include "schedule/scheduler.hpp"
+#include "schedule/tail.hpp"
 
 namespace modqcd {
 
@@ -21,9 +22,16 @@ namespace modqcd {
 /// doing, and writes on another, so that it never waits for a disk.
 class Coordinator {
  public:
+  struct Settings {
+    SchedulerLimits limits;
+    std::vector<Hardware> hardware;  ///< by group
+    std::optional<double> longest_tail_seconds;
+    bool is_quiet = false;
+  };
+
   /// Takes the job's directory and finds what is left to do there. Throws an InputError if it
   /// cannot.
-  Coordinator(const Job& job, const Layout& layout, const SchedulerLimits& limits, bool is_quiet);
+  Coordinator(const Job& job, const Layout& layout, const Settings& settings);
 
   /// Returns once it has dismissed all groups, or at once when `abandon` is requested.
   void run(Mailboxes& mail, const std::vector<std::string>& descriptions,
@@ -31,21 +39,32 @@ class Coordinator {
 
  private:
   [[nodiscard]] std::vector<WorkLeft> survey();
+  [[nodiscard]] StepSelection steps_left() const;
   [[nodiscard]] bool is_any_group_busy() const;
   void issue_orders(Mailboxes& mail);
   void dismiss_groups(Mailboxes& mail, const RunSummary& summary) const;
   /// Says whether there was one.
   bool take_report(Mailboxes& mail);
   void keep_results(Item step, StepResults results);
+  void consider_tail();
   void save_measurements();
+  void save_costs();
   void end_configuration(const EndedConfiguration& configuration);
 
   const Job& job_;
+  const Layout& layout_;
   ResultStore store_;
   DirectoryLock lock_;
   std::vector<WorkLeft> work_;  ///< by configuration, as it was at the start
   Progress progress_;
+  CostModel costs_;
+  Costs overheads_;      ///< what this run has seen of the costs that steer nothing
+  MeanCost publishing_;  ///< only the writer touches it
   Scheduler scheduler_;
+  Tail tail_;
+  std::optional<double> longest_tail_seconds_;
+  bool may_offer_stop_ = false;
+  Stopwatch since_costs_saved_;
   std::vector<std::optional<Order>> orders_;  ///< by group
   std::map<int, FinishedSteps> unsaved_;      ///< by configuration
   std::set<int> with_unsaved_measurements_;

@@ -38,7 +38,8 @@ void check_same_job(const Job& job, const comm::Groups& groups) {
       "finds other gauge files than rank 0; check that all nodes see the same directories");
 }
 
-/// Only the solver needs even extents, so other groups may have any number of ranks.
+}  // namespace
+
 Decomposition decompose(const Coordinate& lattice, int ranks, bool solves,
                         const std::optional<Coordinate>& grid) {
   if (!grid && !solves && even_grids(lattice, ranks).empty()) {
@@ -49,8 +50,6 @@ Decomposition decompose(const Coordinate& lattice, int ranks, bool solves,
   }
   return even_decomposition(lattice, ranks, grid);
 }
-
-}  // namespace
 
 Layout lay_out(Job& job, const comm::Communicator& world, const LaunchOptions& options) {
   const comm::Groups groups(world, options.colour, options.group_size);

@@ -18,6 +18,11 @@ struct LaunchOptions {
   std::optional<double> silence_seconds{};
 };
 
+/// The grid that a group takes. Only the solver needs even extents, so other groups may have any
+/// number of ranks. Throws an InputError if none fits.
+Decomposition decompose(const Coordinate& lattice, int ranks, bool solves,
+                        const std::optional<Coordinate>& grid);
+
 // Two parts of lay_out that Chroma decks need too. Both are collective over the world.
 
 void check_same_version(const comm::Groups& groups);

@@ -31,7 +31,8 @@ auto members(T& x) {
   } else if constexpr (std::is_same_v<Type, comm::Failure>) {
     return std::tie(x.status, x.message);
   } else {
-    return std::tie(x.seconds, x.results, x.progress, x.skipped_because, x.was_interrupted);
+    return std::tie(x.seconds, x.results, x.progress, x.skipped_because, x.was_interrupted,
+                    x.result_bytes);
   }
 }
 

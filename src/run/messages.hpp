@@ -15,7 +15,7 @@
 namespace modqcd {
 
 /// Programs that differ in this cannot work on one job.
-inline constexpr int message_version = 2;
+inline constexpr int message_version = 3;
 
 /// How a job ended.
 struct RunSummary {
@@ -39,6 +39,7 @@ struct Report {
   std::string progress{};
   std::optional<std::string> skipped_because{};
   bool was_interrupted = false;
+  double result_bytes = 0;  ///< with those that the group has written itself
 };
 
 std::string encode(const Instruction& instruction);

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <fstream>
 #include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -125,6 +126,18 @@ std::string shortage(const MemoryNeed& need, const comm::Groups& groups, const R
   return {};
 }
 
+/// Those in which some rank says yes. Collective over the world.
+std::set<int> groups_where(bool holds, const comm::Groups& groups) {
+  std::vector<double> votes(groups.count());
+  votes[groups.own_index()] = holds ? 1 : 0;
+  groups.world().sum(votes);
+  std::set<int> chosen;
+  for (int group = 0; group < groups.count(); ++group) {
+    if (votes[group] > 0) chosen.insert(group);
+  }
+  return chosen;
+}
+
 }  // namespace
 
 RuntimeSettings share_of_node(const comm::Communicator& world, bool solves) {
@@ -191,36 +204,57 @@ bool fits(const Job& job, const Layout& layout, const Runtime& runtime) {
   const comm::Communicator& world = layout.groups.world();
   SchedulerLimits limits = SchedulerLimits::for_groups(job.plan, layout.roles);
   limits.meetings = SchedulerLimits::fewest_meetings;
-  const MemoryNeed need = MemoryModel(job).need(layout.roles, layout.groups.own_index(),
-                                                layout.lattice.local_box().sites(), limits);
+  const MemoryNeed need =
+      MemoryModel(job).need(layout.roles, layout.groups.own_index(),
+                            share_of(layout.lattice.decomposition, back_end().is_gpu), limits);
   return !world.any(
       !shortage(need, layout.groups, runtime, comm::ranks_on_this_node(world)).empty());
+}
+
+std::vector<Hardware> hardware_of_groups(const Layout& layout, const Runtime& runtime) {
+  // No thread count stands for a GPU.
+  const std::vector<std::string> threads = layout.groups.gather_from_leaders(
+      runtime.device() ? "" : std::to_string(runtime.host_threads()));
+  std::vector<Hardware> hardware;
+  for (int group = 0; group < layout.groups.count(); ++group) {
+    const bool is_gpu = threads[group].empty();
+    hardware.push_back(
+        {is_gpu, layout.groups[group].size(), is_gpu ? 1 : std::stoi(threads[group])});
+  }
+  return hardware;
 }
 
 SchedulerLimits limits_that_fit(const Job& job, const Layout& layout, const Runtime& runtime) {
   const comm::Communicator& world = layout.groups.world();
   const comm::Communicator node = comm::ranks_on_this_node(world);
+  const int own = layout.groups.own_index();
+  const Decomposition& grid = layout.lattice.decomposition;
   const MemoryModel model(job);
+  const auto shortage_with = [&](const SchedulerLimits& limits) {
+    return shortage(model.need(layout.roles, own, share_of(grid, back_end().is_gpu), limits),
+                    layout.groups, runtime, node);
+  };
+  SchedulerLimits limits = fit_limits(job, layout.roles, [&](const SchedulerLimits& tried) {
+    const bool is_short = !shortage_with(tried).empty();
+    // A solver's work needs a solver's grid.
+    return groups_where(is_short || (tried.guest_hosts.contains(own) && !grid.is_even()),
+                        layout.groups);
+  });
+
+  const std::string problem = shortage_with(limits);
+  world.agree([&] {
+    if (problem.empty()) return;
+    throw InputError("the job does not fit: " + problem +
+                     "; spread it over more nodes, as 'modqcd plan' shows");
+  });
   const int usual_meetings = SchedulerLimits::for_groups(job.plan, layout.roles).meetings;
-  for (SchedulerLimits limits = SchedulerLimits::for_groups(job.plan, layout.roles);;
-       --limits.meetings) {
-    const MemoryNeed need = model.need(layout.roles, layout.groups.own_index(),
-                                       layout.lattice.local_box().sites(), limits);
-    const std::string problem = shortage(need, layout.groups, runtime, node);
-    if (limits.meetings > SchedulerLimits::fewest_meetings && world.any(!problem.empty())) continue;
-    world.agree([&] {
-      if (problem.empty()) return;
-      throw InputError("the job does not fit: " + problem +
-                       "; spread it over more nodes, as 'modqcd plan' shows");
-    });
-    if (limits.meetings < usual_meetings && world.is_leader()) {
-      log::note(
-          fmt::format("memory is short, so a group gathers propagators for {} source positions at "
-                      "a time, not {}; solver groups may have to wait",
-                      limits.meetings, usual_meetings));
-    }
-    return limits;
+  if (limits.meetings < usual_meetings && world.is_leader()) {
+    log::note(
+        fmt::format("memory is short, so a group gathers propagators for {} source positions at "
+                    "a time, not {}; solver groups may have to wait",
+                    limits.meetings, usual_meetings));
   }
+  return limits;
 }
 
 }  // namespace modqcd

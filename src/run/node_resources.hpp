@@ -1,10 +1,12 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "comm/communicator.hpp"
 #include "fields/back_end/runtime.hpp"
 #include "run/layout.hpp"
+#include "schedule/costs.hpp"
 #include "schedule/job.hpp"
 #include "schedule/memory.hpp"
 #include "schedule/scheduler.hpp"
@@ -28,6 +30,9 @@ void check_fit(const MemoryNeed& need, const comm::Groups& groups, const Runtime
 
 /// Whether every rank has the memory for the job, with the scheduler's tightest limits. Collective.
 bool fits(const Job& job, const Layout& layout, const Runtime& runtime);
+
+/// By group. Collective over the world.
+std::vector<Hardware> hardware_of_groups(const Layout& layout, const Runtime& runtime);
 
 /// The scheduler's usual limits, or tighter ones if the memory is short. Collective; throws an
 /// InputError on all ranks if even the tightest do not fit.

@@ -44,18 +44,19 @@ void announce_failure(const std::exception& error, const Layout& layout, Mailbox
 }  // namespace
 
 RunSummary run_job(const Job& job, const Layout& layout, const Runtime& runtime,
-                   Verbosity verbosity) {
+                   Verbosity verbosity, std::optional<double> longest_tail_seconds) {
   layout.groups.world().agree(check_threads);
-  const SchedulerLimits limits = limits_that_fit(job, layout, runtime);
+  const Coordinator::Settings settings{limits_that_fit(job, layout, runtime),
+                                       hardware_of_groups(layout, runtime), longest_tail_seconds,
+                                       verbosity == Verbosity::quiet};
   std::optional<Coordinator> coordinator;
   layout.groups.world().agree([&] {
-    if (layout.is_coordinator())
-      coordinator.emplace(job, layout, limits, verbosity == Verbosity::quiet);
+    if (layout.is_coordinator()) coordinator.emplace(job, layout, settings);
   });
   const auto descriptions = describe_groups(layout, runtime);
   Mailboxes mail(layout.groups);
   comm::StreamOptions stream_options = job.streams;
-  stream_options.fields_in_flight = limits.sends_in_flight;
+  stream_options.fields_in_flight = settings.limits.sends_in_flight;
   comm::Streams streams(layout.groups, stream_options);
 
   std::exception_ptr coordinator_failure;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "fields/back_end/runtime.hpp"
 #include "run/layout.hpp"
 #include "run/messages.hpp"
@@ -9,8 +11,10 @@ namespace modqcd {
 
 enum class Verbosity { quiet, normal };
 
-/// Does what is left of the job. Collective over the world.
+/// Does what is left of the job, or stops at a longer tail than is allowed: see schedule/tail.hpp.
+/// Collective over the world.
 RunSummary run_job(const Job& job, const Layout& layout, const Runtime& runtime,
-                   Verbosity verbosity = Verbosity::normal);
+                   Verbosity verbosity = Verbosity::normal,
+                   std::optional<double> longest_tail_seconds = {});
 
 }  // namespace modqcd

@@ -4,13 +4,26 @@
 
 #include <new>
 #include <optional>
+#include <span>
 #include <utility>
+#include <variant>
 
 #include "base/non_finite.hpp"
 #include "fields/back_end/runtime.hpp"
 #include "tasks/task_context.hpp"
 
 namespace modqcd {
+
+double bytes_in(const StepResults& results) {
+  std::size_t bytes = 0;
+  for (const Datasets* datasets : {&results.rows, &results.labels}) {
+    for (const auto& entry : *datasets) {
+      bytes += std::visit([](const auto& values) { return std::span(values).size_bytes(); },
+                          entry.second.values);
+    }
+  }
+  return static_cast<double>(bytes);
+}
 
 StepRunner::StepRunner(const TaskGraph& tasks, const Plan& plan,
                        const std::vector<Configuration>& configurations, const Lattice& lattice,

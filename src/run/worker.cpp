@@ -66,11 +66,14 @@ Report Worker::run(Item step) {
   try {
     StepOutcome outcome = runner_.run(step);
     const comm::Communicator& ranks = layout_.lattice.communicator;
+    const double bytes = bytes_in(outcome.results);
     ranks.agree([&] {
       if (!ranks.is_leader()) return;
       LargeResults(job_, step.configuration).set_aside(step.number, outcome.results);
     });
-    return {.results = std::move(outcome.results), .progress = std::move(outcome.progress)};
+    return {.results = std::move(outcome.results),
+            .progress = std::move(outcome.progress),
+            .result_bytes = bytes};
   } catch (const StoppedEarly&) {
     return {.was_interrupted = true};
   } catch (const Error& error) {

@@ -90,6 +90,19 @@ void Dataflow::received(int object, int group) {
   arrive(object, group);
 }
 
+std::optional<int> Dataflow::source_of(int object) const {
+  const ObjectState& state = objects_[object];
+  if (state.keeper && group_of(*state.keeper)) return group_of(*state.keeper);
+  return group_of(plan_.steps[plan_.objects[object].producer].unit);
+}
+
+bool Dataflow::is_bound_for(int object, int group) const {
+  return source_of(object) == group ||
+         std::ranges::any_of(objects_[object].copies, [&](const Copy& copy) {
+           return copy.group == group && (copy.is_present || copy.readers > 0);
+         });
+}
+
 bool Dataflow::holds_outputs(int unit) const {
   return std::ranges::any_of(plan_.units[unit].steps, [&](int step) {
     return std::ranges::any_of(plan_.steps[step].outputs,

@@ -42,6 +42,11 @@ class Dataflow {
   }
   [[nodiscard]] std::optional<int> group_of(int unit) const { return units_[unit].group; }
   [[nodiscard]] bool is_over(int unit) const { return units_[unit].steps_left == 0; }
+  [[nodiscard]] bool is_step_over(int step) const { return steps_[step].is_over; }
+  /// The group that will send the object to its next reader, if that is known yet.
+  [[nodiscard]] std::optional<int> source_of(int object) const;
+  /// Whether the group has the object, or will make or get it anyway.
+  [[nodiscard]] bool is_bound_for(int object, int group) const;
   /// Whether the unit has made unshared objects for others that have not left its group yet.
   [[nodiscard]] bool holds_outputs(int unit) const;
   /// How many of its steps have made such objects that the unit has no use for itself.

@@ -19,6 +19,7 @@ struct Size {
   double per_site = 0;
   double per_slice = 0;
   double whole = 0;
+  double per_face_site = 0;  ///< links have a halo besides
 };
 
 /// A job's task need not make an output that no step reads.
@@ -27,7 +28,15 @@ Size size_of(const Job& job, int object) {
   const ObjectType& type = type_of(job.plan, job.tasks, object);
   if (type.whole) return {.whole = static_cast<double>(type.whole->most_bytes)};
   const auto record = static_cast<double>(type.record.bytes());
-  return type.is_by_slice ? Size{.per_slice = record} : Size{.per_site = record};
+  if (type.is_by_slice) return {.per_slice = record};
+  const bool has_halo = type.record.kind == comm::FieldKind::gauge;
+  return {.per_site = record, .per_face_site = has_halo ? record : 0};
+}
+
+double slices_of(const RankShare& rank, const Coordinate& lattice) {
+  const double ranks =
+      std::round(static_cast<double>(volume(lattice)) / static_cast<double>(rank.sites));
+  return std::ceil(lattice[time_direction] / ranks);
 }
 
 /// Of the outputs that only other groups read, what a solver group does not hold at once.
@@ -73,11 +82,6 @@ std::vector<double> kept_sizes(const Plan& plan, Role role,
   return changes;
 }
 
-double working_bytes(const TaskDeclaration& task, SiteIndex sites) {
-  if (task.working_bytes_on) return static_cast<double>(task.working_bytes_on({sites}));
-  return task.working_bytes ? static_cast<double>(task.working_bytes(sites)) : 0;
-}
-
 /// The chains take turns, so each has its share of the configurations that are open.
 double open_in_chain(Role role, const std::vector<Roles>& groups, const SchedulerLimits& limits) {
   const auto chains =
@@ -87,42 +91,76 @@ double open_in_chain(Role role, const std::vector<Roles>& groups, const Schedule
 
 }  // namespace
 
+RankShare share_of(const Decomposition& decomposition, bool is_gpu) {
+  Coordinate box{};
+  for (int mu = 0; mu < dimensions; ++mu) {
+    box[mu] = (decomposition.lattice[mu] + decomposition.grid[mu] - 1) / decomposition.grid[mu];
+  }
+  RankShare rank{.sites = volume(box), .is_gpu = is_gpu};
+  for (int mu = 0; mu < dimensions; ++mu) {
+    if (decomposition.grid[mu] > 1) rank.face_sites += 2 * rank.sites / box[mu];
+  }
+  return rank;
+}
+
+double working_bytes(const TaskDeclaration& task, const RankShare& rank) {
+  if (task.working_bytes_on) return static_cast<double>(task.working_bytes_on(rank));
+  return task.working_bytes ? static_cast<double>(task.working_bytes(rank.sites)) : 0;
+}
+
+MemoryNeed object_need(const Job& job, int object, const RankShare& rank) {
+  const Size size = size_of(job, object);
+  return {size.per_site * static_cast<double>(rank.sites) +
+              size.per_face_site * static_cast<double>(rank.face_sites),
+          size.per_slice * slices_of(rank, job.ensemble.lattice) + size.whole};
+}
+
 MemoryModel::MemoryModel(const Job& job)
     : job_(job),
       fields_(footprints([&](int object) { return size_of(job, object).per_site; })),
+      halos_(footprints([&](int object) { return size_of(job, object).per_face_site; })),
       slices_(footprints([&](int object) { return size_of(job, object).per_slice; })),
       wholes_(footprints([&](int object) { return size_of(job, object).whole; })) {
-  for (const Plan::Step& step : job.plan.steps) tasks_[step.role].insert(step.task);
+  for (const Plan::Step& step : job.plan.steps) {
+    tasks_[step.role].insert(step.task);
+    if (job.plan.units[step.unit].mobility != Mobility::none)
+      mobile_tasks_[step.role].insert(step.task);
+  }
 }
 
-MemoryNeed MemoryModel::need(const std::vector<Roles>& groups, int group, SiteIndex local_sites,
+MemoryNeed MemoryModel::need(const std::vector<Roles>& groups, int group, const RankShare& rank,
                              const SchedulerLimits& limits) const {
   double working = 0;
   for (const Role role : all_roles) {
-    if (!groups[group][role]) continue;
-    for (const int task : tasks_[role]) {
-      working = std::max(working, working_bytes(job_.tasks[task].declaration, local_sites));
+    const bool has_guests = limits.takes_guests(group, groups[group], role);
+    if (!groups[group][role] && !has_guests) continue;
+    for (const int task : (has_guests ? mobile_tasks_ : tasks_)[role]) {
+      working = std::max(working, working_bytes(job_.tasks[task].declaration, rank));
     }
   }
   const Holdings fields = holdings(fields_, groups, group, limits);
+  const Holdings halos = holdings(halos_, groups, group, limits);
   const Holdings slices = holdings(slices_, groups, group, limits);
   const Holdings wholes = holdings(wholes_, groups, group, limits);
-  const auto sites = static_cast<double>(local_sites);
-  const double ranks = std::round(static_cast<double>(volume(job_.ensemble.lattice)) / sites);
-  const double own_slices = std::ceil(job_.ensemble.lattice[time_direction] / ranks);
-  return {fields.held * sites + working, fields.staged * sites +
-                                             (slices.held + slices.staged) * own_slices +
-                                             wholes.held + wholes.staged};
+  const auto sites = static_cast<double>(rank.sites);
+  return {fields.held * sites + halos.held * static_cast<double>(rank.face_sites) + working,
+          fields.staged * sites +
+              (slices.held + slices.staged) * slices_of(rank, job_.ensemble.lattice) + wholes.held +
+              wholes.staged};
 }
 
-PerRole<MemoryModel::Footprint> MemoryModel::footprints(
-    const std::function<double(int object)>& size) const {
+MemoryModel::Footprints MemoryModel::footprints(const Measure& size) const {
+  return {footprints(size, Mobility::none), footprints(size, Mobility::when_loading)};
+}
+
+PerRole<MemoryModel::Footprint> MemoryModel::footprints(const Measure& size, Mobility least) const {
   const Plan& plan = job_.plan;
   PerRole<Footprint> all;
   PerRole<std::set<int>> shared;
   PerRole<std::vector<double>> kept;
   for (const Role role : all_roles) kept[role] = kept_sizes(plan, role, size);
   for (const Plan::Unit& unit : plan.units) {
+    if (unit.mobility < least) continue;
     Footprint& footprint = all[unit.role];
     double unshared = -passed_on(plan, unit, size);
     double others_kept = kept[unit.role][unit.bundle];
@@ -144,7 +182,7 @@ PerRole<MemoryModel::Footprint> MemoryModel::footprints(
   return all;
 }
 
-MemoryModel::Holdings MemoryModel::holdings(const PerRole<Footprint>& footprints,
+MemoryModel::Holdings MemoryModel::holdings(const Footprints& footprints,
                                             const std::vector<Roles>& groups, int group,
                                             const SchedulerLimits& limits) const {
   const auto configurations = static_cast<double>(job_.ensemble.configurations.size());
@@ -156,7 +194,7 @@ MemoryModel::Holdings MemoryModel::holdings(const PerRole<Footprint>& footprints
   double staged = 0;
   for (const Role role : all_roles) {
     if (!groups[group][role]) continue;
-    const Footprint& own = footprints[role];
+    const Footprint& own = footprints.all[role];
     const double at_once = is_alone              ? 1
                            : role == Role::solve ? SchedulerLimits::solves_at_once
                                                  : limits.meetings;
@@ -173,31 +211,56 @@ MemoryModel::Holdings MemoryModel::holdings(const PerRole<Footprint>& footprints
     if (!is_alone)
       staged += (role == Role::contract ? 1 : limits.sends_in_flight) * own.largest_object;
   }
+  const std::optional<Role> guest = role_of_guests(groups[group]);
+  if (guest && limits.guest_hosts.contains(group)) {
+    const Footprint& own = footprints.mobile[*guest];
+    const bool prepares = guest == Role::solve;
+    const double open = prepares ? limits.configurations_ahead + 1 : 1;
+    unshared += own.with_kept;
+    shared += std::min(open, configurations) * own.shared;
+    if (prepares) staged += limits.sends_in_flight * own.largest_object;
+  }
   return {unshared + kept + shared, staged};
+}
+
+SchedulerLimits fit_limits(const Job& job, const std::vector<Roles>& groups,
+                           const LimitsCheck& overloaded) {
+  SchedulerLimits limits = SchedulerLimits::for_groups(job.plan, groups);
+  while (limits.meetings > SchedulerLimits::fewest_meetings && !overloaded(limits).empty()) {
+    --limits.meetings;
+  }
+  if (job.placement == Placement::by_role) return limits;
+  for (int group = 0; group < std::ssize(groups); ++group) {
+    if (role_of_guests(groups[group])) limits.guest_hosts.insert(group);
+  }
+  for (const int group : overloaded(limits)) limits.guest_hosts.erase(group);
+  return limits;
+}
+
+double streamed_bytes(const Job& job, int object) {
+  const Size size = size_of(job, object);
+  return size.per_site * static_cast<double>(volume(job.ensemble.lattice)) +
+         size.per_slice * job.ensemble.lattice[time_direction] + size.whole;
 }
 
 StreamedBytes streamed_bytes(const Job& job) {
   const Plan& plan = job.plan;
-  const auto sites = static_cast<double>(volume(job.ensemble.lattice));
   StreamedBytes bytes;
   for (int number = 0; number < std::ssize(plan.objects); ++number) {
     const Plan::Object& object = plan.objects[number];
-    const Size size = size_of(job, number);
     Roles reached;
     reached[plan.steps[object.producer].role] = true;
     for (const int consumer : object.consumers) {
       if (std::exchange(reached[plan.steps[consumer].role], true)) continue;
-      (object.is_shared ? bytes.shared : bytes.unshared) +=
-          size.per_site * sites + size.per_slice * job.ensemble.lattice[time_direction] +
-          size.whole;
+      (object.is_shared ? bytes.shared : bytes.unshared) += streamed_bytes(job, number);
     }
   }
   return bytes;
 }
 
-double peak_bytes_in_order(const Plan& plan, const TaskGraph& tasks, SiteIndex local_sites) {
+double peak_bytes_in_order(const Plan& plan, const TaskGraph& tasks, const RankShare& rank) {
   const auto bytes = [&](int object) {
-    return declared_bytes_per_site(plan, tasks, object) * static_cast<double>(local_sites);
+    return declared_bytes_per_site(plan, tasks, object) * static_cast<double>(rank.sites);
   };
   const std::vector<std::vector<int>> freed = last_uses(plan);
   double held = 0;
@@ -205,7 +268,7 @@ double peak_bytes_in_order(const Plan& plan, const TaskGraph& tasks, SiteIndex l
   for (std::size_t number = 0; number < plan.steps.size(); ++number) {
     const Plan::Step& step = plan.steps[number];
     for (const int output : step.outputs) held += bytes(output);
-    peak = std::max(peak, held + working_bytes(tasks[step.task].declaration, local_sites));
+    peak = std::max(peak, held + working_bytes(tasks[step.task].declaration, rank));
     for (const int object : freed[number]) held -= bytes(object);
   }
   return peak;

@@ -4,6 +4,7 @@
 #include <set>
 #include <vector>
 
+#include "base/decomposition.hpp"
 #include "schedule/job.hpp"
 #include "schedule/scheduler.hpp"
 
@@ -18,12 +19,18 @@ struct MemoryNeed {
   [[nodiscard]] double total() const { return fields + staging; }
 };
 
+/// Of the largest box.
+RankShare share_of(const Decomposition& decomposition, bool is_gpu);
+
+double working_bytes(const TaskDeclaration& task, const RankShare& rank);
+MemoryNeed object_need(const Job& job, int object, const RankShare& rank);
+
 class MemoryModel {
  public:
   explicit MemoryModel(const Job& job);
 
-  /// For a rank of `groups[group]` that has this many sites.
-  [[nodiscard]] MemoryNeed need(const std::vector<Roles>& groups, int group, SiteIndex local_sites,
+  /// For a rank of `groups[group]`, in whatever order the scheduler gives out the work.
+  [[nodiscard]] MemoryNeed need(const std::vector<Roles>& groups, int group, const RankShare& rank,
                                 const SchedulerLimits& limits) const;
 
  private:
@@ -37,23 +44,39 @@ class MemoryModel {
     bool is_all_in_sequence = true;
   };
 
+  struct Footprints {
+    PerRole<Footprint> all;
+    PerRole<Footprint> mobile;  ///< of the units that may be guests
+  };
+
   /// In the units of a Footprint.
   struct Holdings {
     double held = 0;
     double staged = 0;
   };
 
-  [[nodiscard]] PerRole<Footprint> footprints(const std::function<double(int object)>& size) const;
-  [[nodiscard]] Holdings holdings(const PerRole<Footprint>& footprints,
-                                  const std::vector<Roles>& groups, int group,
-                                  const SchedulerLimits& limits) const;
+  using Measure = std::function<double(int object)>;
+  [[nodiscard]] Footprints footprints(const Measure& size) const;
+  [[nodiscard]] PerRole<Footprint> footprints(const Measure& size, Mobility least) const;
+  [[nodiscard]] Holdings holdings(const Footprints& footprints, const std::vector<Roles>& groups,
+                                  int group, const SchedulerLimits& limits) const;
 
   const Job& job_;
-  PerRole<Footprint> fields_;  ///< in bytes per site
-  PerRole<Footprint> slices_;  ///< of the objects that go by time slice, in bytes per slice
-  PerRole<Footprint> wholes_;  ///< of those that each rank holds whole, in bytes
+  Footprints fields_;  ///< in bytes per site
+  Footprints halos_;   ///< in bytes per site of the faces
+  Footprints slices_;  ///< of the objects that go by time slice, in bytes per slice
+  Footprints wholes_;  ///< of those that each rank holds whole, in bytes
   PerRole<std::set<int>> tasks_;
+  PerRole<std::set<int>> mobile_tasks_;
 };
+
+/// The groups that could not work within these limits.
+using LimitsCheck = std::function<std::set<int>(const SchedulerLimits& limits)>;
+
+/// The usual limits, with less room for meetings if that is needed, and with room for a guest
+/// wherever there is any to spare. Even the tightest may fail the check.
+SchedulerLimits fit_limits(const Job& job, const std::vector<Roles>& groups,
+                           const LimitsCheck& overloaded);
 
 /// For each configuration, if each role has one group.
 struct StreamedBytes {
@@ -62,8 +85,10 @@ struct StreamedBytes {
 };
 
 StreamedBytes streamed_bytes(const Job& job);
+/// Of one transfer.
+double streamed_bytes(const Job& job, int object);
 
-/// The most that a rank with so many sites holds at once, for a plan of plan_in_order().
-double peak_bytes_in_order(const Plan& plan, const TaskGraph& tasks, SiteIndex local_sites);
+/// The most that a rank holds at once, for a plan of plan_in_order().
+double peak_bytes_in_order(const Plan& plan, const TaskGraph& tasks, const RankShare& rank);
 
 }  // namespace modqcd

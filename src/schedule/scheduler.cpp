@@ -37,8 +37,14 @@ SchedulerLimits SchedulerLimits::for_groups(const Plan& plan, const std::vector<
   return limits;
 }
 
+std::optional<Role> role_of_guests(const Roles& roles) {
+  if (roles[Role::hmc] || roles[Role::solve] == roles[Role::contract]) return {};
+  return roles[Role::solve] ? Role::contract : Role::solve;
+}
+
 Scheduler::Scheduler(const Plan& plan, const std::vector<Roles>& groups, int configurations,
-                     const SchedulerLimits& limits, StepSelection selection, int chains)
+                     const SchedulerLimits& limits, StepSelection selection, int chains,
+                     const CostModel* costs)
     : plan_(plan),
       configurations_(configurations),
       chains_(chains),
@@ -56,9 +62,28 @@ Scheduler::Scheduler(const Plan& plan, const std::vector<Roles>& groups, int con
     (is_pulled ? bundles_with_solves_ : bundles_without_solves_)
         .push_back(static_cast<int>(bundle));
   }
+  for (int unit = 0; unit < std::ssize(plan.units); ++unit) {
+    const Plan::Unit& planned = plan.units[unit];
+    if (planned.role == Role::solve && planned.mobility != Mobility::none)
+      preparations_.push_back(unit);
+  }
+  if (costs != nullptr && groups.size() > 1)
+    forecast_.emplace(*costs, groups, configurations, selection_);
 }
 
-std::vector<Order> Scheduler::next_orders() {
+/// Costs may hold a unit back only while some order is under way, whose report brings the next
+/// chance to place it. So they cannot cause a deadlock.
+std::vector<Order> Scheduler::next_orders(double now) {
+  if (forecast_) forecast_->set_time(now);
+  may_wait_ = true;
+  std::vector<Order> orders = give_orders();
+  if (std::ranges::any_of(groups_, [](const Group& group) { return group.order.has_value(); }))
+    return orders;
+  may_wait_ = false;
+  return give_orders();
+}
+
+std::vector<Order> Scheduler::give_orders() {
   std::vector<Order> orders;
   // A pull can give an earlier group something to send, or make way for the next configuration.
   for (bool changed = true; changed;) {
@@ -72,23 +97,31 @@ std::vector<Order> Scheduler::next_orders() {
       changed = true;
       continue;
     }
-    for (int group = 0; group < static_cast<int>(groups_.size()); ++group) {
-      std::optional<Order>& order = groups_[group].order;
-      if (order) continue;
-      order = order_from_backlog(group);
-      if (order) {
-        orders.push_back(*order);
-        orders.back().to_free = std::exchange(backlogs_[group].to_free, {});
-      } else if (pull_solve(group)) {
-        changed = true;
+    changed = meet_ahead();
+    // Solvers go first, so that what they pull is sent before its holder begins a long step.
+    for (const bool solves : {true, false}) {
+      for (int group = 0; group < std::ssize(groups_); ++group) {
+        if (groups_[group].order || groups_[group].roles[Role::solve] != solves) continue;
+        if (const std::optional<Order> order = order_from_backlog(group)) {
+          orders.push_back(begin_order(*order));
+        } else if (pull_solve(group) || pull_preparation(group)) {
+          changed = true;
+        }
       }
     }
   }
   return orders;
 }
 
+Order Scheduler::begin_order(Order order) {
+  if (forecast_) forecast_->started(order);
+  groups_[order.group].order = order;
+  order.to_free = std::exchange(backlogs_[order.group].to_free, {});
+  return order;
+}
+
 void Scheduler::succeeded(int group) {
-  const Order order = std::exchange(groups_[group].order, {}).value();
+  const Order order = end_order(group);
   const Item item = order.item;
   switch (order.action) {
     case Order::Action::run:
@@ -110,9 +143,24 @@ void Scheduler::succeeded(int group) {
 }
 
 std::vector<int> Scheduler::failed(int group) {
-  const Item step = std::exchange(groups_[group].order, {}).value().item;
+  const Item step = end_order(group).item;
   incomplete_.insert(step.configuration);
-  return flow(step).abandon(step.number);
+  std::vector<int> abandoned = flow(step).abandon(step.number);
+  for (const int other : abandoned) {
+    if (!forecast_ || other == step.number) continue;
+    forecast_->given_up({step.configuration, other}, flow(step).group_of(plan_.steps[other].unit));
+  }
+  return abandoned;
+}
+
+Order Scheduler::end_order(int group) {
+  if (forecast_) forecast_->ended(group);
+  return std::exchange(groups_[group].order, {}).value();
+}
+
+void Scheduler::place(Item unit, int group) {
+  if (forecast_) forecast_->placed(flow(unit), unit, group);
+  flow(unit).place(unit.number, group);
 }
 
 bool Scheduler::is_over(const Dataflow& flow, int bundle) const {
@@ -122,13 +170,16 @@ bool Scheduler::is_over(const Dataflow& flow, int bundle) const {
   return all_over(plan_.bundles[bundle].meetings) && all_over(plan_.bundles[bundle].solves);
 }
 
-/// The next bundle of a list, if its shared inputs have been made or given up.
+/// Whether they have been made or given up.
+bool Scheduler::has_shared_inputs(const Dataflow& flow, int bundle) const {
+  return std::ranges::all_of(plan_.bundles[bundle].shared_inputs,
+                             [&](int input) { return flow.is_settled(input); });
+}
+
+/// The next bundle of a list, if it can start.
 std::optional<int> Scheduler::next_ready(const Dataflow& flow, const std::vector<int>& bundles,
                                          std::size_t next) const {
-  if (next == bundles.size()) return {};
-  for (const int input : plan_.bundles[bundles[next]].shared_inputs) {
-    if (!flow.is_settled(input)) return {};
-  }
+  if (next == bundles.size() || !has_shared_inputs(flow, bundles[next])) return {};
   return bundles[next];
 }
 
@@ -199,40 +250,103 @@ bool Scheduler::try_to_admit(Item bundle) {
   for (const int unit : planned.meetings) {
     if (flow(bundle).group_of(unit) || flow(bundle).is_over(unit)) continue;
     const Role role = plan_.units[unit].role;
-    const auto host = plan_.units[unit].runs_in_sequence ? chain_host(role, bundle.configuration)
-                                                         : choose_host(role, planned);
+    const auto host = plan_.units[unit].runs_in_sequence
+                          ? chain_host(role, bundle.configuration)
+                          : choose_host({bundle.configuration, unit});
     if (!host) return false;
     hosts.emplace_back(unit, *host);
   }
   for (const auto& [unit, host] : hosts) {
-    flow(bundle).place(unit, host);
+    place({bundle.configuration, unit}, host);
     groups_[host].meetings[plan_.units[unit].role].push_back({bundle.configuration, unit});
   }
   return true;
 }
 
-/// The least loaded group with room. Where there is a choice, none is given work to queue behind
-/// other queued work, since a faster group may come free first. But a handover cannot wait
-/// for that: once the chain's group has begun its next step, the field could not leave until that
-/// has ended. A stage goes to no group that has fields to send, since those have no room counted.
-std::optional<int> Scheduler::choose_host(Role role, const Plan::Bundle& bundle) const {
-  const bool is_handover = bundle.is_handover;
-  const int room =
-      is_handover ? std::max(limits_.meetings, limits_.configurations_ahead + 1) : limits_.meetings;
+/// Where there is a choice, no group is given work to queue behind other queued work, since a
+/// faster one may come free first. But a handover cannot wait for that: once the chain's group has
+/// begun its next step, the field could not leave until that has ended. A stage goes to no group
+/// that has fields to send, since those have no room counted.
+bool Scheduler::has_room(int group, Role role, const Plan::Bundle& bundle) const {
+  const Backlog& backlog = backlogs_[group];
+  if (bundle.is_stage && !backlog.to_send.empty()) return false;
+  const auto taken = std::ssize(groups_[group].meetings[role]);
+  if (!groups_[group].roles[role]) return taken == 0;
+  if (bundle.is_handover)
+    return taken < std::max(limits_.meetings, limits_.configurations_ahead + 1);
   const bool has_choice = groups_by_role_[role].size() > 1;
+  const bool has_queue = !backlog.to_run.empty() || !backlog.to_receive.empty();
+  return taken < limits_.meetings && !(has_choice && has_queue);
+}
+
+std::optional<int> Scheduler::least_loaded_host(Role role, const Plan::Bundle& bundle) const {
   const auto load = [&](int group) {
     return std::tuple(groups_[group].order.has_value(), groups_[group].meetings[role].size());
   };
   std::optional<int> best;
   for (const int group : groups_by_role_[role]) {
-    if (std::ssize(groups_[group].meetings[role]) >= room) continue;
-    const Backlog& backlog = backlogs_[group];
-    const bool has_queue = !backlog.to_run.empty() || !backlog.to_receive.empty();
-    if (has_choice && has_queue && !is_handover) continue;
-    if (bundle.is_stage && !backlog.to_send.empty()) continue;
-    if (!best || load(group) < load(*best)) best = group;
+    if (has_room(group, role, bundle) && (!best || load(group) < load(*best))) best = group;
   }
   return best;
+}
+
+/// Nothing if no group has room, or if it pays to wait for one that has none.
+std::optional<int> Scheduler::choose_host(Item meeting) const {
+  const Role role = plan_.units[meeting.number].role;
+  const Plan::Bundle& bundle = plan_.bundles[plan_.units[meeting.number].bundle];
+  const std::optional<int> by_role = least_loaded_host(role, bundle);
+  if (!forecast_ || !may_wait_ || bundle.is_handover) return by_role;
+
+  if (role == Role::contract && groups_by_role_[role].size() > 1 &&
+      !plan_.shared_outputs(meeting.number).empty())
+    return host_in_turn(meeting);
+
+  std::vector<Host> hosts;
+  if (by_role) hosts.push_back({*by_role});
+  for (const int group : groups_by_role_[role]) {
+    if (group != by_role) hosts.push_back({group, has_room(group, role, bundle)});
+  }
+  if (const auto solver = host_as_guest(meeting)) hosts.push_back(*solver);
+  if (std::ranges::none_of(hosts, &Host::has_room)) return {};
+  const Host best =
+      hosts.size() == 1 ? hosts.front() : forecast_->best_host(flow(meeting), meeting, hosts);
+  return best.has_room ? std::optional(best.group) : std::nullopt;
+}
+
+/// For shared objects such as low modes, the contraction groups take turns with the configurations.
+/// So one is free to make guesses while another loads. None begins while it has the guesses for the
+/// next solve, which could then not leave.
+std::optional<int> Scheduler::host_in_turn(Item meeting) const {
+  const Plan::Unit& unit = plan_.units[meeting.number];
+  const std::vector<int>& hosts = groups_by_role_[unit.role];
+  const int group = hosts[meeting.configuration % hosts.size()];
+  const auto is_for_next_solve = [&](Item other) {
+    return frontier_ &&
+           frontier_->bundle == Item{other.configuration, plan_.units[other.number].bundle};
+  };
+  if (!has_room(group, unit.role, plan_.bundles[unit.bundle]) ||
+      std::ranges::any_of(groups_[group].meetings[unit.role], is_for_next_solve))
+    return {};
+  return group;
+}
+
+/// The solver group that could keep a meeting: one that has solved for it, or before that any.
+std::optional<Host> Scheduler::host_as_guest(Item meeting) const {
+  if (!forecast_->may_be_guest(meeting)) return {};
+  const Role role = plan_.units[meeting.number].role;
+  const Plan::Bundle& bundle = plan_.bundles[plan_.units[meeting.number].bundle];
+  std::vector<int> solvers;
+  for (const int unit : bundle.solves) {
+    const std::optional<int> group = flow(meeting).group_of(unit);
+    if (group && flow(meeting).is_over(unit)) solvers.push_back(*group);
+  }
+  std::optional<Host> host;
+  for (const int group : solvers.empty() ? groups_by_role_[Role::solve] : solvers) {
+    if (!limits_.takes_guests(group, groups_[group].roles, role)) continue;
+    host = Host{group, has_room(group, role, bundle)};
+    if (host->has_room) break;
+  }
+  return host;
 }
 
 /// The group that holds the state of the configuration's chain, if it has room.
@@ -245,47 +359,114 @@ std::optional<int> Scheduler::chain_host(Role role, int configuration) const {
 }
 
 /// Stages that belong together follow each other, so that only one set of them keeps objects.
-bool Scheduler::advance_frontier() {
+std::optional<Item> Scheduler::next_with_solves() const {
   const bool must_continue = std::ranges::any_of(
       open_, [&](const auto& entry) { return is_between_stages(entry.second); });
-  for (auto& [number, configuration] : open_) {
+  for (const auto& [number, configuration] : open_) {
     if (must_continue && !is_between_stages(configuration)) continue;
-    std::size_t& next = configuration.next_with_solves;
-    const auto ready = next_ready(configuration.flow, bundles_with_solves_, next);
-    if (!ready) continue;
-    ++next;
-    const Item bundle{number, *ready};
-    const Plan::Bundle& planned = plan_.bundles[*ready];
-    if (!planned.solves.empty()) frontier_ = Frontier{bundle};
-    if (planned.is_stage) {
-      waiting_stages_.push_back(bundle);
-      ++configuration.waiting_stages;
-    } else if (planned.meets_before_solving) {
-      awaiting_room_.insert(bundle);
-    }
-    return true;
+    const auto ready =
+        next_ready(configuration.flow, bundles_with_solves_, configuration.next_with_solves);
+    if (ready) return Item{number, *ready};
   }
-  return false;
+  return {};
 }
 
-/// Says whether a solve, or a stage without any, left the queue. A solve that was given up is not
-/// placed.
+void Scheduler::advance_frontier(Item bundle) {
+  Configuration& configuration = open_.at(bundle.configuration);
+  ++configuration.next_with_solves;
+  const Plan::Bundle& planned = plan_.bundles[bundle.number];
+  if (!planned.solves.empty()) frontier_ = Frontier{bundle};
+  if (planned.is_stage) {
+    waiting_stages_.push_back(bundle);
+    ++configuration.waiting_stages;
+  } else if (planned.meets_before_solving) {
+    awaiting_room_.insert(bundle);
+  }
+}
+
+/// Begins a bundle before a solver asks for it, if its solves wait for a meeting. So the starting
+/// guesses for one solve are made during the solve before. Says whether it did.
+bool Scheduler::meet_ahead() {
+  if (!forecast_ || frontier_) return false;
+  const std::optional<Item> bundle = next_with_solves();
+  if (!bundle) return false;
+  const Plan::Bundle& planned = plan_.bundles[bundle->number];
+  const bool would_overtake = std::ranges::any_of(open_, [&](const auto& entry) {
+    return entry.first < bundle->configuration &&
+           entry.second.next_with_solves < bundles_with_solves_.size();
+  });
+  if (would_overtake || planned.is_stage || !planned.meets_before_solving) return false;
+  advance_frontier(*bundle);
+  return true;
+}
+
+/// Says whether a solve, or a stage without any, left the queue. One that was given up, or that is
+/// a guest elsewhere, is not placed.
 bool Scheduler::pull_solve(int group) {
   std::vector<Item>& held = groups_[group].solves;
   if (!groups_[group].roles[Role::solve] || std::ssize(held) >= SchedulerLimits::solves_at_once)
     return false;
   if (!held.empty() && !flow(held.back()).is_over(held.back().number)) return false;
-  if (!frontier_ && !advance_frontier()) return false;
-  if (!frontier_) return true;
+  if (!frontier_) {
+    const std::optional<Item> bundle = next_with_solves();
+    if (bundle) advance_frontier(*bundle);
+    if (!frontier_) return bundle.has_value();
+  }
 
   const std::vector<int>& solves = plan_.bundles[frontier_->bundle.number].solves;
   const Item unit{frontier_->bundle.configuration, solves[frontier_->next_solve]};
-  if (++frontier_->next_solve == solves.size()) frontier_.reset();
-  if (!flow(unit).is_over(unit.number)) {
-    flow(unit).place(unit.number, group);
+  if (!flow(unit).is_over(unit.number) && !flow(unit).group_of(unit.number)) {
+    if (forecast_ && may_wait_ && forecast_->is_too_slow(flow(unit), unit, group)) return false;
+    place(unit, group);
     held.push_back(unit);
   }
+  if (++frontier_->next_solve == solves.size()) frontier_.reset();
   return true;
+}
+
+/// Whether a solver has yet to get a shared object from this group, for an earlier configuration.
+/// The group could not send it during a preparation.
+bool Scheduler::owes_solvers(int group, int configuration) const {
+  if (!backlogs_[group].to_send.empty()) return true;
+  for (auto open = open_.begin(); open->first < configuration; ++open) {
+    const Dataflow& flow = open->second.flow;
+    const auto is_unplaced_solve = [&](int step) {
+      return plan_.steps[step].role == Role::solve && !flow.is_step_over(step) &&
+             !flow.group_of(plan_.steps[step].unit);
+    };
+    for (int object = 0; object < std::ssize(plan_.objects); ++object) {
+      if (!plan_.objects[object].is_shared || flow.source_of(object) != group) continue;
+      const auto lacks_it = [&](int solver) { return !flow.is_bound_for(object, solver); };
+      if (std::ranges::any_of(groups_by_role_[Role::solve], lacks_it) &&
+          std::ranges::any_of(plan_.objects[object].consumers, is_unplaced_solve))
+        return true;
+    }
+  }
+  return false;
+}
+
+/// An idle contraction group takes the first preparation that it can have ready in time.
+bool Scheduler::pull_preparation(int group) {
+  std::vector<Item>& held = groups_[group].meetings[Role::solve];
+  if (!forecast_ || !held.empty() ||
+      !limits_.takes_guests(group, groups_[group].roles, Role::solve))
+    return false;
+  for (const auto& [number, configuration] : open_) {
+    const Dataflow& flow = configuration.flow;
+    for (const int preparation : preparations_) {
+      const Item unit{number, preparation};
+      if (flow.is_over(preparation) || flow.group_of(preparation) ||
+          !has_shared_inputs(flow, plan_.units[preparation].bundle) ||
+          !forecast_->may_be_guest(unit) ||
+          !forecast_->should_prepare(flow, unit, group, open_.begin()->first) ||
+          owes_solvers(group, number))
+        continue;
+      place(unit, group);
+      held.push_back(unit);
+      return true;
+    }
+  }
+  return false;
 }
 
 /// Moving fields comes first, since other groups wait for that.
@@ -299,6 +480,15 @@ std::optional<Order> Scheduler::order_from_backlog(int group) {
   if (!backlog.to_receive.empty()) {
     const Transfer transfer = take_front(backlog.to_receive);
     return Order{group, Order::Action::receive, transfer.object, transfer.peer};
+  }
+  if (forecast_ && !groups_[group].roles[Role::solve]) {
+    // So does reading the next links, which would otherwise wait behind all earlier contractions.
+    const auto read = std::ranges::find_if(backlog.to_run, [&](Item item) {
+      const Plan::Step& planned = plan_.steps[item.number];
+      return planned.role == Role::io && !plan_.shared_outputs(planned.unit).empty();
+    });
+    if (read != backlog.to_run.end())
+      return Order{group, Order::Action::run, backlog.to_run.extract(read).value()};
   }
   // A unit of many solves, such as sequential ones, must not fill its group with their outputs.
   const auto step = std::ranges::find_if(backlog.to_run, [&](Item item) {

@@ -1,28 +1,21 @@
 #pragma once
 
 #include <deque>
-#include <functional>
 #include <map>
 #include <optional>
 #include <set>
 #include <vector>
 
 #include "schedule/dataflow.hpp"
+#include "schedule/forecast.hpp"
+#include "schedule/order.hpp"
 #include "schedule/plan.hpp"
 
 namespace modqcd {
 
-/// One thing for one group to do. No order waits for another group: a send has a free staging slot,
-/// and a receive is of a field that is already under way.
-struct Order {
-  enum class Action { run, send, receive };
-
-  int group = 0;
-  Action action = Action::run;
-  Item item{};  ///< the step to run or the object to move
-  int peer = 0;
-  std::vector<Item> to_free{};  ///< objects to drop first
-};
+/// The role of the units that such a group may take as guests. A group that runs a chain takes
+/// none.
+std::optional<Role> role_of_guests(const Roles& roles);
 
 /// What bounds the memory of a job, however long it is.
 struct SchedulerLimits {
@@ -33,14 +26,16 @@ struct SchedulerLimits {
   int sends_in_flight = 2;         ///< from one group
   int meetings = fewest_meetings;  ///< in one group, for each of its roles
   int configurations_ahead = 1;
+  std::set<int> guest_hosts{};  ///< the groups that have room for one guest
 
   /// The least with which no solver group has to wait for another.
   static SchedulerLimits for_groups(const Plan& plan, const std::vector<Roles>& groups);
-};
 
-/// For a configuration, which of the plan's steps are to be run. One whose input is made by none of
-/// them runs without that input.
-using StepSelection = std::function<std::vector<bool>(int configuration)>;
+  /// Whether this group, which has these roles, may hold a guest of that role.
+  [[nodiscard]] bool takes_guests(int group, const Roles& roles, Role guest) const {
+    return guest_hosts.contains(group) && role_of_guests(roles) == guest;
+  }
+};
 
 /// A configuration on which nothing is left to run.
 struct EndedConfiguration {
@@ -51,18 +46,20 @@ struct EndedConfiguration {
 };
 
 /// Decides which group does what, and when. It is a pure state machine: it knows neither MPI nor
-/// fields nor the time. docs/architecture.md gives the rules, and why they cannot deadlock.
+/// fields nor a clock. docs/architecture.md gives the rules, and why they cannot deadlock.
 class Scheduler {
  public:
   /// Every role must have a group. The plan must outlive the scheduler. Configuration n is of
-  /// chain n mod `chains`, along which the units that run in sequence do so.
+  /// chain n mod `chains`, along which the units that run in sequence do so. With `costs`, which
+  /// must outlive it too and may learn meanwhile, it places units by cost, and else by role.
   Scheduler(const Plan& plan, const std::vector<Roles>& groups, int configurations,
-            const SchedulerLimits& limits, StepSelection selection, int chains = 1);
+            const SchedulerLimits& limits, StepSelection selection, int chains = 1,
+            const CostModel* costs = nullptr);
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
 
-  /// At most one for each group that has none.
-  [[nodiscard]] std::vector<Order> next_orders();
+  /// At most one for each group that has none. `now` is in seconds, and only matters with costs.
+  [[nodiscard]] std::vector<Order> next_orders(double now = 0);
 
   /// The group has carried out its order.
   void succeeded(int group);
@@ -80,8 +77,9 @@ class Scheduler {
     Roles roles;
     std::optional<Order> order{};
     int sends_in_flight = 0;
-    std::vector<Item> solves{};             ///< units that still run, or hold their outputs
-    PerRole<std::vector<Item>> meetings{};  ///< units with room reserved for their inputs
+    std::vector<Item> solves{};  ///< units that still run, or hold their outputs
+    PerRole<std::vector<Item>>
+        meetings{};  ///< units with room reserved for their inputs, guests too
   };
 
   struct Configuration {
@@ -98,20 +96,34 @@ class Scheduler {
   };
 
   [[nodiscard]] Dataflow& flow(Item item) { return open_.at(item.configuration).flow; }
+  [[nodiscard]] const Dataflow& flow(Item item) const { return open_.at(item.configuration).flow; }
   [[nodiscard]] bool is_over(const Dataflow& flow, int bundle) const;
+  [[nodiscard]] bool has_shared_inputs(const Dataflow& flow, int bundle) const;
   [[nodiscard]] std::optional<int> next_ready(const Dataflow& flow, const std::vector<int>& bundles,
                                               std::size_t next) const;
   [[nodiscard]] bool has_unstarted_work(int number) const;
   [[nodiscard]] bool is_between_stages(const Configuration& configuration) const;
   [[nodiscard]] bool should_open_next() const;
 
+  std::vector<Order> give_orders();
+  Order begin_order(Order order);
+  Order end_order(int group);
+  void place(Item unit, int group);
   void retire_finished();
   void admit_meetings();
   bool try_to_admit(Item bundle);
-  [[nodiscard]] std::optional<int> choose_host(Role role, const Plan::Bundle& bundle) const;
+  [[nodiscard]] bool has_room(int group, Role role, const Plan::Bundle& bundle) const;
+  [[nodiscard]] std::optional<int> least_loaded_host(Role role, const Plan::Bundle& bundle) const;
+  [[nodiscard]] std::optional<int> choose_host(Item meeting) const;
+  [[nodiscard]] std::optional<int> host_in_turn(Item meeting) const;
+  [[nodiscard]] std::optional<Host> host_as_guest(Item meeting) const;
   [[nodiscard]] std::optional<int> chain_host(Role role, int configuration) const;
-  bool advance_frontier();
+  [[nodiscard]] std::optional<Item> next_with_solves() const;
+  void advance_frontier(Item bundle);
+  bool meet_ahead();
   bool pull_solve(int group);
+  [[nodiscard]] bool owes_solvers(int group, int configuration) const;
+  bool pull_preparation(int group);
   [[nodiscard]] std::optional<Order> order_from_backlog(int group);
 
   const Plan& plan_;
@@ -124,6 +136,9 @@ class Scheduler {
   std::vector<Backlog> backlogs_;
   std::vector<int> bundles_with_solves_;  ///< and all stages
   std::vector<int> bundles_without_solves_;
+  std::vector<int> preparations_;  ///< the solvers' units that may be guests
+  std::optional<Forecast> forecast_;
+  bool may_wait_ = true;  ///< for a better group than those that are free
 
   std::map<int, Configuration> open_;
   std::optional<Frontier> frontier_;

@@ -13,32 +13,31 @@ namespace {
 
 constexpr int most_ranks = 4096;
 
-/// One for each doubling: the least number of ranks, from there on, that some grid fits.
-std::vector<int> usual_sizes(const Coordinate& lattice) {
+/// All that some grid fits.
+std::vector<int> fitting_sizes(const Coordinate& lattice) {
   const SiteIndex smallest_boxes = volume(lattice) / volume({2, 2, 2, 2});
   std::vector<int> sizes;
-  for (int from = 1; from <= most_ranks; from *= 2) {
-    for (int ranks = from; ranks < 2 * from && ranks <= most_ranks; ++ranks) {
-      if (smallest_boxes % ranks != 0 || even_grids(lattice, ranks).empty()) continue;
-      sizes.push_back(ranks);
-      break;
-    }
+  for (int ranks = 1; ranks <= most_ranks; ++ranks) {
+    if (smallest_boxes % ranks == 0 && !even_grids(lattice, ranks).empty()) sizes.push_back(ranks);
   }
   return sizes;
 }
 
 GroupSize size_group(const Job& job, const MemoryModel& model, int ranks) {
-  const SiteIndex sites = even_decomposition(job.ensemble.lattice, ranks).box(0).sites();
+  const Decomposition best = even_decomposition(job.ensemble.lattice, ranks);
+  const RankShare on_cpu = share_of(best, /*is_gpu=*/false);
   GroupSize size{ranks, even_grids(job.ensemble.lattice, ranks)};
   const std::vector<Role> roles = roles_in(job);
   std::vector<Roles> groups;
   Roles all;
   for (const Role role : roles) groups.emplace_back()[role] = all[role] = true;
+  const SchedulerLimits limits = SchedulerLimits::for_groups(job.plan, groups);
   for (int group = 0; group < std::ssize(groups); ++group) {
-    size.by_role[roles[group]] =
-        model.need(groups, group, sites, SchedulerLimits::for_groups(job.plan, groups));
+    size.by_role[roles[group]] = model.need(groups, group, on_cpu, limits);
+    size.on_gpu[roles[group]] =
+        model.need(groups, group, share_of(best, /*is_gpu=*/true), limits).fields;
   }
-  size.alone = model.need({all}, 0, sites, SchedulerLimits::for_groups(job.plan, {all}));
+  size.alone = model.need({all}, 0, on_cpu, SchedulerLimits::for_groups(job.plan, {all}));
   return size;
 }
 
@@ -52,7 +51,7 @@ Sizing size_job(const Job& job, std::optional<int> ranks) {
   sizing.streamed = {each.shared * static_cast<double>(configurations),
                      each.unshared * static_cast<double>(configurations)};
   const MemoryModel model(job);
-  for (const int size : ranks ? std::vector{*ranks} : usual_sizes(job.ensemble.lattice)) {
+  for (const int size : ranks ? std::vector{*ranks} : fitting_sizes(job.ensemble.lattice)) {
     sizing.group_sizes.push_back(size_group(job, model, size));
   }
   return sizing;
@@ -65,7 +64,7 @@ std::optional<std::string> check_fit(const Sizing& sizing, double available,
     double most = 0;
     for (const Role role : all_roles) {
       // A group that contracts may have any size, and the memory of another partition.
-      if (role != Role::contract) most = std::max(most, size.by_role[role].fields);
+      if (role != Role::contract) most = std::max(most, size.on_gpu[role]);
     }
     return most;
   };

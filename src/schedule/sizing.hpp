@@ -15,7 +15,8 @@ namespace modqcd {
 struct GroupSize {
   int ranks = 1;
   std::vector<Coordinate> grids;  ///< all that fit, best first
-  PerRole<MemoryNeed> by_role{};  ///< with one group in each role
+  PerRole<MemoryNeed> by_role{};  ///< on CPUs, with one group in each role
+  PerRole<double> on_gpu{};       ///< the bytes on each GPU of such a group
   MemoryNeed alone{};             ///< of a single group that does everything
 };
 
@@ -25,7 +26,7 @@ struct Sizing {
   std::vector<GroupSize> group_sizes{};        ///< by rising size
 };
 
-/// For groups of `ranks`, or else for a range of sizes up to thousands of ranks. Throws an
+/// For groups of `ranks`, or else for all sizes up to thousands of ranks. Throws an
 /// InputError if no process grid fits.
 Sizing size_job(const Job& job, std::optional<int> ranks);
 

@@ -37,7 +37,7 @@ void try_launch(std::istream& texts) {
     if (has_path(chroma::Element::parse(text, "deck.xml"))) return;
     const chroma::Deck deck(text, "deck.xml");
     check_order(deck.tasks);
-    require(peak_bytes_in_order(plan_in_order(deck.tasks), deck.tasks, 256) > 0,
+    require(peak_bytes_in_order(plan_in_order(deck.tasks), deck.tasks, {256}) > 0,
             "the links take memory");
     decks.push_back({static_cast<int>(decks.size()), deck.root});
   }

@@ -44,6 +44,26 @@ class Plans(ProgramTest):
         self.assertRegex(outcome.output, r"\n +64( +[\d.]+ .iB){5} +\d \d \d \d, ")
         self.assertRegex(outcome.errors, r"needs about \d+ ranks or more")
 
+    def test_memory_on_a_gpu_does_not_depend_on_the_build_that_plans(self) -> None:
+        def on_device(*settings: str, ranks: int = 1) -> Any:
+            plan = self.plan_as_json("quark.light.ls=8", *settings, flags=f"--group-size {ranks}")
+            return plan["group_sizes"][0]["bytes_per_rank"]["solve_on_device"]
+
+        one_box = unit_gauge(32, 32, 32, 32)
+        self.assertEqual(on_device(one_box), on_device(one_box, "solver.batch=1"))
+        # The same box, with two faces: of links on two configurations, and of the solver.
+        halo = on_device(unit_gauge(32, 32, 32, 64), ranks=2) - on_device(one_box)
+        self.assertGreater(halo, 2 * 32**3 * (LINK_SITE_BYTES + 8 * 6 * 16))
+
+    def test_a_group_size_is_not_judged_by_this_machine(self) -> None:
+        plan = self.plan_as_json(unit_gauge(192, 192, 192, 384), flags="--group-size 3")
+        self.assertGreater(plan["group_sizes"][0]["bytes_per_rank"]["solve"], 2**40)
+
+    def test_all_sizes_are_listed(self) -> None:
+        plan = self.plan_as_json(unit_gauge(6, 6, 4, 8))
+        self.assertEqual([size["ranks"] for size in plan["group_sizes"]],
+                         [1, 2, 3, 4, 6, 8, 9, 12, 18, 24, 36, 72])
+
     def test_what_cannot_fit_is_refused(self) -> None:
         huge = unit_gauge(2048, 2048, 2048, 2048)
         for outcome in [self.plan(huge), self.plan(flags="--group-size 1 --memory 0.001"),

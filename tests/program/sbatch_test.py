@@ -21,6 +21,12 @@ class ScriptTest(ProgramTest):
     def setUp(self) -> None:
         super().setUp()
         self.script = self.directory / "job.sbatch"
+        # It claims to be a GPU build, and is the program under test.
+        self.gpu_program = self.directory / "gpu-program"
+        self.gpu_program.write_text(
+            '#!/bin/sh\n[ "$1" != --version ] || exec printf "modqcd\\nback end      Cuda\\n"\n'
+            f'exec {shlex.quote(PROGRAM)} "$@"\n', encoding="utf-8")
+        self.gpu_program.chmod(0o755)
         self.environment = {**os.environ, "MODQCD_CPU": PROGRAM, "MODQCD_GPU": PROGRAM,
                             "MPIRUN": MPIEXEC}
 
@@ -54,6 +60,7 @@ class Writer(ScriptTest):
     def test_components_take_the_roles_in_order_with_gpus_last(self) -> None:
         self.write_job(QUICK_JOB + "[groups]\nio = [7]\ncontract = [3]\n")
         self.assert_done(self.plan("--partition booster 4 gpus=4 group-size=2 geom=1x1x1x2 "
+                                   "program=./gpu-program "
                                    "--partition batch 1 --partition batch 2 ranks=3 cpus=8 "
                                    "--time 12:00:00 --account lattice --mpi pspmi"))
         script = self.script.read_text(encoding="utf-8")
@@ -79,6 +86,13 @@ class Writer(ScriptTest):
             ("--partition batch 1 --set groups.io=[0] --set groups.solve=[1]", "for each"),
             ("--partition batch 1 --time 0:02:00", "leaves no time to work"),
             ("--partition batch 1 --memory 0.001", "in a group of 1, each rank needs"),
+            ("--partition batch 1 --set 'gauge={start=\"unit\", lattice=[128, 128, 128, 256]}'",
+             "say so with memory=GIB"),
+            ("--partition booster 1 gpus=1 gpu-memory=1 program=./gpu-program "
+             "--set 'gauge={start=\"unit\", lattice=[32, 32, 32, 32]}'", "each GPU needs"),
+            ("--partition booster 1 gpus=4", "this program is built for CPUs"),
+            ("--partition batch 1 program=./gpu-program", "./gpu-program is built for GPUs"),
+            ("--partition booster 1 gpus=4 ranks=5", "ranks=5 would share gpus=4"),
             ("--partition batch 1 --time soon", "expected H:MM:SS"),
         ]:
             with self.subTest(options):

@@ -96,7 +96,8 @@ class Requeue(SlurmTest):
         self.submit_plan(
             "--set \"output.directory=it's $here\" --time 1:00:00 "
             "--partition batch 1 cpus=2 setup='module load cpu-stack' "
-            "--partition booster 2 gpus=1 group-size=1 wrapper='xenv -L gpu-stack'")
+            "--partition booster 2 gpus=1 group-size=1 wrapper='xenv -L gpu-stack' "
+            "program=./gpu-program")
         self.wait_until(self.result_names)
         self.assert_done(self.shell("scancel", "--signal=USR1", self.job))
         self.wait_until(lambda: self.field("Restarts") == "1", limit=60)

@@ -1,6 +1,7 @@
 add_executable(planning_tests
   chains_test.cpp
   job_test.cpp
+  placement_test.cpp
   plan_test.cpp
   role_table_test.cpp
   scheduler_test.cpp

@@ -112,7 +112,7 @@ TEST(PlanInOrder, HoldsEachObjectUntilItsLastUse) {
   const Plan plan = plan_in_order(sketch.graph);
   EXPECT_THAT(last_uses(plan), ElementsAre(ElementsAre(), ElementsAre(0, 2), ElementsAre(1, 3)));
   EXPECT_EQ(plan.steps[0].results, 3);
-  EXPECT_EQ(peak_bytes_in_order(plan, sketch.graph, 2), 2 * (100 + 250));
+  EXPECT_EQ(peak_bytes_in_order(plan, sketch.graph, {2}), 2 * (100 + 250));
 }
 
 }  // namespace

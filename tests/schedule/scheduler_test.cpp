@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <optional>
 #include <random>
 #include <set>
 
@@ -103,14 +104,20 @@ auto typical_durations(const Sketch& sketch, const Plan& plan,
   };
 }
 
-TEST(Scheduler, FinishesAnyJobOnAnyGroupsWithTheLeastRoom) {
+/// Plays a random job with the least room allowed, and notes what the seed has covered.
+struct RandomTrials {
   int with_stages = 0;
-  for (unsigned seed = 0; seed < 5000; ++seed) {
+  int with_contracting_solvers = 0;
+  int with_preparing_contractors = 0;
+
+  void play(unsigned seed, Placement placement) {
     std::mt19937 random(seed);
-    const Plan plan = make_plan(random_sketch(random).graph);
-    if (std::ranges::any_of(plan.bundles, &Plan::Bundle::is_stage)) ++with_stages;
-    Simulation simulation{plan, random_groups(random), pick(random, 1, 4)};
+    Sketch sketch = random_sketch(random);
+    const Job job = job_of(std::move(sketch), pick(random, 1, 4));
+    const Plan& plan = job.plan;
+    Simulation simulation{plan, random_groups(random), int(job.ensemble.configurations.size())};
     simulation.limits = {pick(random, 1, 2), 2, pick(random, 0, 2)};
+    // Durations at random make every estimate wrong.
     simulation.duration = [&](const Order&) { return std::pow(3.0, pick(random, 0, 6)); };
     if (seed % 2 == 0) {
       simulation.selection = [&](int configuration) {
@@ -123,15 +130,52 @@ TEST(Scheduler, FinishesAnyJobOnAnyGroupsWithTheLeastRoom) {
       spoilt.insert(step.configuration);
       return true;
     };
+    std::optional<CostModel> costs;
+    if (placement == Placement::by_cost) {
+      std::vector<Hardware> hardware;
+      for (int group = 0; group < std::ssize(simulation.groups); ++group) {
+        hardware.push_back({pick(random, 0, 1) == 0, pick(random, 1, 4)});
+        if (pick(random, 0, 3) != 0) simulation.limits.guest_hosts.insert(group);
+      }
+      simulation.costs = &costs.emplace(job, hardware);
+    }
 
-    std::vector<int> published;
-    ASSERT_NO_THROW(published = simulation.run().published) << "seed " << seed;
+    Simulation::Outcome outcome;
+    ASSERT_NO_THROW(outcome = simulation.run());
     std::vector<int> expected(simulation.configurations);
     std::iota(expected.begin(), expected.end(), 0);
     std::erase_if(expected, [&](int configuration) { return spoilt.contains(configuration); });
-    ASSERT_EQ(published, expected) << "seed " << seed;
+    ASSERT_EQ(outcome.published, expected);
+
+    Roles of_guests;
+    for (const auto& [step, group] : outcome.groups_of_steps) {
+      const Role role = plan.steps[step.number].role;
+      if (!simulation.groups[group][role]) of_guests[role] = true;
+    }
+    if (of_guests[Role::contract]) ++with_contracting_solvers;
+    if (of_guests[Role::solve]) ++with_preparing_contractors;
+    if (std::ranges::any_of(plan.bundles, &Plan::Bundle::is_stage)) ++with_stages;
   }
-  EXPECT_GT(with_stages, 500);
+
+  void play_all(unsigned seeds, Placement placement) {
+    for (unsigned seed = 0; seed < seeds; ++seed) {
+      ASSERT_NO_FATAL_FAILURE(play(seed, placement)) << "seed " << seed;
+    }
+  }
+};
+
+TEST(Scheduler, FinishesAnyJobOnAnyGroupsWithTheLeastRoom) {
+  RandomTrials trials;
+  trials.play_all(5000, Placement::by_role);
+  EXPECT_GT(trials.with_stages, 500);
+}
+
+TEST(Scheduler, FinishesAnyJobWhateverTheCostsSay) {
+  RandomTrials trials;
+  trials.play_all(3000, Placement::by_cost);
+  EXPECT_GT(trials.with_stages, 300);
+  EXPECT_GT(trials.with_contracting_solvers, 100);
+  EXPECT_GT(trials.with_preparing_contractors, 0);
 }
 
 TEST(Scheduler, KeepsSolverGroupsBusy) {

@@ -29,7 +29,8 @@ class Machine {
     const Item item = order.item;
     switch (order.action) {
       case Order::Action::run:
-        require(setup_.groups[order.group][setup_.plan.steps[item.number].role], "lacks the role");
+        require(may_run(order.group, setup_.plan.steps[item.number]), "lacks the role");
+        outcome.groups_of_steps[item] = order.group;
         for (const int input : setup_.plan.steps[item.number].inputs) {
           const bool is_made =
               setup_.selection(item.configuration)[setup_.plan.objects[input].producer];
@@ -87,6 +88,12 @@ class Machine {
   Simulation::Outcome outcome;
 
  private:
+  [[nodiscard]] bool may_run(int group, const Plan::Step& step) const {
+    return setup_.groups[group][step.role] ||
+           (setup_.plan.units[step.unit].mobility != Mobility::none &&
+            setup_.limits.takes_guests(group, setup_.groups[group], step.role));
+  }
+
   const Simulation& setup_;
   std::vector<std::set<Item>> objects_;
   std::vector<int> in_flight_;
@@ -97,14 +104,15 @@ class Machine {
 }  // namespace
 
 Simulation::Outcome Simulation::run() const {
-  Scheduler scheduler(plan, groups, configurations, limits, selection, chains);
+  Scheduler scheduler(plan, groups, configurations, limits, selection, chains, costs);
   Machine machine(*this);
   std::multimap<double, Order> under_way;  // by the time at which they end
+  std::vector<double> durations(groups.size());
   double& now = machine.outcome.elapsed;
   while (true) {
-    for (const Order& order : scheduler.next_orders()) {
+    for (const Order& order : scheduler.next_orders(now)) {
       machine.start(order);
-      const double time = duration(order);
+      const double time = durations[order.group] = duration(order);
       if (order.action == Order::Action::run && plan.steps[order.item.number].role == Role::solve) {
         machine.outcome.solving[order.group] += time;
       }
@@ -121,6 +129,7 @@ Simulation::Outcome Simulation::run() const {
       scheduler.failed(order.group);
     } else {
       machine.finish(order);
+      if (costs != nullptr) costs->learn(order, durations[order.group]);
       scheduler.succeeded(order.group);
     }
   }

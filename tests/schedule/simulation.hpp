@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <vector>
 
 #include "schedule/scheduler.hpp"
@@ -17,12 +18,14 @@ struct Simulation {
   std::function<bool(Item step)> fails = [](Item) { return false; };
   StepSelection selection = [steps = plan.steps.size()](int) { return std::vector(steps, true); };
   int chains = 1;
+  CostModel* costs = nullptr;  ///< if there is one, it learns the durations and steers
 
   struct Outcome {
     double elapsed = 0;
     std::vector<int> published;
     std::vector<double> solving;            ///< time, by group
     std::vector<std::size_t> most_objects;  ///< held at once, by group
+    std::map<Item, int> groups_of_steps;
   };
 
   /// Plays the job to its end. Throws std::logic_error at a deadlock, and at any order that a real

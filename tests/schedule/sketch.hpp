@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "schedule/job.hpp"
 #include "tasks/task_graph.hpp"
 
 /// Task graphs that can be planned and scheduled, but compute nothing.
@@ -57,6 +59,8 @@ struct Sketch {
   }
 
   void add(const std::string& name, TaskDeclaration declaration, Inputs inputs) {
+    if (declaration.role == Role::contract || declaration.shares_outputs)
+      declaration.mobility = std::max(declaration.mobility, mobility);
     graph.add(name, std::make_unique<SketchTask>(std::move(declaration), std::move(inputs)));
   }
 
@@ -71,8 +75,18 @@ struct Sketch {
   }
 
   int sources;
+  Mobility mobility = Mobility::always;  ///< of the contractions and shared objects added next
   TaskGraph graph;
 };
+
+inline Job job_of(Sketch sketch, int configurations = 3) {
+  Job job;
+  job.ensemble.lattice = {1, 1, 1, 1};
+  job.ensemble.configurations.resize(configurations);
+  job.tasks = std::move(sketch.graph);
+  job.plan = make_plan(job.tasks);
+  return job;
+}
 
 inline std::vector<Roles> dedicated_groups(int io, int contract, int solve) {
   std::vector<Roles> groups;

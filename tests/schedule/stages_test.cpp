@@ -10,15 +10,6 @@ namespace {
 
 constexpr int walls = 96;
 
-Job job_of(Sketch sketch, int configurations = 3) {
-  Job job;
-  job.ensemble.lattice = {1, 1, 1, 1};
-  job.ensemble.configurations.resize(configurations);
-  job.tasks = std::move(sketch.graph);
-  job.plan = make_plan(job.tasks);
-  return job;
-}
-
 /// Each wall has two propagators, and is paired with the walls at these distances.
 Sketch paired_walls(const std::vector<int>& distances) {
   Sketch sketch = spectrum(walls);
@@ -35,7 +26,7 @@ Sketch paired_walls(const std::vector<int>& distances) {
 
 double planned_fields(const Job& job, const std::vector<Roles>& groups, int group) {
   return MemoryModel(job)
-      .need(groups, group, 1, SchedulerLimits::for_groups(job.plan, groups))
+      .need(groups, group, {1}, SchedulerLimits::for_groups(job.plan, groups))
       .fields;
 }
 

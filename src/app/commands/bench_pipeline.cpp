@@ -1,16 +1,47 @@
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "app/commands/bench.hpp"
 #include "app/job_arguments.hpp"
+#include "base/log.hpp"
 #include "bench/pipeline_benchmark.hpp"
 #include "bench/schedule_benchmark.hpp"
+#include "bench/split_benchmark.hpp"
 
 namespace modqcd::app {
+namespace {
+
+void add_load_options(CLI::App& parser, bench::SplitBenchmark& benchmark) {
+  const std::vector<std::string> names(bench::load_names.begin(), bench::load_names.end());
+  CLI::Option* load =
+      parser
+          .add_option("--load", benchmark.loads,
+                      "Launch whole jobs, split and in one group, and time them to their exit")
+          ->check(CLI::IsMember(names))
+          ->excludes("--gauge", "--pairs", "--modcolor", "--geom", "--group-size");
+  parser.add_option("--solver-program", benchmark.solver_program, "The solver's build, if another")
+      ->check(CLI::ExistingFile)
+      ->needs(load);
+  parser.add_option("--launcher", benchmark.launcher, "What starts the jobs")
+      ->capture_default_str()
+      ->needs(load);
+  const auto add = [&](const std::string& name, int& count, const std::string& help) {
+    add_count(parser, name, count, help);
+    parser.get_option(name)->needs(load);
+  };
+  add("--cpu-groups", benchmark.cpu_groups, "Beside the solver");
+  add("--cpu-group-size", benchmark.cpu_group_size, "The ranks of each");
+  add("--modes", benchmark.modes, "Of the load sloppy");
+  add("--repeats", benchmark.repeats, "Of each run");
+}
+
+}  // namespace
 
 void add_pipeline_benchmark(CLI::App& benchmarks, const Commands& commands) {
   const auto benchmark = std::make_shared<bench::PipelineBenchmark>();
   CLI::App& parser = *benchmarks.add_subcommand(
-      "pipeline", "Time one job streamed, all in the solver groups, and through the disk");
+      "pipeline", "Time a job by three routes, or whole loads split and in one group");
   add_launch_options(parser, benchmark->launch);
   add_extents(parser, "--lattice", benchmark->lattice, "The extents; 8 8 8 8 by default");
   parser
@@ -28,9 +59,28 @@ void add_pipeline_benchmark(CLI::App& benchmarks, const Commands& commands) {
       "Contract two pions on all pairs of noise sources, not all mesons on each point source");
   parser.add_option("--directory", benchmark->directory, "Where files go for the time of the run")
       ->type_name("DIRECTORY");
-  parser.footer("Example:\n  mpirun -n 3 modqcd bench pipeline --gauge lat.1000 --sources 4");
-  print_figures(parser, commands, [benchmark](const comm::Communicator& world) {
-    return bench::run(*benchmark, world);
+  const auto split = std::make_shared<bench::SplitBenchmark>();
+  add_load_options(parser, *split);
+  parser.footer(
+      "Examples:\n  mpirun -n 3 modqcd bench pipeline --gauge lat.1000 --sources 4\n"
+      "  modqcd bench pipeline --load mesons store --solver-program build-cuda/bin/modqcd");
+  const CLI::Option* json =
+      parser.add_flag("--json")->description("Print one JSON object instead of a table");
+  parser.callback([=, &parser] {
+    const auto print = [as_json = json->count() > 0](const bench::Figures& figures) {
+      log::info(as_json ? bench::as_json(figures) : bench::as_table(figures));
+      return ExitStatus::done;
+    };
+    if (split->loads.empty()) {
+      commands.action = [=](const comm::Communicator& world) {
+        const bench::Figures figures = bench::run(*benchmark, world);
+        return world.is_leader() ? print(figures) : ExitStatus::done;
+      };
+      return;
+    }
+    if (parser.count("--configurations") == 0) benchmark->configurations = 4;
+    if (parser.count("--sources") == 0) benchmark->sources = 4;
+    commands.action = [=] { return print(bench::run(*split, *benchmark)); };
   });
 }
 

@@ -6,6 +6,7 @@
 #include "app/command.hpp"
 #include "app/job_arguments.hpp"
 #include "app/json_output.hpp"
+#include "app/planning/layout_study.hpp"
 #include "app/slurm/sbatch_options.hpp"
 #include "base/log.hpp"
 #include "run/node_resources.hpp"
@@ -14,12 +15,16 @@
 namespace modqcd::app {
 namespace {
 
+constexpr int most_configurations = 1'000'000;
+
 struct PlanArguments {
   JobArguments job;
   bool as_json = false;
   std::optional<int> group_size;
+  std::optional<int> configurations;
   std::optional<double> memory_gib;
   SbatchOptions sbatch;
+  std::string cost_path;
 };
 
 std::int64_t count_solves(const Sizing& sizing) {
@@ -27,7 +32,7 @@ std::int64_t count_solves(const Sizing& sizing) {
   return columns_per_propagator * sizing.counts.at("propagators");
 }
 
-void print_as_json(const Job& job, const Sizing& sizing) {
+Json as_json(const Job& job, const Sizing& sizing) {
   Json object{{"lattice", job.ensemble.lattice},
               {"configurations", job.ensemble.configurations.size()}};
   for (const auto& [what, count] : sizing.counts) object[what] = count;
@@ -37,11 +42,11 @@ void print_as_json(const Job& job, const Sizing& sizing) {
     Json memory{{"alone", size.alone.total()}};
     for (const Role role : roles_in(job))
       memory[std::string(name_of(role))] = size.by_role[role].total();
-    memory["solve_on_device"] = size.by_role[Role::solve].fields;
+    memory["solve_on_device"] = size.on_gpu[Role::solve];
     object["group_sizes"].push_back(
         {{"ranks", size.ranks}, {"grids", size.grids}, {"bytes_per_rank", memory}});
   }
-  print_json(object);
+  return object;
 }
 
 std::string list_grids(const std::vector<Coordinate>& grids, std::size_t most) {
@@ -52,7 +57,7 @@ std::string list_grids(const std::vector<Coordinate>& grids, std::size_t most) {
   return fmt::to_string(fmt::join(texts, ", "));
 }
 
-void print_as_text(const Job& job, const Sizing& sizing) {
+void print_counts(const Job& job, const Sizing& sizing) {
   log::info(fmt::format("lattice: {}\nconfigurations: {}", to_string(job.ensemble.lattice),
                         job.ensemble.configurations.size()));
   for (const auto& [what, count] : sizing.counts) log::info(fmt::format("{}: {}", what, count));
@@ -61,6 +66,9 @@ void print_as_text(const Job& job, const Sizing& sizing) {
       fmt::format("streamed: {} of propagators and the like, and {} of links and other shared "
                   "fields with one group in each role",
                   format_bytes(sizing.streamed.unshared), format_bytes(sizing.streamed.shared)));
+}
+
+void print_group_sizes(const Job& job, const Sizing& sizing) {
   constexpr std::string_view row = "{:>6}{:>12}{:>12}{:>12}{:>12}{}{:>12}  {}";
   const auto for_hmc = [&](const std::string& cell) {
     return job.generation ? fmt::format("{:>12}", cell) : "";
@@ -71,7 +79,7 @@ void print_as_text(const Job& job, const Sizing& sizing) {
   for (const GroupSize& size : sizing.group_sizes) {
     const auto of = [&](Role role) { return format_bytes(size.by_role[role].total()); };
     log::info(fmt::format(
-        row, size.ranks, of(Role::solve), format_bytes(size.by_role[Role::solve].fields),
+        row, size.ranks, of(Role::solve), format_bytes(size.on_gpu[Role::solve]),
         of(Role::contract), of(Role::io), for_hmc(of(Role::hmc)), format_bytes(size.alone.total()),
         list_grids(size.grids, sizing.group_sizes.size() == 1 ? size.grids.size() : 3)));
   }
@@ -79,15 +87,40 @@ void print_as_text(const Job& job, const Sizing& sizing) {
 
 ExitStatus plan(const PlanArguments& arguments, const TaskRegistry& tasks) {
   constexpr double bytes_per_gib = 1 << 30;
-  const Job job = arguments.job.read(tasks);
+  Job job = arguments.job.read(tasks);
+  if (arguments.configurations) {
+    auto& configurations = job.ensemble.configurations;
+    configurations.resize(*arguments.configurations, Configuration(configurations.back()));
+  }
   Sizing sizing = size_job(job, arguments.group_size);
   sizing.counts.try_emplace("propagators", 0);
   const std::optional<double> memory =
       arguments.memory_gib ? std::optional(*arguments.memory_gib * bytes_per_gib) : std::nullopt;
-  const std::optional<std::string> advice =
-      memory ? check_fit(sizing, *memory) : check_fit(sizing, host_memory(), "this machine's");
-  arguments.sbatch.write_script(job, arguments.job.file, memory);
-  (arguments.as_json ? print_as_json : print_as_text)(job, sizing);
+  const std::vector<Component> components = arguments.sbatch.components(job);
+  std::optional<LayoutStudy> study;
+  std::optional<std::string> advice;
+  if (!components.empty()) {
+    study.emplace(job, components, memory, arguments.cost_path);
+    if (arguments.sbatch.wants_script()) arguments.sbatch.write_script(job, arguments.job.file);
+    // Who only asks for a script is not kept waiting for a calibration.
+    const bool wants_prediction = arguments.as_json || !arguments.sbatch.wants_script();
+    if (wants_prediction && !study->has_costs()) study->calibrate(tasks);
+    if (wants_prediction || study->has_costs()) study->predict();
+  } else if (memory) {
+    advice = check_fit(sizing, *memory);
+  } else if (!arguments.group_size) {
+    advice = check_fit(sizing, host_memory(), "this machine's");
+  }
+
+  if (arguments.as_json) {
+    Json object = as_json(job, sizing);
+    if (study) study->add_to(object);
+    print_json(object);
+  } else {
+    print_counts(job, sizing);
+    if (!study || arguments.group_size) print_group_sizes(job, sizing);
+    if (study) study->print();
+  }
   for (const std::string& note : job.notes) log::note(note);
   for (const std::string& warning : job.warnings) log::warning(warning);
   if (advice) log::note(*advice);
@@ -98,8 +131,8 @@ ExitStatus plan(const PlanArguments& arguments, const TaskRegistry& tasks) {
 
 void add_plan_command(const Commands& commands) {
   const auto arguments = std::make_shared<PlanArguments>();
-  CLI::App* parser =
-      commands.parser.add_subcommand("plan", "Check a job and size it, without MPI or solving");
+  CLI::App* parser = commands.parser.add_subcommand(
+      "plan", "Check a job, size it and predict its time, with no launch");
   arguments->job.add_to(*parser);
   add_json_flag(*parser, arguments->as_json);
   parser
@@ -112,10 +145,23 @@ void add_plan_command(const Commands& commands) {
                    "Refuse the job if a solver rank needs more than this")
       ->type_name("GIB")
       ->check(CLI::PositiveNumber.description(""));
+  parser
+      ->add_option("--configurations", arguments->configurations,
+                   "Size and predict the job as if it had so many")
+      ->type_name("N")
+      ->transform(integer_from(1))
+      ->check(CLI::Range(1, most_configurations));
   arguments->sbatch.add_to(*parser);
+  parser
+      ->add_option("--costs", arguments->cost_path,
+                   "Predict from the runs in another directory, or from a file of costs")
+      ->type_name("PATH")
+      ->needs("--partition");
   parser->footer(
       "Prints the counts of solves and bytes, the memory of each role, and the grids that fit:\n"
-      "  modqcd plan job.toml --group-size 8 --memory 80");
+      "  modqcd plan job.toml --group-size 8 --memory 80\n"
+      "Predicts the time, GPU-hours and disk space on given nodes:\n"
+      "  modqcd plan job.toml --partition batch 2 ranks=4 --partition booster 16 gpus=4");
   parser->callback([=] { commands.action = [=] { return plan(*arguments, commands.tasks); }; });
 }
 

@@ -17,6 +17,7 @@ struct RunArguments {
   JobArguments job;
   LaunchOptions launch;
   StopOptions stop;
+  std::optional<double> longest_tail;
 };
 
 ExitStatus run(const RunArguments& arguments, const TaskRegistry& tasks,
@@ -31,7 +32,10 @@ ExitStatus run(const RunArguments& arguments, const TaskRegistry& tasks,
     world.agree([&] { job = arguments.job.read(tasks, input::Memory::scarce); });
   }
   job.outside->connect(layout.groups, arguments.launch.group_size, job.streams);
-  return job.outside->finish(run_job(job, layout, runtime).status);
+  std::optional<double> longest_tail;
+  if (world.any(arguments.longest_tail.has_value()))
+    longest_tail = world.max(arguments.longest_tail.value_or(0));
+  return job.outside->finish(run_job(job, layout, runtime, Verbosity::normal, longest_tail).status);
 }
 
 }  // namespace
@@ -43,6 +47,14 @@ void add_run_command(const Commands& commands) {
   add_launch_options(*parser, arguments->launch);
   arguments->stop.add_to(*parser,
                          "Stop after this long with status 75, as on SIGUSR1; run again to resume");
+  parser
+      ->add_option_function<std::string>(
+          "--longest-tail",
+          [arguments](const std::string& text) {
+            arguments->longest_tail = parse_duration("--longest-tail", text);
+          },
+          "Stop likewise if more work than this is left when all solves are done")
+      ->type_name("H:MM:SS");
   add_silence_limit(*parser, arguments->launch);
   parser->footer(
       "Two solver groups that feed a contraction group:\n"

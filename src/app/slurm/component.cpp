@@ -15,6 +15,8 @@
 namespace modqcd::app {
 namespace {
 
+constexpr double bytes_per_gib = 1 << 30;
+
 int count_from(const std::string& text, const std::string& what, int lowest = 1) {
   constexpr int highest = 40'000;  // so that nodes × ranks fits an int
   int value = 0;
@@ -48,6 +50,10 @@ void set_key(Component& component, const std::string& key, const std::string& va
     component.group_size = count_from(value, key);
   } else if (key == "geom") {
     component.grid = grid_from(value);
+  } else if (key == "memory") {
+    component.node_bytes = bytes_per_gib * count_from(value, key);
+  } else if (key == "gpu-memory") {
+    component.gpu_bytes = bytes_per_gib * count_from(value, key);
   } else if (key == "program") {
     component.program = value;
   } else if (key == "wrapper") {
@@ -58,9 +64,10 @@ void set_key(Component& component, const std::string& key, const std::string& va
     if (!value.starts_with('-')) throw InputError("an option is sbatch's, as in option=--mem=0");
     component.options.push_back(value);
   } else {
-    throw InputError(fmt::format("unknown key '{}'; {}", key,
-                                 suggest(key, {"ranks", "cpus", "gpus", "group-size", "geom",
-                                               "program", "wrapper", "setup", "option"})));
+    throw InputError(
+        fmt::format("unknown key '{}'; {}", key,
+                    suggest(key, {"ranks", "cpus", "gpus", "group-size", "geom", "memory",
+                                  "gpu-memory", "program", "wrapper", "setup", "option"})));
   }
 }
 
@@ -93,6 +100,10 @@ void check_groups(const Component& component, const Coordinate& lattice) {
   if (component.ranks() % component.group_ranks() != 0) {
     throw InputError(fmt::format("group-size={} does not divide its {} ranks",
                                  component.group_ranks(), component.ranks()));
+  }
+  if (component.gpus_per_node > 0 && component.ranks_per_node > component.gpus_per_node) {
+    throw InputError(fmt::format("ranks={} would share gpus={}; give each rank a GPU of its own",
+                                 component.ranks_per_node, component.gpus_per_node));
   }
   if (component.roles[Role::solve] || component.grid) {
     even_decomposition(lattice, component.group_ranks(), component.grid);
@@ -146,8 +157,7 @@ void cast_components(std::vector<Component>& components, const Job& job) {
 
 std::string describe(const Component& component) {
   return fmt::format("{}, -modcolor {} ({}): {} of {}", component.partition, component.colour,
-                     to_string(component.roles),
-                     report::counted(component.ranks() / component.group_ranks(), "group"),
+                     to_string(component.roles), report::counted(component.groups(), "group"),
                      report::counted(component.group_ranks(), "rank"));
 }
 

@@ -17,6 +17,8 @@ struct Component {
   int gpus_per_node = 0;
   std::optional<int> group_size{};
   std::optional<Coordinate> grid{};
+  std::optional<double> node_bytes{};
+  std::optional<double> gpu_bytes{};
 
   std::string program{};             ///< empty for the one that is running
   std::string wrapper{};             ///< shell text in front of the program, such as "xenv -L CUDA"
@@ -29,6 +31,7 @@ struct Component {
 
   [[nodiscard]] int ranks() const { return nodes * ranks_per_node; }
   [[nodiscard]] int group_ranks() const { return group_size.value_or(ranks()); }
+  [[nodiscard]] int groups() const { return ranks() / group_ranks(); }
 };
 
 /// From the words after --partition: NAME NODES [KEY=VALUE]...

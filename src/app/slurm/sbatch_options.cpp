@@ -3,13 +3,16 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <optional>
+#include <regex>
 #include <span>
 
 #include "app/command.hpp"
 #include "base/log.hpp"
+#include "base/subprocess.hpp"
 #include "comm/mpi_library.hpp"
+#include "fields/back_end/runtime.hpp"
 #include "io/pending_file.hpp"
-#include "schedule/sizing.hpp"
 
 namespace modqcd::app {
 namespace {
@@ -35,6 +38,26 @@ void check_time(const Submission& submission) {
         "it, or lower --signal-before",
         submission.time, submission.signal_seconds + 60));
   }
+}
+
+/// Nothing if the program does not say, as when it cannot start on a login node.
+std::optional<bool> is_built_for_gpus(const std::string& program) {
+  if (program.empty()) return back_end().is_gpu;
+  const std::string version =
+      output_of("timeout 20 " + shell_word(program) + " --version </dev/null 2>/dev/null")
+          .value_or("");
+  std::smatch name;
+  if (!std::regex_search(version, name, std::regex(R"(\nback end +(\w+))"))) return {};
+  return name[1] != "OpenMP" && name[1] != "Serial" && name[1] != "Threads";
+}
+
+void check_program(const Component& component) {
+  const bool has_gpus = component.gpus_per_node > 0;
+  if (is_built_for_gpus(component.program).value_or(has_gpus) == has_gpus) return;
+  throw InputError(fmt::format(
+      "--partition {}: {} is built for {}, but the nodes have {}; name another with program=PATH",
+      component.partition, component.program.empty() ? "this program" : component.program,
+      has_gpus ? "CPUs" : "GPUs", has_gpus ? "GPUs" : "no gpus=N"));
 }
 
 /// A slip such as "--sbatch job.toml" must not destroy a file.
@@ -63,9 +86,13 @@ void SbatchOptions::add_to(CLI::App& parser) {
         ->group(group)
         ->needs(sbatch);
   };
-  sbatch->needs(add("--partition", partitions_, "NAME NODES [KEY=VALUE]",
-                    "Nodes for one colour. Keys: ranks and gpus (a node), cpus (a rank), "
-                    "group-size, geom, program, wrapper, setup, option"));
+  sbatch->needs(parser
+                    .add_option("--partition", partitions_,
+                                "Nodes for one colour. Keys: ranks, gpus and memory (a node), cpus "
+                                "(a rank), gpu-memory, group-size, geom, program, wrapper, setup, "
+                                "option")
+                    ->type_name("NAME NODES [KEY=VALUE]")
+                    ->group(group));
   add("--time", settings_.time, "H:MM:SS", "The length of one allocation")
       ->each([](const std::string& text) { parse_duration("--time", text); });
   add("--account", settings_.account, "NAME", "The account to charge");
@@ -75,6 +102,13 @@ void SbatchOptions::add_to(CLI::App& parser) {
       ->transform(integer_from(1));
   add("--requeues", settings_.requeues, "N", "Queue again at most so often; by default 20")
       ->transform(integer_from(0));
+}
+
+std::vector<Component> SbatchOptions::components(const Job& job) const {
+  std::vector<Component> components;
+  for (const auto& words : partitions_) components.push_back(parse_component(words));
+  if (!components.empty()) cast_components(components, job);
+  return components;
 }
 
 Submission SbatchOptions::submission_for(const Job& job, const std::string& job_file) const {
@@ -87,23 +121,16 @@ Submission SbatchOptions::submission_for(const Job& job, const std::string& job_
     submission.run_arguments.insert(submission.run_arguments.end(), {"--set", setting});
   }
   if (submission.mpi.empty()) submission.mpi = usual_plug_in();
-  for (const auto& words : partitions_) {
-    Component& component = submission.components.emplace_back(parse_component(words));
+  submission.components = components(job);
+  for (Component& component : submission.components) {
+    check_program(component);
     if (component.program.empty()) component.program = fs::read_symlink("/proc/self/exe").string();
   }
-  cast_components(submission.components, job);
   return submission;
 }
 
-void SbatchOptions::write_script(const Job& job, const std::string& job_file,
-                                 std::optional<double> bytes_per_rank) const {
-  if (partitions_.empty()) return;
+void SbatchOptions::write_script(const Job& job, const std::string& job_file) const {
   const Submission submission = submission_for(job, job_file);
-  for (const Component& component : submission.components) {
-    if (bytes_per_rank && does_heavy_work(component.roles)) {
-      check_fit(size_job(job, component.group_ranks()), *bytes_per_rank);
-    }
-  }
   const std::string script = sbatch_script(submission);
   check_destination(path_);
   io::PendingFile file(path_);

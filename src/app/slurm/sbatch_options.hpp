@@ -1,7 +1,6 @@
 #pragma once
 
 #include <CLI/App.hpp>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,16 +8,17 @@
 
 namespace modqcd::app {
 
-/// The options of `plan` that write an sbatch script.
+/// The options of `plan` that describe nodes, and write an sbatch script for them.
 class SbatchOptions {
  public:
   /// The parser keeps references to this object.
   void add_to(CLI::App& parser);
 
-  /// Does nothing without --sbatch. Refuses solver groups whose ranks need more than
-  /// `bytes_per_rank`.
-  void write_script(const Job& job, const std::string& job_file,
-                    std::optional<double> bytes_per_rank) const;
+  /// Those of --partition, with their roles in the job. There may be none.
+  [[nodiscard]] std::vector<Component> components(const Job& job) const;
+
+  [[nodiscard]] bool wants_script() const { return !path_.empty(); }
+  void write_script(const Job& job, const std::string& job_file) const;
 
  private:
   [[nodiscard]] Submission submission_for(const Job& job, const std::string& job_file) const;

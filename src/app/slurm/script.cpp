@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "base/errors.hpp"
+#include "base/subprocess.hpp"
 
 namespace modqcd::app {
 namespace {
@@ -17,15 +18,6 @@ constexpr std::string_view opening =
 bool is_plain(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
          std::string_view("_-.").find(c) != std::string_view::npos;
-}
-
-/// One word for the shell, whatever it holds.
-std::string shell_word(const std::string& text) {
-  const auto is_safe = [](char c) { return is_plain(c) || c == '/' || c == '=' || c == '+'; };
-  if (!text.empty() && std::ranges::all_of(text, is_safe)) return text;
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return word + "'";
 }
 
 std::string directive(const std::string& options) {

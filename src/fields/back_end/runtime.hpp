@@ -25,6 +25,7 @@ class Runtime {
   [[nodiscard]] std::optional<int> device() const { return device_; }
   /// That GPU's memory, where it is known.
   [[nodiscard]] std::optional<std::size_t> device_bytes() const { return device_bytes_; }
+  [[nodiscard]] int host_threads() const { return host_threads_; }
   /// Such as "OpenMP, 2 threads" or "Cuda, GPU 0".
   [[nodiscard]] std::string description() const;
 
