@@ -41,6 +41,15 @@ GroupSize size_group(const Job& job, const MemoryModel& model, int ranks) {
   return size;
 }
 
+/// A group that contracts may have any size, and the memory of another partition.
+double solver_bytes(const GroupSize& size) {
+  double most = 0;
+  for (const Role role : all_roles) {
+    if (role != Role::contract) most = std::max(most, size.on_gpu[role]);
+  }
+  return most;
+}
+
 }  // namespace
 
 Sizing size_job(const Job& job, std::optional<int> ranks) {
@@ -57,27 +66,24 @@ Sizing size_job(const Job& job, std::optional<int> ranks) {
   return sizing;
 }
 
+const GroupSize* smallest_fit(const Sizing& sizing, double available) {
+  const auto fitting = std::ranges::find_if(
+      sizing.group_sizes, [&](const GroupSize& size) { return solver_bytes(size) <= available; });
+  return fitting != sizing.group_sizes.end() ? &*fitting : nullptr;
+}
+
 std::optional<std::string> check_fit(const Sizing& sizing, double available,
                                      std::string_view origin) {
   const std::string whose = fmt::format("{} {}", origin, format_bytes(available));
-  const auto need = [](const GroupSize& size) {
-    double most = 0;
-    for (const Role role : all_roles) {
-      // A group that contracts may have any size, and the memory of another partition.
-      if (role != Role::contract) most = std::max(most, size.on_gpu[role]);
-    }
-    return most;
-  };
   const auto& sizes = sizing.group_sizes;
-  const auto fitting = std::find_if(sizes.begin(), sizes.end(),
-                                    [&](const GroupSize& size) { return need(size) <= available; });
-  if (fitting == sizes.end()) {
+  const GroupSize* fitting = smallest_fit(sizing, available);
+  if (fitting == nullptr) {
     throw InputError(
         fmt::format("the job does not fit in memory: in a group of {}, each rank needs {}, which "
                     "is more than {}",
-                    sizes.back().ranks, format_bytes(need(sizes.back())), whose));
+                    sizes.back().ranks, format_bytes(solver_bytes(sizes.back())), whose));
   }
-  if (fitting == sizes.begin()) return {};
+  if (fitting == &sizes.front()) return {};
   return fmt::format("with {} for each rank, a group needs about {} ranks or more", whose,
                      fitting->ranks);
 }

@@ -30,6 +30,9 @@ struct Sizing {
 /// InputError if no process grid fits.
 Sizing size_job(const Job& job, std::optional<int> ranks);
 
+/// The first size at which a solver rank needs at most so many bytes; null if there is none.
+const GroupSize* smallest_fit(const Sizing& sizing, double available);
+
 /// Throws an InputError if the job fits none of the sizes, given the memory of one solver rank.
 /// If it fits only the larger ones, says so. `origin` is "the given" or "this machine's", say.
 std::optional<std::string> check_fit(const Sizing& sizing, double available,

@@ -85,17 +85,33 @@ void print_group_sizes(const Job& job, const Sizing& sizing) {
   }
 }
 
+/// As in a run, a job that does not fit the given memory does without methods that only save time.
+Job read_to_fit(const PlanArguments& arguments, const TaskRegistry& tasks,
+                std::optional<double> memory) {
+  Job job = arguments.job.read(tasks);
+  const auto resize = [&] {
+    auto& all = job.ensemble.configurations;
+    if (arguments.configurations) all.resize(*arguments.configurations, Configuration(all.back()));
+  };
+  resize();
+  const std::vector<Component> components = arguments.sbatch.components(job);
+  const bool fits =
+      components.empty()
+          ? !memory || smallest_fit(size_job(job, arguments.group_size), *memory) != nullptr
+          : !Machine(job, MemoryModel(job), components, {}, memory).shortage();
+  if (fits) return job;
+  job = arguments.job.read(tasks, input::Memory::scarce);
+  resize();
+  return job;
+}
+
 ExitStatus plan(const PlanArguments& arguments, const TaskRegistry& tasks) {
   constexpr double bytes_per_gib = 1 << 30;
-  Job job = arguments.job.read(tasks);
-  if (arguments.configurations) {
-    auto& configurations = job.ensemble.configurations;
-    configurations.resize(*arguments.configurations, Configuration(configurations.back()));
-  }
-  Sizing sizing = size_job(job, arguments.group_size);
-  sizing.counts.try_emplace("propagators", 0);
   const std::optional<double> memory =
       arguments.memory_gib ? std::optional(*arguments.memory_gib * bytes_per_gib) : std::nullopt;
+  const Job job = read_to_fit(arguments, tasks, memory);
+  Sizing sizing = size_job(job, arguments.group_size);
+  sizing.counts.try_emplace("propagators", 0);
   const std::vector<Component> components = arguments.sbatch.components(job);
   std::optional<LayoutStudy> study;
   std::optional<std::string> advice;
