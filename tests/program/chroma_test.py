@@ -22,6 +22,19 @@ def halves(text: str) -> tuple[str, str]:
             d.with_elements(text, slice(2), after=d.send("sh_prop_1", 0)))
 
 
+def clover_decks(text: str) -> tuple[str, str, str]:
+    """Chroma's clover deck with a spectrum at its end: whole, without its solve, and that alone."""
+    whole = d.with_elements(text, slice(None),
+                            after=d.sink("point", "sh_prop_0") + d.spectrum("point", "point"))
+    root = Xml.fromstring(whole)
+    source = Xml.tostring(root.findall("Param/InlineMeasurements/elem")[0], encoding="unicode")
+    return (whole,
+            d.with_elements(whole, slice(2, None),
+                            before=source + d.send("sh_source_0", 1) + d.receive("sh_prop_0", 1)),
+            d.with_elements(whole, slice(1, 2), before=d.receive("sh_source_0", 0),
+                            after=d.send("sh_prop_0", 0)))
+
+
 def with_32_bit_phases(mesons: Xml.Element) -> Any:
     """[gamma][time] at momentum (1,1,1) on 4x4x4 sites, averaged with phases that are rounded as in
     a 32-bit Chroma. `mesons` has all momenta, and so gives the correlators on each site."""
@@ -55,6 +68,11 @@ class Recorded(RecordedTest):
         self.assertGreaterEqual(compared, 7)
         self.assertIn("<bulk_norm2>", outcome.errors)
         self.assertNotIn("is not a tag", outcome.errors)
+
+    def test_clover_quarks(self) -> None:
+        for name, tolerance in [("prec_clover", 1e-5), ("seoprec_clover-stout3d.bicgstab", 1e-7)]:
+            with self.subTest(name):
+                self.assert_as_recorded(name, tolerance)
 
     def test_gauge_fields_and_displaced_mesons(self) -> None:
         for name, tolerance in [("link_smear", 1e-5), ("coulgauge", 1e-5), ("mesonspec", 1e-4)]:
@@ -108,7 +126,15 @@ class RecordedThreePoint(RecordedTest):
     def test_sequential_sources_and_building_blocks(self) -> None:
         for name in ["seqsource-meson", "seqsource-baryon", "bb-meson"]:
             with self.subTest(name):
-                self.assert_as_recorded(name, 1e-4)
+                # Some of these cancel to Chroma's rounding, so all in a deck share one scale.
+                closed = ["source_value", "twopt_sink", "formFactor_G0", "formFactor_G8",
+                          "formFactor_G15"]
+                self.assert_as_recorded(name, 1e-4, "|".join([CHROMAS_OWN, "diff", *closed]))
+                ours, theirs = (
+                    [float(node.text or "") for tag in closed for group in root.iter(tag)
+                     for node in group.iter() if len(node) == 0]
+                    for root in [self.output(), Xml.fromstring(self.recorded(f"{name}.out.xml"))])
+                self.assert_close(ours, theirs, 1e-5)
 
 
 class Awkward(d.DeckTest):

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import decks
-from chroma_test import halves
+from chroma_test import clover_decks, halves
 from harness import PROGRAM, ROOT
 from sbatch_test import EXAMPLES, ONE_SOURCE, ScriptTest
 
@@ -172,12 +172,10 @@ class Examples(SlurmTest):
 
 
 class Decks(SlurmTest, decks.DeckTest):
-    @despite_srun
-    def test_hadspec_cut_in_two_with_the_command_line_of_a_qphix_job(self) -> None:
-        text = self.recorded("hadspec.ini.xml")
-        wanted = self.run_deck(text).findall(".//hadspec")[0]
+    def submit_halves(self, receiving: str, sending: str) -> None:
+        """With the command line of a QPhiX job."""
         (self.directory / "out0.xml").unlink()
-        for name, half in zip(["recv.xml", "send.xml"], halves(text)):
+        for name, half in [("recv.xml", receiving), ("send.xml", sending)]:
             (self.directory / name).write_text(half, encoding="utf-8")
         self.script.write_text(
             "#!/bin/bash\n#SBATCH -o decks-%j.log\n"
@@ -188,7 +186,24 @@ class Decks(SlurmTest, decks.DeckTest):
         self.environment["SLURM_MPI_TYPE"] = "pmix"
         self.submit("job.sbatch")
         self.assert_ends_with(0)
+
+    @despite_srun
+    def test_hadspec_cut_in_two(self) -> None:
+        text = self.recorded("hadspec.ini.xml")
+        wanted = self.run_deck(text).findall(".//hadspec")[0]
+        self.submit_halves(*halves(text))
         self.assert_same_output(self.output().findall(".//hadspec")[0], wanted, 1e-9)
+
+    @despite_srun
+    def test_clover_with_its_solve_in_another_group(self) -> None:
+        whole, rest, solve = clover_decks(self.recorded("prec_clover.ini.xml"))
+        wanted = self.run_deck(whole)
+        self.submit_halves(rest, solve)
+        for output, tag in [("out0.xml", "make_source"), ("out1.xml", "propagator"),
+                            ("out0.xml", "sink_smear"), ("out0.xml", "hadspec")]:
+            self.assert_same_output(self.output(output).findall(f".//{tag}")[0],
+                                    wanted.findall(f".//{tag}")[0], 1e-6,
+                                    "ProgramInfo|n_count|resid|ncg_had")
 
     @despite_srun
     def test_the_example(self) -> None:

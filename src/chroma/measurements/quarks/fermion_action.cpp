@@ -55,19 +55,6 @@ QuarkAction read_domain_wall(const Element& action, Family family, Deck& deck) {
   return result;
 }
 
-struct Anisotropy {
-  double xi_0;
-  double nu;
-  int time;
-
-  [[nodiscard]] std::array<double, dimensions> hop_weights() const {
-    std::array<double, dimensions> weights{};
-    weights.fill(nu / xi_0);
-    weights.at(time) = 1;
-    return weights;
-  }
-};
-
 /// Nothing for an isotropic action.
 std::optional<Anisotropy> read_anisotropy(const Element& action) {
   const auto group = action.find("AnisoParam");
@@ -79,11 +66,21 @@ std::optional<Anisotropy> read_anisotropy(const Element& action) {
                     group->at("t_dir").integer(0, time_direction)};
 }
 
+QuarkAction read_clover(const Element& action, const std::optional<Anisotropy>& anisotropy) {
+  action.pass_over({"clovCoeff", "clovCoeffR", "clovCoeffT", "u0", "MaxNorm"});
+  if (const auto twisted = action.find("TwistedM"); twisted && twisted->real() != 0) {
+    twisted->refuse("is not 0, but twisted-mass quarks are not supported");
+  }
+  if (!anisotropy) return QuarkAction::clover(quark_mass(action), action.at("clovCoeff").real());
+  return QuarkAction::clover(quark_mass(action), action.at("clovCoeffR").real(),
+                             action.at("clovCoeffT").real(), *anisotropy);
+}
+
 QuarkAction read_operator(const Element& action, Deck& deck) {
   const Family family = read_family(action.at("FermAct"));
   const std::optional<Anisotropy> anisotropy = read_anisotropy(action);
   if (family == Family::wilson) action.pass_over({"N5", "OverMass"});
-  if (family == Family::clover) action.at("FermAct").refuse("is CLOVER, which is not supported");
+  if (family == Family::clover) return read_clover(action, anisotropy);
   QuarkAction result = family == Family::wilson ? QuarkAction::wilson(quark_mass(action))
                                                 : read_domain_wall(action, family, deck);
   if (anisotropy) result.hop_weights = anisotropy->hop_weights();
