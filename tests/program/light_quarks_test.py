@@ -182,7 +182,7 @@ class Choice(ProgramTest):
                 (large, [MORE_SOURCES, "quark.light.low_modes.count=9"], "deflated CG"),
                 ([8, 8, 8, 8], [MORE_SOURCES], "plain CG")]:
             self.assertIn(f"quark.light is solved by {words}", self.plan(lattice, *settings)[0])
-        self.assertNotIn("is solved by", self.plan(large, "solver.method=block")[0])
+        self.assertNotIn("is solved by", self.plan(large, "solver.method=block", STORED)[0])
 
 
 class Interruptions(ProgramTest):

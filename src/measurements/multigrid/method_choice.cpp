@@ -70,6 +70,8 @@ void choose_method(Quark& quark, const Parameter& table, std::optional<int> solv
   }
   if (method == multigrid) {
     quark.solver.set_up = std::make_shared<SetUp>(add_set_up(iterated, setup));
+  } else {
+    pass_over_multigrid_table(iterated, setup);
   }
 }
 

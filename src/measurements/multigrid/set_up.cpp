@@ -37,6 +37,11 @@ CompressionSettings read_settings(const Parameter& table, const Parameter* shape
   return settings;
 }
 
+CompressionSettings read_multigrid(const Parameter& table, int ls, const Coordinate& lattice) {
+  table.allow_only({"count", "basis", "block", "directory", CheckpointPlan::key});
+  return read_settings(table, &table, ls, lattice);
+}
+
 /// For a table of low modes, whose `compress` is true or a table.
 CompressionSettings read_compression(const Parameter& table, int ls, const Coordinate& lattice) {
   for (const char* key : {"tolerance", "basis", "max_restarts", "chebyshev", "operator"}) {
@@ -226,9 +231,8 @@ SetUp add_set_up(const Parameter& quark_table, TaskSetup& setup) {
     return add_compressed_low_modes(quark_table, setup);
   }
   const Parameter& table = quark_table.at_or("multigrid", {});
-  table.allow_only({"count", "basis", "block", "directory", CheckpointPlan::key});
   const Quark quark = read_quark(quark_table, setup.job);
-  const auto settings = read_settings(table, &table, quark.action.ls(), setup.lattice);
+  const auto settings = read_multigrid(table, quark.action.ls(), setup.lattice);
   SetUp set_up{{multigrid_task_name(quark_table)}, settings};
   if (!has_set_up(quark_table, setup)) {
     setup.tasks.add(
@@ -236,6 +240,13 @@ SetUp add_set_up(const Parameter& quark_table, TaskSetup& setup) {
         std::make_unique<SetUpTask>(table, quark, settings, SetUpTask::Purpose::multigrid, setup));
   }
   return set_up;
+}
+
+void pass_over_multigrid_table(const Parameter& quark_table, const TaskSetup& setup) {
+  const Parameter* table = quark_table.find("multigrid");
+  if (table == nullptr) return;
+  read_multigrid(*table, read_quark(quark_table, setup.job).action.ls(), setup.lattice);
+  for (const Parameter& entry : table->entries()) static_cast<void>(table->find(entry.key()));
 }
 
 SetUp add_compressed_low_modes(const Parameter& quark_table, TaskSetup& setup) {

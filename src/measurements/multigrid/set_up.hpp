@@ -26,6 +26,9 @@ bool preconditions_with_low_modes(const Parameter& quark_table);
 SetUp add_set_up(const Parameter& quark_table, TaskSetup& setup);
 bool has_set_up(const Parameter& quark_table, const TaskSetup& setup);
 
+/// Checks that table and accepts it unused, so that one key can switch to another method.
+void pass_over_multigrid_table(const Parameter& quark_table, const TaskSetup& setup);
+
 /// From `low_modes`, whoever holds them.
 SetUp add_compressed_low_modes(const Parameter& quark_table, TaskSetup& setup);
 
