@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <tuple>
 
@@ -68,9 +70,14 @@ CompressionOutcome set_up_multigrid(const SolveBenchmark& benchmark, const Gauge
                                     const QuarkAction& action) {
   const Coordinate& lattice = links.lattice().extents();
   CompressionSettings settings = CompressionSettings::for_lattice(lattice);
+  const auto at_most = [](int limit, std::optional<int> given, int usual, std::string_view option) {
+    if (given > limit) throw InputError(fmt::format("{} must be at most {} here", option, limit));
+    return given.value_or(std::min(usual, limit));
+  };
   settings.basis =
-      std::min(benchmark.basis.value_or(settings.basis), settings.largest_basis(action.ls()));
-  settings.count = std::min(benchmark.modes.value_or(settings.count), settings.most_modes(lattice));
+      at_most(settings.largest_basis(action.ls()), benchmark.basis, settings.basis, "--basis");
+  settings.count =
+      at_most(settings.most_modes(lattice), benchmark.modes, settings.count, "--modes");
   DomainWallOperator d(links, action);
   NormalOperator n(d.reduced());
   Checkpoint none;
@@ -96,6 +103,9 @@ Figures run(const SolveBenchmark& benchmark, const comm::Communicator& group) {
   const SolverMethod method = *settings.method;
   if (method == SolverMethod::multigrid && action.is_wilson) {
     throw InputError("the multigrid is for domain-wall quarks");
+  }
+  if (method != SolverMethod::multigrid && (benchmark.basis || benchmark.modes)) {
+    throw InputError("--basis and --modes need --method multigrid");
   }
   const PeakMemory memory;
   const Stopwatch set_up;

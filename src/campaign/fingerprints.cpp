@@ -50,10 +50,15 @@ std::vector<std::string> step_fingerprints(const TaskGraph& graph, const Plan& p
   return fingerprints;
 }
 
-std::string plan_fingerprint(const TaskGraph& graph, const std::vector<std::string>& steps) {
+std::string plan_fingerprint(const Job& job, const std::vector<std::string>& steps) {
+  const auto counts = [&](int task) { return !job.tasks[task].declaration.only_saves_time; };
   std::string text;
-  for (int task = 0; task < graph.size(); ++task) text += task_fingerprint(graph[task]);
-  for (const std::string& step : steps) text += step;
+  for (int task = 0; task < job.tasks.size(); ++task) {
+    if (counts(task)) text += task_fingerprint(job.tasks[task]);
+  }
+  for (std::size_t step = 0; step < steps.size(); ++step) {
+    if (counts(job.plan.steps[step].task)) text += steps[step];
+  }
   return io::fingerprint(text);
 }
 
@@ -81,7 +86,7 @@ std::string tables_fingerprint(const TaskGraph& graph, const std::set<int>& task
 }  // namespace
 
 Fingerprints::Fingerprints(const Job& job)
-    : steps(step_fingerprints(job.tasks, job.plan)), plan(plan_fingerprint(job.tasks, steps)) {
+    : steps(step_fingerprints(job.tasks, job.plan)), plan(plan_fingerprint(job, steps)) {
   for (int step = 0; step < std::ssize(steps); ++step) step_numbers.emplace(steps[step], step);
   std::vector<std::set<int>> behind = tasks_with_makers(job.tasks, job.plan);
   for (int task = 0; task < job.tasks.size(); ++task) {

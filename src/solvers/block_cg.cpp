@@ -189,7 +189,12 @@ Iterations BlockConjugateGradient::solve(const FermionBlock& b, const FermionBlo
     std::fill_n(spent.begin(), b.columns(), iteration.iterations());
     if (is_met) return spent;
   }
-  if (spent.front() < goal.max_iterations && a_.space().ranks().is_leader()) {
+  if (spent.front() == goal.max_iterations) {
+    if (goal.may_end_at_limit) return spent;
+    throw SolveError(
+        fmt::format("the solver reached max_iterations after {} iterations", spent.front()));
+  }
+  if (a_.space().ranks().is_leader()) {
     log::note(fmt::format(
         "block CG cannot tell its columns apart after {} iterations, so plain CG goes on",
         spent.front()));

@@ -23,12 +23,13 @@ constexpr double square(double x) {
 }
 
 /// A reliable update is due after so many iterations in any case.
-constexpr int longest_search = 500;
+constexpr int longest_search(const Method& method) {
+  return method.preconditioner != nullptr ? 200 : 500;
+}
 
 /// How far |r|² may fall before a reliable update. Fast convergence means a small condition number,
 /// which forgives more rounding; and an update now and then shows a stall.
 constexpr double allowed_fall(int iterations_since_refresh) {
-  if (iterations_since_refresh >= longest_search) return std::numeric_limits<double>::infinity();
   return square(iterations_since_refresh >= 100 ? 0.1 : 0.01);
 }
 
@@ -60,7 +61,7 @@ class Search {
         r_(borrow(method.precision)),
         image_(borrow(method.precision)) {
     const int kept =
-        ConjugateGradient::kept_directions(method.precision, preconditioner_ != nullptr);
+        ConjugateGradient::kept_directions(method.precision, method.was_preconditioned);
     for (int i = 0; i < kept; ++i) directions_.push_back(borrow(method.precision));
     directions_.front().set_zero();
   }
@@ -210,6 +211,7 @@ class Iteration {
           return column.residual < fall * column.peak_residual;
         };
     return iteration_ == goal_.max_iterations ||
+           iteration_ - last_refresh_ >= longest_search(method_) ||
            std::any_of(active_.begin(), active_.end(), has_fallen_far) ||
            std::all_of(active_.begin(), active_.end(), std::mem_fn(&Column::seems_converged));
   }
@@ -260,7 +262,7 @@ class Iteration {
       // The residual of the normal equations may rise on its way.
       const bool must_fall = equations_ == Equations::plain || column.seems_converged();
       const bool must_halve =
-          method_.preconditioner != nullptr && iterations_since >= longest_search;
+          method_.preconditioner != nullptr && iterations_since >= longest_search(method_);
       const bool has_stalled =
           must_fall && system >= (must_halve ? square(0.5) : 1) * column.system_residual;
       if (iteration_ > 0 && (has_stalled || normal >= worst_drift * column.residual)) {

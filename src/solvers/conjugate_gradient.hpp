@@ -31,6 +31,8 @@ class ConjugateGradient final : public Inverter {
   struct Method {
     SolverPrecision precision;
     Preconditioner* preconditioner;
+    /// Giving the preconditioner up must not take more memory.
+    bool was_preconditioned = preconditioner != nullptr;
   };
 
  private:

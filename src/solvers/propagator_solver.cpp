@@ -258,11 +258,10 @@ std::size_t PropagatorSolver::bytes_needed(SiteIndex local_sites, const QuarkAct
   const auto blocks = [&](int count, SolverPrecision precision) {
     return count * FermionBlock::bytes_needed(local_sites, ls, precision);
   };
-  // A light quark may fall back from half to single precision, and a heavy one may be refined. The
-  // methods for light quarks leave no room for the second.
+  // A light quark may fall back from half to single precision, and a heavy one may be refined.
   SolverSettings fallen_back = chosen;
   fallen_back.precision = std::max(inner_precision(chosen), SolverPrecision::single);
-  const bool may_refine = is_plain(chosen) && !std::isinf(slice_tolerance(chosen));
+  const bool may_refine = !std::isinf(slice_tolerance(settings));
   const std::size_t column_bytes =
       std::max(KrylovInverter::bytes_needed(local_sites, ls, fallen_back),
                KrylovInverter::bytes_needed(local_sites, ls, chosen) +

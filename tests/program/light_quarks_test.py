@@ -52,7 +52,7 @@ class Methods(TinyLattice):
             with self.subTest(settings):
                 found = self.measure(TABLES, *settings, groups=groups)
                 shares = found["solves/iterations"] / plain["solves/iterations"]
-                self.assertLess(shares.max(), 0.8)
+                self.assertLess(shares.max(), 1)
                 self.assertLessEqual(found["solves/true_residual"].max(), 1e-12)
                 for name in ["pion/correlator", "current/correlator"]:
                     self.assert_equal(found[name], plain[name], name)
@@ -69,6 +69,14 @@ class Methods(TinyLattice):
         self.assertLess(4 * most(MULTIGRID), plain / 4)
         self.assertLess(most(held), 0.8 * plain)
 
+    def test_all_iterations_count_towards_the_limit(self) -> None:
+        self.write_job(JOB + PION)
+        for setting in ["solver.method=block",
+                        'quark.light.low_modes={count=4, compress=true, held_by="contract"}']:
+            outcome = self.run_job(setting, "solver.max_iterations=3")
+            self.assertEqual(outcome.status, 1)
+            self.assertIn("reached max_iterations", outcome.errors)
+
     def test_one_set_up_serves_all_solver_groups(self) -> None:
         self.measure(PION, MULTIGRID, MORE_SOURCES, groups=TWO_SOLVER_GROUPS)
         activities = self.activities("multigrid/light")
@@ -76,6 +84,8 @@ class Methods(TinyLattice):
 
     def test_a_job_resumes_with_another_method(self) -> None:
         before = self.measure(PION)
+        outcome = self.run_job(f"output.directory={self.results}", MULTIGRID)
+        self.assertNotIn("wrote", outcome.output)
         outcome = self.run_job(f"output.directory={self.results}", MULTIGRID, MORE_SOURCES)
         self.assert_done(outcome)
         self.assertNotIn("light from point[0]", outcome.output)

@@ -32,8 +32,7 @@ Choice usual_choice(const Quark& quark, const Parameter& iterated, std::optional
                     const TaskSetup& setup) {
   if (solves && iterated.find("low_modes") != nullptr) return {cg, "deflated CG"};
   if (quark.action.is_wilson) return {bicgstab, "BiCGStab"};
-  if (std::abs(quark.action.mass) > heaviest_light_mass ||
-      volume(setup.lattice) < smallest_volume || quark.solver.madwf) {
+  if (!is_light(quark) || volume(setup.lattice) < smallest_volume || quark.solver.madwf) {
     return {cg, "plain CG"};
   }
   if (is_sloppy(quark)) return {cg, "plain CG in its sloppy solves"};
@@ -50,6 +49,10 @@ bool implies_multigrid(const Parameter& iterated, std::optional<SolverMethod> na
 }
 
 }  // namespace
+
+bool is_light(const Quark& quark) {
+  return std::abs(quark.action.mass) <= heaviest_light_mass;
+}
 
 void choose_method(Quark& quark, const Parameter& table, std::optional<int> solves,
                    TaskSetup& setup) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/stopwatch.hpp"
 #include "fields/five_dim/column_algebra.hpp"
 #include "measurements/gauge/smeared_links.hpp"
 #include "measurements/multigrid/set_up.hpp"
@@ -28,13 +29,13 @@ struct RoundPlan {
   std::string source;
   int steps;
   double tolerance;
-  int iterations;  ///< between two deflations
+  int iterations;      ///< between two deflations
+  int max_iterations;  ///< of the rounds and the solve together
 };
 
 /// A solver's step. The first only asks, and the last only takes the answer.
 class RoundTask : public Task {
  public:
-  enum Output { solutions_output, questions_output };
   struct Earlier {
     std::string round;
     std::string answer;
@@ -45,20 +46,23 @@ class RoundTask : public Task {
 
   [[nodiscard]] TaskDeclaration declare() const override {
     const int ls = plan_.quark.action.ls();
-    return {
-        .role = Role::solve,
-        .steps = plan_.steps,
-        .outputs = {ObjectType{"solutions so far"}, odd_vectors_object("residuals", columns, ls)},
-        .may_be_skipped = plan_.quark.solver.skips_failures,
-        .working_bytes = [this, ls](SiteIndex sites) {
-          return PropagatorSolver::bytes_needed(sites, plan_.quark.action, {.batch = 1}) +
-                 FermionBlock::bytes_needed(sites, ls, SolverPrecision::full) * 2 * columns;
-        }};
+    return {.role = Role::solve,
+            .steps = plan_.steps,
+            .outputs = {ObjectType{"solutions so far"}, ObjectType{"costs so far"},
+                        odd_vectors_object("residuals", columns, ls)},
+            .may_be_skipped = plan_.quark.solver.skips_failures,
+            .working_bytes = [this, ls](SiteIndex sites) {
+              return PropagatorSolver::bytes_needed(sites, plan_.quark.action, {.batch = 1}) +
+                     FermionBlock::bytes_needed(sites, ls, SolverPrecision::full) * 2 * columns;
+            }};
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {
     std::vector<ObjectName> names{plan_.links, {source_task_name(plan_.source), index}};
-    if (earlier_) names.insert(names.end(), {{earlier_->round, index}, {earlier_->answer, index}});
+    if (earlier_)
+      names.insert(names.end(), {{earlier_->round, index, round_solutions_output},
+                                 {earlier_->round, index, round_costs_output},
+                                 {earlier_->answer, index}});
     return names;
   }
 
@@ -67,29 +71,41 @@ class RoundTask : public Task {
     DomainWallOperator d(context.input<GaugeField>(links_input), plan_.quark.action);
     DeflationRound round(d);
     const VectorSet solutions = single_columns(d.reduced().space(), columns, SolverPrecision::full);
-    for (int i = 0; earlier_ && i < columns; ++i) {
-      copy(context.input<VectorSet>(solutions_input)[i], solutions[i]);
-      round.correct(context.input<VectorSet>(answers_input)[i], solutions[i]);
-    }
-    context.set_output(solutions_output, solutions);
-    if (!context.is_wanted(questions_output)) return;
-
     const QuarkSource source =
         twisted_source(plan_.quark, context.input<QuarkSource>(source_input), lattice);
     const FermionField field(lattice);
-    const Goal goal{.tolerance = plan_.tolerance,
-                    .max_iterations = earlier_ ? plan_.iterations : 0};
+    auto costs = earlier_ ? context.input<std::vector<SolveRecord>>(costs_input)
+                          : std::vector<SolveRecord>(columns);
     VectorSet questions;
     for (int i = 0; i < columns; ++i) {
       context.stop_if_asked();
-      source.fill(i, field);
-      questions.push_back(round.advance(field, solutions[i], goal));
+      const Stopwatch watch;
+      if (earlier_) {
+        copy(context.input<VectorSet>(solutions_input)[i], solutions[i]);
+        round.correct(context.input<VectorSet>(answers_input)[i], solutions[i]);
+      }
+      if (context.is_wanted(round_questions_output)) {
+        source.fill(i, field);
+        const auto [question, iterations] = round.advance(field, solutions[i], goal(costs[i]));
+        questions.push_back(question);
+        costs[i].iterations += iterations;
+      }
+      costs[i].seconds += watch.seconds();
     }
-    context.set_output(questions_output, std::move(questions));
+    context.set_output(round_solutions_output, solutions);
+    context.set_output(round_costs_output, std::move(costs));
+    context.set_output(round_questions_output, std::move(questions));
   }
 
  private:
-  enum Input { links_input, source_input, solutions_input, answers_input };
+  enum Input { links_input, source_input, solutions_input, costs_input, answers_input };
+
+  /// The solve itself keeps at least one iteration.
+  [[nodiscard]] Goal goal(const SolveRecord& so_far) const {
+    const int left = plan_.max_iterations - 1 - so_far.iterations;
+    return {.tolerance = plan_.tolerance,
+            .max_iterations = earlier_ ? std::min(plan_.iterations, left) : 0};
+  }
 
   RoundPlan plan_;
   std::optional<Earlier> earlier_;
@@ -114,7 +130,7 @@ class AnswerTask : public Task {
   }
 
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const override {
-    return {{round_, index, RoundTask::questions_output}, modes_};
+    return {{round_, index, round_questions_output}, modes_};
   }
 
   void run(int /*index*/, TaskContext& context) const override {
@@ -146,8 +162,13 @@ std::string add_deflation_rounds(const Quark& solved, const Parameter& quark_tab
   const Parameter& table = quark_table.at("low_modes");
   const Quark quark = read_quark(quark_table, setup.job);
   const int iterations = table.at_or("round_iterations", 100).integer(1);
-  const RoundPlan plan{quark, operator_links(quark.links, setup.tasks), source,
-                       steps, solved.solver.settings.tolerance,         iterations};
+  const RoundPlan plan{quark,
+                       operator_links(quark.links, setup.tasks),
+                       source,
+                       steps,
+                       solved.solver.settings.tolerance,
+                       iterations,
+                       solved.solver.settings.max_iterations};
   const std::string parameters =
       fmt::format("{} iterations to {}", plan.iterations, plan.tolerance);
   const auto name = [&](std::string_view kind, int number) {

@@ -114,6 +114,7 @@ void Deflation::adapt(SolverSettings& settings) const {
 
 void Deflation::add_inputs(int index, std::vector<ObjectName>& inputs) const {
   if (guesses_) inputs.push_back({*guesses_, index});
+  if (has_rounds()) inputs.push_back({*guesses_, index, round_costs_output});
   if (modes_.holder != Role::solve) return;
   inputs.insert(inputs.end(), modes_.parts.begin(), modes_.parts.end());
 }
@@ -121,6 +122,11 @@ void Deflation::add_inputs(int index, std::vector<ObjectName>& inputs) const {
 void Deflation::add_to(SolveRequest& request, const TaskContext& context, int first_input) const {
   if (guesses_) request.guesses = context.input<VectorSet>(first_input++);
   if (modes_.holder == Role::solve) request.modes = joined_parts(modes_, context, first_input);
+}
+
+std::vector<SolveRecord> Deflation::rounds(const TaskContext& context, int first_input) const {
+  if (!has_rounds()) return {};
+  return context.input<std::vector<SolveRecord>>(first_input + 1);
 }
 
 }  // namespace modqcd

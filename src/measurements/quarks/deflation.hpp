@@ -36,7 +36,13 @@ class Deflation {
   /// For a step that has those inputs from `first_input` on.
   void add_to(SolveRequest& request, const TaskContext& context, int first_input) const;
 
+  /// Likewise: what the rounds of compressed modes have spent on each column. Empty without them.
+  [[nodiscard]] std::vector<SolveRecord> rounds(const TaskContext& context, int first_input) const;
+
  private:
+  /// Compressed modes are no input of the solve.
+  [[nodiscard]] bool has_rounds() const { return modes_.parts.empty(); }
+
   Deflation(std::optional<std::string> guesses, LowModes modes);
 
   std::optional<std::string> guesses_;  ///< the task that makes them

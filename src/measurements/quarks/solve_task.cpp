@@ -8,6 +8,7 @@
 #include <numeric>
 #include <utility>
 
+#include "measurements/multigrid/method_choice.hpp"
 #include "measurements/multigrid/set_up.hpp"
 #include "measurements/quarks/stand_in.hpp"
 #include "measurements/quarks/twist.hpp"
@@ -21,6 +22,9 @@ namespace {
 std::size_t solver_bytes(const Quark& quark, const RankShare& rank) {
   SolverSettings settings = with_method_for(quark.action, quark.solver.settings);
   settings.batch = batch_size(settings, rank.is_gpu);
+  // Twelve columns at once leave no room to spare, and a light quark needs none for a refinement.
+  if (settings.method.value_or(SolverMethod::cg) != SolverMethod::cg && is_light(quark))
+    settings.slice_tolerance = 1;
   const int ls = quark.action.ls();
   // A face holds half spinors. It has a buffer each way, in double and in the inner precision.
   const std::size_t faces =
@@ -74,10 +78,20 @@ SolveReport SolveTask::solve(SolveRequest request, int index, TaskContext& conte
   if (deflation_) deflation_->add_to(request, context, input);
   request.should_stop = [&] { return context.should_stop(); };
   request.may_end_at_limit = quark_.solver.may_end_at_limit;
+  const auto earlier = deflation_ ? deflation_->rounds(context, input) : std::vector<SolveRecord>{};
+  SolverSettings settings = quark_.solver.settings;
+  if (!earlier.empty()) {
+    const int spent = std::ranges::max(earlier, {}, &SolveRecord::iterations).iterations;
+    settings.max_iterations -= spent;
+  }
   try {
     SolveReport report = PropagatorSolver(context.input<GaugeField>(links_input), quark_.action,
-                                          quark_.solver.settings, quark_.solver.madwf.get())
+                                          settings, quark_.solver.madwf.get())
                              .solve(request);
+    for (std::size_t i = 0; i < earlier.size(); ++i) {
+      report.columns[i].iterations += earlier[i].iterations;
+      report.columns[i].seconds += earlier[i].seconds;
+    }
     record(report, index, context);
     return report;
   } catch (const SolveError& error) {

@@ -17,21 +17,22 @@ void DeflationRound::correct(const FermionBlock& answer, const FermionBlock& sol
   add(for_all_columns(1), step, solution);
 }
 
-FermionBlock DeflationRound::advance(const FermionField& source, const FermionBlock& solution,
-                                     Goal goal) {
+DeflationRound::Outcome DeflationRound::advance(const FermionField& source,
+                                                const FermionBlock& solution, Goal goal) {
   LinearOperator& a = d_.reduced();
   PerColumn source_norms{};
   const FermionBlock b = d_.reduce_source(Walls(d_, {&source, 1}).right_hand_sides(), source_norms);
   goal.reference = source_norms;
   goal.may_end_at_limit = true;
-  ConjugateGradient(a, SolverPrecision::half).solve(b, solution, goal);
+  const Iterations iterations =
+      ConjugateGradient(a, SolverPrecision::half).solve(b, solution, goal);
 
   const FermionBlock r = a.residual(b, solution);
   a.apply_adjoint(r, r);
   FermionBlock question(n_.space(), 1, SolverPrecision::single);
   copy(r, question);
   damp(n_, smoother_, question);
-  return question;
+  return {question, iterations.front()};
 }
 
 std::vector<FermionBlock> answers_to(Blocks questions, const CompressedModes& modes) {

@@ -4,7 +4,6 @@
 // *rounds*, with some iterations in between.
 #pragma once
 
-#include <functional>
 #include <vector>
 
 #include "kernels/dirac/domain_wall_operator.hpp"
@@ -23,9 +22,12 @@ class DeflationRound {
   /// Adds the holder's answer to a solution in double precision.
   void correct(const FermionBlock& answer, const FermionBlock& solution);
 
-  /// Iterates on the solution for this 4D source, as far as the goal allows. Returns what to ask
-  /// the holder.
-  FermionBlock advance(const FermionField& source, const FermionBlock& solution, Goal goal);
+  struct Outcome {
+    FermionBlock question;  ///< for the holder
+    int iterations;
+  };
+  /// Iterates on the solution for this 4D source, as far as the goal allows.
+  Outcome advance(const FermionField& source, const FermionBlock& solution, Goal goal);
 
  private:
   DomainWallOperator& d_;
