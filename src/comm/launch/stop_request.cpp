@@ -31,7 +31,7 @@ std::atomic<double> silence_seconds{default_silence_seconds};
   abort_lowest_rank_first(
       {ExitStatus::stopped_early,
        fmt::format("the job is still running {} s after its --time-limit, so it is ended; what it "
-                   "has stored is kept, so run it again to resume",
+                   "has stored is kept, and any job but a Chroma deck resumes when run again",
                    grace_seconds)});
 }
 
