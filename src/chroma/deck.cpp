@@ -6,6 +6,7 @@
 #include <system_error>
 #include <utility>
 
+#include "base/decomposition.hpp"
 #include "chroma/measurements/kinds.hpp"
 #include "io/pending_file.hpp"
 #include "io/text.hpp"
@@ -93,6 +94,10 @@ Deck::Deck(std::string_view text, const std::string& name)
     for (const Element& element : root.at("Param").at("InlineMeasurements").items()) {
       add_measurement(element, ++number);
     }
+  });
+  attempt([&] {
+    if (!solves || Decomposition{lattice}.is_even()) return;
+    root.at("Param").at("nrow").refuse("must have even extents, or the solver cannot run");
   });
   refuse_if_obstructed(name);
   for (const Element& element : root.unread()) {

@@ -146,6 +146,7 @@ class Recurrence {
 struct Column {
   int number;
   double target;
+  double first = 0;  ///< before any iteration
   double iterated = 0;
   double peak = 0;    ///< of that since the last reliable update
   double actual = 0;  ///< |b - A x|² at that update
@@ -154,6 +155,8 @@ struct Column {
   int setbacks = 0;  ///< since then
 
   [[nodiscard]] bool seems_converged() const { return iterated <= target; }
+  /// In orders of magnitude.
+  [[nodiscard]] bool is_halfway() const { return actual / first <= target / actual; }
   /// Also for NaN.
   [[nodiscard]] bool has_diverged() const { return !(iterated <= worst_growth * milestone); }
 
@@ -161,6 +164,7 @@ struct Column {
   bool take(double residual, int iteration) {
     const bool has_drifted = residual >= worst_drift * iterated;
     iterated = peak = actual = residual;
+    if (iteration == 0) first = residual;
     setbacks += has_drifted ? 1 : 0;
     if (residual < square(0.5) * milestone) {
       milestone = residual;
@@ -199,7 +203,10 @@ class Iteration {
         if (!goal_.may_end_at_limit) fail_at_limit();
         break;
       }
-      if (any_column([&](const Column& column) { return column.has_stalled(iteration_); })) {
+      const bool is_too_slow =
+          iteration_ == half_time() && any_column(std::not_fn(&Column::is_halfway));
+      if (is_too_slow ||
+          any_column([&](const Column& column) { return column.has_stalled(iteration_); })) {
         discard_ruined_columns();
         return false;
       }
@@ -210,6 +217,11 @@ class Iteration {
   }
 
  private:
+  /// A solve that must converge, and is not halfway by then, leaves the other iterations to CG.
+  [[nodiscard]] int half_time() const {
+    return goal_.max_iterations - (goal_.may_end_at_limit ? 0 : goal_.max_iterations / 2);
+  }
+
   template <class Holds>
   [[nodiscard]] bool any_column(const Holds& holds) const {
     return std::any_of(active_.begin(), active_.end(), holds);
@@ -220,7 +232,8 @@ class Iteration {
       return column.iterated < fall_ * column.peak || column.has_diverged() ||
              recurrence_.has_broken_down(column.number);
     };
-    const int end = iteration_ + std::min(longest_stretch, goal_.max_iterations - iteration_);
+    const int limit = iteration_ < half_time() ? half_time() : goal_.max_iterations;
+    const int end = iteration_ + std::min(longest_stretch, limit - iteration_);
     do {
       if (goal_.before_iteration) goal_.before_iteration(iteration_);
       ++iteration_;

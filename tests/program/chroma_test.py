@@ -174,6 +174,13 @@ class Awkward(d.DeckTest):
         self.assertEqual(outcome.errors.count("modqcd: "), 2, outcome.errors)
         self.assertRegex(outcome.errors, "<Mas> is not a tag.*\n.*for MR_INVERTER.*for QUDA_MULTI")
 
+    def test_a_limit_that_suffices_for_cg_holds_where_bicgstab_is_slow(self) -> None:
+        """Beyond the critical mass, CG takes 42 iterations and BiCGStab over 400."""
+        text = d.deck(d.source("source", t_srce="0 0 0 0"), d.solve("quark", "source", Mass=-0.3),
+                      nrow="4 4 4 8")
+        found = self.run_deck(text.replace("1e-12", "1e-8").replace("<MaxCG>1000", "<MaxCG>100"))
+        self.assertLess(d.all_numbers(found, ".//resid").max(), 1e-8)
+
 
 class Stops(d.DeckTest):
     ENDLESS = d.flow("flowed", 10**9, 10**6)
@@ -369,9 +376,9 @@ class Refusals(d.DeckTest):
         outcome = self.launch_decks((d.deck(
             d.element("QQQ", NamedObject={"ids": {"elem": "noise"}}), bad, d.sink("b", "a"),
             d.spectrum("b", "typo"), d.erase("b"), d.element("QQQ"),
-            cfg="NERSC", file="absent"), 1, ""))
-        self.assert_refused(outcome, "0.xml has 6 obstacles", "absent", "OVEXT", "<boundary>",
-                            "UPPER", "'typo'", "QQQ", "first of 2")
+            nrow="3 4 4 4", cfg="NERSC", file="absent"), 1, ""))
+        self.assert_refused(outcome, "0.xml has 7 obstacles", "absent", "OVEXT", "<boundary>",
+                            "UPPER", "'typo'", "QQQ", "first of 2", "even extents")
 
     def test_text_that_is_no_deck_or_beyond_the_limits(self) -> None:
         good = d.deck().encode()

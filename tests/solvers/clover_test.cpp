@@ -187,7 +187,8 @@ TEST(BiCGStab, NamesWhyItFails) {
     EXPECT_THAT([&] { solve(problem, sources, SolverPrecision::single, goal); },
                 ThrowsMessage<SolveError>(HasSubstr(words)));
   };
-  expect_failure({.max_iterations = 3}, "max_iterations after 3 iterations");
+  expect_failure({.max_iterations = 1}, "max_iterations after 1 iterations");
+  expect_failure({.max_iterations = 4}, "counted from iteration 2, which began CG");
   expect_failure({.tolerance = 1e-20}, "stagnated");
   sources[0][0][3](1, 1) = std::nan("");
   expect_failure({}, "NaN");

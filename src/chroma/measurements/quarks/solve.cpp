@@ -39,7 +39,7 @@ double read_tolerance(const Element& group, Deck& deck) {
   return tolerance;
 }
 
-int read_iteration_limit(const Element& group) {
+int read_iteration_limit(const Element& group, const QuarkAction& action) {
   constexpr double inner_iterations = 100;
   const auto limits =
       find_any(group, {"MaxCG", "MaxBiCGStab", "MaxMR", "MaxIter", "OuterSolverMaxIters"});
@@ -50,9 +50,12 @@ int read_iteration_limit(const Element& group) {
     iterations += restart.integer(0);
   }
   // Such a limit counts outer steps, each of which is a whole cycle or solve.
-  const bool is_nested =
-      !find_any(group, {"MULTIGRIDParams", "MGLevels", "Levels", "InnerSolverParams"}).empty();
-  return static_cast<int>(std::min(is_nested ? inner_iterations * iterations : iterations, 1e9));
+  if (!find_any(group, {"MULTIGRIDParams", "MGLevels", "Levels", "InnerSolverParams"}).empty()) {
+    iterations *= inner_iterations;
+  }
+  // BiCGStab may spend half before it gives way, and the deck's limit may be meant for CG.
+  if (action.is_wilson) iterations *= 2;
+  return static_cast<int>(std::min(iterations, 1e9));
 }
 
 /// The rest of the group tunes a solver that does not run.
@@ -60,7 +63,7 @@ SolverSettings read_solver(const Element& group, const QuarkAction& action, Deck
   group.pass_over_rest();
   SolverSettings settings;
   deck.attempt([&] { settings.tolerance = read_tolerance(group, deck); });
-  deck.attempt([&] { settings.max_iterations = read_iteration_limit(group); });
+  deck.attempt([&] { settings.max_iterations = read_iteration_limit(group, action); });
   const std::string asked = group.at("invType").text();
   if (asked != (action.is_wilson ? "BICGSTAB_INVERTER" : "CG_INVERTER")) {
     deck.replaced_solvers.emplace(asked, action.is_wilson ? "BiCGStab" : "CG");
