@@ -166,7 +166,7 @@ void add_plan_command(const Commands& commands) {
                    "Size and predict the job as if it had so many")
       ->type_name("N")
       ->transform(integer_from(1))
-      ->check(CLI::Range(1, most_configurations));
+      ->check(CLI::Range(1, most_configurations).description(""));
   arguments->sbatch.add_to(*parser);
   parser
       ->add_option("--costs", arguments->cost_path,

@@ -71,6 +71,9 @@ void choose_method(Quark& quark, const Parameter& table, std::optional<int> solv
     table.refuse(
         "is a domain-wall quark, but the method \"bicgstab\" is for Wilson and clover quarks");
   }
+  if (method == multigrid && quark.action.is_wilson) {
+    table.refuse("has no fifth dimension, but the multigrid is for domain-wall quarks");
+  }
   if (method == multigrid) {
     quark.solver.set_up = std::make_shared<SetUp>(add_set_up(iterated, setup));
   } else {

@@ -99,8 +99,9 @@ QuarkAction read_action(const Parameter& table, Names keys) {
                                     : "is for domain-wall quarks; this one has no fifth dimension");
   }
   const Names& own = has_slices ? five_dim : four_dim;
-  keys.insert(keys.end(), {"action", "mass", "boundary"});
-  keys.insert(keys.end(), own.begin(), own.end());
+  keys.insert(keys.begin(), {"boundary", "action"});
+  keys.insert(keys.begin(), own.begin(), own.end());
+  keys.insert(keys.begin(), "mass");
   table.allow_only(keys);
 
   QuarkAction action = has_slices ? read_domain_wall(table) : read_wilson_action(table);
