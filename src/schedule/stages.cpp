@@ -144,9 +144,9 @@ Staging best_staging(std::vector<int> tied, const Knots& knots) {
       if (is_origin(maker) && read.insert(maker).second) as_read.push_back(maker);
     }
   }
-  return std::ranges::min(
-      {staging_for(as_read, tied, knots), staging_for(breadth_first, tied, knots)}, {},
-      [&](const Staging& staging) { return most_held(staging, knots); });
+  const Staging first = staging_for(as_read, tied, knots);
+  const Staging second = staging_for(breadth_first, tied, knots);
+  return most_held(second, knots) < most_held(first, knots) ? second : first;
 }
 
 }  // namespace

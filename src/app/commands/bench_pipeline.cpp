@@ -21,7 +21,8 @@ void add_load_options(CLI::App& parser, bench::SplitBenchmark& benchmark) {
           ->check(CLI::IsMember(names))
           ->excludes("--gauge", "--pairs", "--modcolor", "--geom", "--group-size");
   parser.add_option("--solver-program", benchmark.solver_program, "The solver's build, if another")
-      ->check(CLI::ExistingFile)
+      ->type_name("FILE")
+      ->check(CLI::Validator(CLI::ExistingFile).description(""))
       ->needs(load);
   parser.add_option("--launcher", benchmark.launcher, "What starts the jobs")
       ->capture_default_str()
