@@ -120,7 +120,8 @@ class Parts(TinyLattice):
         self.results = self.directory / "sample"
         shutil.copytree(ROOT / "tests/data/formats/parts-version-2", self.results)
         shutil.copy(self.results / "tiny", self.directory / "ensemble")
-        self.assertEqual(self.run_again("source.modes.times=[3, 1, 0]", "solver.method=cg"), (1, ""))
+        self.assertEqual(self.run_again("source.modes.times=[3, 1, 0]", "solver.method=cg"),
+                         (1, ""))
         self.assert_equal(self.tau()[:2], wanted)
 
 

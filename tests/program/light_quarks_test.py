@@ -11,21 +11,12 @@ import h5py
 import numpy as np
 from checkpoint_test import indices
 from harness import ALONE, ROOT, Launch, ProgramTest, Running, launch, read_datasets
-from low_modes_test import MOEBIUS, even_odd, moebius
+from low_modes_test import MOEBIUS, TABLES, even_odd, moebius
 from tiny_lattice import JOB, ORIGIN, SPLIT_GROUPS, TinyLattice
 
 SAMPLE = ROOT / "tests/data/formats/compressed-modes-version-1"
 TWO_SOLVER_GROUPS: Launch = [(1, "-modcolor 0"), (2, "-modcolor 1 -geom 1 1 1 2"),
                              (1, "-modcolor 2")]
-TABLES = """
-    measure.pion = {type = "meson", source = "point", quarks = ["light", "light"]}
-    measure.current = {type = "three_point", source = "open", quark = "light"}
-    [source.open]
-    type = "sequential"
-    source = "point"
-    quarks = ["light", "light"]
-    separation = 2
-    """
 PION = 'measure.pion = {type = "meson", source = "point", quarks = ["light", "light"]}\n'
 MORE_SOURCES = f"source.point.positions=[{ORIGIN}, [0, 0, 0, 0], [1, 1, 0, 2]]"
 MULTIGRID = "solver.method=multigrid"

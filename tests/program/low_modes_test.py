@@ -12,6 +12,15 @@ from tiny_lattice import JOB, LINKS, SINGLE_RANKS, SPLIT_GROUPS, TinyLattice
 MOEBIUS = "quark.uneven = {mass = 0.1, m5 = 1.4, ls = 2, b = [1.5, 1.2], c = [0.5, 0.3]}\n"
 MODES = 'measure.modes = {type = "eigenvalues", quark = "uneven", count = 10}\n'
 STORED = "measure.modes.directory=modes"
+TABLES = """
+    measure.pion = {type = "meson", source = "point", quarks = ["light", "light"]}
+    measure.current = {type = "three_point", source = "open", quark = "light"}
+    [source.open]
+    type = "sequential"
+    source = "point"
+    quarks = ["light", "light"]
+    separation = 2
+    """
 GRIDS_JOB = """
     gauge.files = ["ensemble/lat.10"]
     quark.q = {mass = 0.05, m5 = 1.8, ls = 8}
@@ -118,25 +127,15 @@ class Eigenpairs(TinyLattice):
 
 
 class Deflation(TinyLattice):
-    TABLES = """
-        measure.pion = {type = "meson", source = "point", quarks = ["light", "light"]}
-        measure.current = {type = "three_point", source = "open", quark = "light"}
-        [source.open]
-        type = "sequential"
-        source = "point"
-        quarks = ["light", "light"]
-        separation = 2
-        """
-
     def test_each_layout_gives_the_same_numbers_in_fewer_iterations(self) -> None:
         dense.write_nersc(self.directory / "ensemble/tiny2", LINKS)
-        plain = self.measure(self.TABLES, "solver.tolerance=1e-10")
+        plain = self.measure(TABLES, "solver.tolerance=1e-10")
         for holder, precision, groups in [("solve", "single", ALONE),
                                           ("solve", "half", SINGLE_RANKS),
                                           ("contract", "single", SPLIT_GROUPS)]:
             with self.subTest(holder=holder, precision=precision):
                 modes = f'quark.light.low_modes={{count=64, held_by="{holder}", directory="m"}}'
-                found = self.measure(self.TABLES, modes, "solver.tolerance=1e-10",
+                found = self.measure(TABLES, modes, "solver.tolerance=1e-10",
                                      f"solver.precision={precision}", groups=groups)
                 iterations = found["solves/iterations"] / plain["solves/iterations"]
                 self.assertLess(iterations.max(), 0.7)
@@ -161,7 +160,7 @@ class Deflation(TinyLattice):
         self.assertEqual((activities.count("solve"), activities.count("receive")), (1, 16))
 
     def test_plan_puts_the_memory_where_the_modes_are(self) -> None:
-        self.write_job(JOB + self.TABLES)
+        self.write_job(JOB + TABLES)
 
         def plan(*settings: str) -> Any:
             arguments = ["plan", "job.toml", "--json", "--group-size", "1", *self.overrides([
