@@ -151,7 +151,8 @@ void add_open_quark(Parameter& measurement, const Parameter& job) {
   const auto sources = tables_in(job, "source");
   const auto found = std::ranges::find(sources, text_at(measurement, "source"), &Parameter::key);
   if (found == sources.end() || text_at(*found, "type") != "sequential") return;
-  const Parameter source = *found;  // reading the job's own would hide its unread keys
+  // Reading the job's own table would hide its unread keys.
+  const Parameter source = *found;  // NOLINT(performance-unnecessary-copy-initialization)
   const std::size_t line = source.find("baryon") != nullptr
                                ? source.at("flavour").choice(read_baryon_species(source).flavours)
                                : 0;

@@ -263,6 +263,13 @@ bool Scheduler::try_to_admit(Item bundle) {
   return true;
 }
 
+/// A unit of many solves, such as sequential ones, must not fill its group with their outputs.
+bool Scheduler::is_paused(Item step) const {
+  const Plan::Step& planned = plan_.steps[step.number];
+  return planned.role == Role::solve &&
+         flow(step).steps_to_pass_on(planned.unit) >= SchedulerLimits::solves_at_once;
+}
+
 /// Where there is a choice, no group is given work to queue behind other queued work, since a
 /// faster one may come free first. But a handover cannot wait for that: once the chain's group has
 /// begun its next step, the field could not leave until that has ended. A stage goes to no group
@@ -275,7 +282,10 @@ bool Scheduler::has_room(int group, Role role, const Plan::Bundle& bundle) const
   if (bundle.is_handover)
     return taken < std::max(limits_.meetings, limits_.configurations_ahead + 1);
   const bool has_choice = groups_by_role_[role].size() > 1;
-  const bool has_queue = !backlog.to_run.empty() || !backlog.to_receive.empty();
+  // A paused step may be waiting for this very meeting.
+  const bool has_queue =
+      !backlog.to_receive.empty() ||
+      !std::ranges::all_of(backlog.to_run, [&](Item step) { return is_paused(step); });
   return taken < limits_.meetings && !(has_choice && has_queue);
 }
 
@@ -490,12 +500,8 @@ std::optional<Order> Scheduler::order_from_backlog(int group) {
     if (read != backlog.to_run.end())
       return Order{group, Order::Action::run, backlog.to_run.extract(read).value()};
   }
-  // A unit of many solves, such as sequential ones, must not fill its group with their outputs.
-  const auto step = std::ranges::find_if(backlog.to_run, [&](Item item) {
-    const Plan::Step& planned = plan_.steps[item.number];
-    return planned.role != Role::solve ||
-           flow(item).steps_to_pass_on(planned.unit) < SchedulerLimits::solves_at_once;
-  });
+  const auto step =
+      std::ranges::find_if(backlog.to_run, [&](Item item) { return !is_paused(item); });
   if (step != backlog.to_run.end())
     return Order{group, Order::Action::run, backlog.to_run.extract(step).value()};
   return {};

@@ -112,6 +112,7 @@ class Scheduler {
   void retire_finished();
   void admit_meetings();
   bool try_to_admit(Item bundle);
+  [[nodiscard]] bool is_paused(Item step) const;
   [[nodiscard]] bool has_room(int group, Role role, const Plan::Bundle& bundle) const;
   [[nodiscard]] std::optional<int> least_loaded_host(Role role, const Plan::Bundle& bundle) const;
   [[nodiscard]] std::optional<int> choose_host(Item meeting) const;

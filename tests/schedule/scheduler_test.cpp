@@ -178,6 +178,23 @@ TEST(Scheduler, FinishesAnyJobWhateverTheCostsSay) {
   EXPECT_GT(trials.with_preparing_contractors, 0);
 }
 
+TEST(Scheduler, GroupsWhoseSolvesArePausedStillTakeMeetings) {
+  Sketch sketch(4);
+  sketch.add_solve("light");
+  for (const std::string name : {"first", "second", "third", "fourth"}) {
+    sketch.add_field(name, Role::solve, {"links", "light"});
+    sketch.add_measurement(name + " current", Role::contract, {name});
+  }
+  const Plan plan = make_plan(sketch.graph);
+  const Roles everything = assign_roles({}, {0}).front();
+  Simulation simulation{plan, {everything, everything}, 2};
+  simulation.duration = [&](const Order& order) {
+    const bool is_run = order.action == Order::Action::run;
+    return is_run && plan.steps[order.item.number].role == Role::solve ? 100.0 : 1.0;
+  };
+  EXPECT_EQ(simulation.run().published, (std::vector{0, 1}));
+}
+
 TEST(Scheduler, KeepsSolverGroupsBusy) {
   for (const int sources : {1, 7}) {
     const Sketch sketch = spectrum(sources);
