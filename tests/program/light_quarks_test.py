@@ -30,23 +30,24 @@ class Methods(TinyLattice):
         events = [json.loads(line) for line in timeline.splitlines()[1:]]
         return [event["activity"] for event in events if words in event["what"]]
 
-    def test_each_gives_the_same_numbers_in_fewer_iterations(self) -> None:
+    def test_each_gives_the_same_numbers(self) -> None:
         plain = self.measure(TABLES)
+
+        def share_of_iterations(*settings: str, groups: Launch = SPLIT_GROUPS) -> Any:
+            found = self.measure(TABLES, *settings, groups=groups)
+            self.assertLessEqual(found["solves/true_residual"].max(), 1e-12)
+            for name in ["pion/correlator", "current/correlator"]:
+                self.assert_equal(found[name], plain[name], name)
+            return (found["solves/iterations"] / plain["solves/iterations"]).max()
+
         compressed = "quark.light.low_modes={count=40, compress={basis=24, block=[2, 2, 2, 2]}}"
-        for settings, groups in [
-                (["solver.method=block"], SPLIT_GROUPS),
-                ([MULTIGRID, "solver.batch=5", "solver.precision=double"], ALONE),
-                ([compressed], SPLIT_GROUPS),
-                ([compressed, "quark.light.low_modes.held_by=contract",
-                  "quark.light.low_modes.rounds=3", "quark.light.low_modes.round_iterations=4"],
-                 SPLIT_GROUPS)]:
-            with self.subTest(settings):
-                found = self.measure(TABLES, *settings, groups=groups)
-                shares = found["solves/iterations"] / plain["solves/iterations"]
-                self.assertLess(shares.max(), 1)
-                self.assertLessEqual(found["solves/true_residual"].max(), 1e-12)
-                for name in ["pion/correlator", "current/correlator"]:
-                    self.assert_equal(found[name], plain[name], name)
+        self.assertLess(share_of_iterations("solver.method=block"), 0.8)
+        self.assertLess(share_of_iterations(compressed), 0.8)
+        self.assertLess(share_of_iterations(MULTIGRID, "solver.batch=5", "solver.precision=double",
+                                            groups=ALONE), 0.8)
+        # This quark is too heavy for smoothed modes to save any.
+        share_of_iterations(compressed, *(f"quark.light.low_modes.{setting}" for setting in [
+            "held_by=contract", "rounds=3", "round_iterations=4"]))
 
     def test_the_modes_save_applications_of_the_operator(self) -> None:
         """Without a twist or a sign, the constant modes are very light."""
@@ -58,7 +59,11 @@ class Methods(TinyLattice):
         plain = most()
         held = 'quark.light.low_modes={count=24, compress=true, held_by="contract", rounds=1}'
         self.assertLess(4 * most(MULTIGRID), plain / 4)
-        self.assertLess(most(held), 0.8 * plain)
+        once = most(held)
+        self.assertLess(once, 0.8 * plain)
+        again = most(held, "quark.light.low_modes.rounds=4",
+                     "quark.light.low_modes.round_iterations=20")
+        self.assertLess(again, once)
 
     def test_all_iterations_count_towards_the_limit(self) -> None:
         self.write_job(JOB + PION)
