@@ -10,6 +10,7 @@ modqcd_layer(schedule
     prediction.cpp
     role_table.cpp
     scheduler.cpp
+    scheduler_by_cost.cpp
     sizing.cpp
     stages.cpp
     tail.cpp
