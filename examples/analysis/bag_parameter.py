@@ -25,6 +25,8 @@ two_traces, one_trace = (
     for path in ["mixing/two_traces", "mixing/one_trace"])
 operator = two_traces - one_trace
 axial = folded(results, "kaon/correlator", gammas=("gtg5", "g5"))
+# A(t - d) is stored at T + t - d, where a periodic and an antiperiodic quark change its sign.
+operator *= int(results.labelled("kaon/correlator").attributes["boundary_sign"])
 
 volume = math.prod(results.lattice[:3])
 show("bare_B_K", np.mean([volume * operator[t] / (4 / 3 * axial[t] * axial[t - options.separation])

@@ -27,7 +27,7 @@ def mirror_image(array: "LabelledArray", datasets: Mapping[str, NDArray[Any]]) -
     """The second estimate of a whole dataset, which the slices before the source give."""
     group, _, name = array.name.rpartition("/")
     is_baryon = "baryon" in array.measurement.table
-    _check_symmetry(array, is_baryon)
+    _check_symmetry(array)
     partner = datasets[f"{group}/{_PARITY_PARTNERS[name]}"] if is_baryon else array.values
     image = array.attributes.get("boundary_sign", 1) * reversed_in_time(partner)
 
@@ -46,7 +46,7 @@ def mirror_image(array: "LabelledArray", datasets: Mapping[str, NDArray[Any]]) -
     return np.asarray(image)
 
 
-def _check_symmetry(array: "LabelledArray", is_baryon: bool) -> None:
+def _check_symmetry(array: "LabelledArray") -> None:
     def refuse(reason: str) -> NoReturn:
         raise ResultsError(f"/{array.name} cannot be folded: {reason}; give fold() a sign if you "
                            "know that it is even or odd in time")
@@ -59,9 +59,6 @@ def _check_symmetry(array: "LabelledArray", is_baryon: bool) -> None:
     quarks = measurement.quarks.values()
     if any(quark.get("twist", [0] * 4)[3] != 0 for quark in quarks):
         refuse("a quark has a twist in time")
-    boundaries = {measurement.time_boundary(name) for name in measurement.quarks}
-    if len(boundaries) > 1 and not is_baryon and measurement.type != "meson":
-        refuse("its quarks have different boundaries in time")
     if measurement.type != "all_to_all_meson" and not _starts_on_one_slice(measurement):
         refuse("its source is not known to lie on one time slice")
 

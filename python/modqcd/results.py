@@ -1,6 +1,5 @@
 """What modqcd.load returns."""
 import difflib
-import math
 import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,6 +15,7 @@ from .files import Collection, open_store
 from .jobs import Measurement, read_jobs, read_measurements
 from .labelled import LabelledArray
 from .reflection import mirror_image
+from .signs import missing_signs
 from .trajectories import chain_of, number_trajectories
 
 _BOOKKEEPING = ("job/steps/", "job/large/", "job/checksums", "job/format_version")
@@ -83,10 +83,11 @@ class Results(Mapping[str, NDArray[Any]]):
         group = path.partition("/")[0]
         measurement = self.measurements.get(group, Measurement(group, {}))
         neighbours = Neighbours(self, path)
-        if "boundary_sign" in attributes and _is_antiperiodic_meson(measurement):
-            positions = self[f"{path.rpartition('/')[0]}/positions"]
-            values = _negated_beyond_last_slice(values, positions)
-            attributes["boundary_sign"] = -1
+        if "boundary_sign" in attributes:
+            signs = missing_signs(measurement)
+            values = signs.applied_to(values, neighbours)
+            if signs.of_time < 0:
+                attributes["boundary_sign"] = -1
         shape = values.shape[1:]
         if axes is None:
             has_all_slices = self.lattice is not None and shape[-1:] == self.lattice[3:]
@@ -111,18 +112,6 @@ class Results(Mapping[str, NDArray[Any]]):
             warnings.warn(f"{self.path} has results on the lattices {lattices[0]} and "
                           f"{lattices[1]}; do not average over them", stacklevel=4)
         return lattices[0] if lattices else None
-
-
-def _is_antiperiodic_meson(measurement: Measurement) -> bool:
-    """Unlike a baryon, it is stored without its boundary sign."""
-    return measurement.type == "meson" and math.prod(
-        map(measurement.time_boundary, measurement.table["quarks"])) < 0
-
-
-def _negated_beyond_last_slice(mesons: NDArray[Any], positions: NDArray[Any]) -> NDArray[Any]:
-    times = mesons.shape[-1]
-    slices = positions[:, :, 3, None, None, None] + np.arange(times)
-    return np.where(slices < times, mesons, -mesons)
 
 
 def _entries_in_a_hit(neighbours: Neighbours) -> int:

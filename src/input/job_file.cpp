@@ -13,6 +13,7 @@
 #include "input/job_keys.hpp"
 #include "input/shorthands.hpp"
 #include "io/text_file.hpp"
+#include "measurements/correlators/missing_signs.hpp"
 #include "measurements/gauge/hmc.hpp"
 #include "measurements/gauge/links.hpp"
 #include "measurements/outside/outside_groups.hpp"
@@ -175,10 +176,10 @@ Job lower_job(const Parameter& root, const TaskRegistry& registry, Memory memory
   Job job = lower(full, registry, nullptr, memory);
   job.notes.insert(job.notes.end(), notes.begin(), notes.end());
   for (const Parameter& table : named_tables(full, "measure")) {
-    if (!lacks_boundary_sign(table, full)) continue;
-    job.warnings.insert(
-        table.describe("joins quarks with different boundaries in time, so its sign depends on the "
-                       "source's time; read docs/conventions.md before you average over sources"));
+    if (!MissingSigns::of(table, full).any()) continue;
+    job.warnings.insert(table.describe(
+        "joins quarks with different boundaries in time, and is stored without the sign that this "
+        "gives it; see docs/conventions.md if your own script averages over its sources"));
   }
   // Plans are the same on all configurations, so one of them is enough.
   const Host host{

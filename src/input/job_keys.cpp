@@ -27,13 +27,6 @@ void add_named_tables(const Parameter& value, const Parameter& root,
   }
 }
 
-int time_boundary_of(const Parameter& quark, const Parameter& root) {
-  const Parameter* target = quark.find("stands_in_for");
-  const Parameter& own = target != nullptr ? root.at("quark").at(target->text()) : quark;
-  const Parameter* boundary = own.find("boundary");
-  return boundary != nullptr && boundary->items(dimensions)[time_direction].real() > 0 ? 1 : -1;
-}
-
 }  // namespace
 
 Parameter parse_job(const JobText& job, const std::string& name) {
@@ -73,28 +66,6 @@ MeasurementKeys keys_of_measurements(const Parameter& root) {
     }
   }
   return all;
-}
-
-int time_boundary_sign(const Parameter& table, const Parameter& root) {
-  int sign = 1;
-  for (const Parameter& name : table.at("quarks").items()) {
-    sign *= time_boundary_of(root.at("quark").at(name.text()), root);
-  }
-  return sign;
-}
-
-bool lacks_boundary_sign(const Parameter& measurement, const Parameter& root) {
-  const std::set<std::string> with_mesons{"meson", "all_to_all_meson", "three_point",
-                                          "feynman_hellmann", "four_quark"};
-  if (!with_mesons.contains(measurement.at("type").text())) return false;
-  std::set<const Parameter*> tables{&measurement};
-  add_named_tables(measurement, root, tables);
-  std::set<int> boundaries;
-  for (const Parameter* table : tables) {
-    if (table->find("baryon") != nullptr) return false;
-    if (table->path().starts_with("quark.")) boundaries.insert(time_boundary_of(*table, root));
-  }
-  return boundaries.size() > 1;
 }
 
 }  // namespace modqcd::input

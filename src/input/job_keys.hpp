@@ -20,11 +20,4 @@ std::span<const Parameter> named_tables(const Parameter& root, std::string_view 
 /// the defaults only once the job has been lowered.
 MeasurementKeys keys_of_measurements(const Parameter& root);
 
-/// The product of the time boundaries of a table's `quarks`.
-int time_boundary_sign(const Parameter& table, const Parameter& root);
-
-/// Whether a measurement has mesons whose quarks differ in their boundary in time. Unlike baryons,
-/// they are stored without the sign that this gives them beyond the last slice.
-bool lacks_boundary_sign(const Parameter& measurement, const Parameter& root);
-
 }  // namespace modqcd::input

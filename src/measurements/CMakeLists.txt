@@ -14,6 +14,7 @@ modqcd_layer(measurements
     correlators/loop.cpp
     correlators/meson.cpp
     correlators/meson_gammas.cpp
+    correlators/missing_signs.cpp
     correlators/quark_lines.cpp
     correlators/three_point.cpp
     correlators/two_baryon.cpp

@@ -10,7 +10,6 @@ modqcd_layer(report
     histories/gauge_section.cpp
     histories/history.cpp
     histories/solver_section.cpp
-    meson_signs.cpp
     mixture.cpp
     physics/correlator_kinds.cpp
     physics/correlators.cpp

@@ -23,7 +23,7 @@ std::string as_text(NoPlateau reason) {
 
 void Findings::add(const Subject& subject, const Resampled& number) {
   add_row(subject,
-          suffices_for_errors(number.sampling) ? as_rounded_text(number.estimates().front())
+          suffices_for_errors(number.sampling) ? as_rounded_text(quoted(number))
                                                : as_text(NoPlateau::too_few_configurations),
           "", number.sampling);
 }
@@ -67,9 +67,9 @@ void Findings::write(std::size_t configurations, Page& page) const {
   table.insert(table.end(), rows_.begin(), rows_.end());
   page.table(table, Page::Alignment::left);
   page.paragraph(
-      "Values are in lattice units, and errors are statistical only. Each fit is a constant on the "
-      "time slices where the curve is flat within its errors. Its plot shows it as a band; look "
-      "there before you quote it.");
+      "Values are in lattice units. Errors are statistical only, and are widened if there are few "
+      "configurations. Each fit is a constant on the time slices where the curve is flat within "
+      "its errors. Its plot shows it as a band; look there before you quote it.");
 }
 
 }  // namespace modqcd::report

@@ -16,7 +16,7 @@
 #include "fields/algebra/gamma.hpp"
 #include "io/hadrons_file.hpp"
 #include "io/result_file.hpp"
-#include "report/meson_signs.hpp"
+#include "report/physics/recorded_jobs.hpp"
 #include "report/provenance.hpp"
 #include "report/results.hpp"
 
@@ -190,7 +190,9 @@ void export_for_hadrons(const fs::path& directory, const fs::path& output) {
   for (const io::ResultFile& file : files) {
     Datasets results = reader.read(file);
     const Provenance made = provenance.read(file, results);
-    apply_meson_signs(made, results);
+    RecordedJobs jobs;
+    jobs.add(made.jobs);
+    jobs.apply_missing_signs(results);
     for (const std::string& name : measurements_with(results, "gammas")) {
       const std::optional<MesonResults> meson = MesonResults::find(results, name);
       for (std::size_t p = 0; meson && p < meson->momenta(); ++p) {

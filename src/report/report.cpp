@@ -9,7 +9,6 @@
 #include "base/log.hpp"
 #include "io/pending_file.hpp"
 #include "report/histories/chain_section.hpp"
-#include "report/meson_signs.hpp"
 #include "report/physics/correlators.hpp"
 #include "report/physics/recorded_jobs.hpp"
 #include "report/provenance.hpp"
@@ -45,8 +44,8 @@ std::vector<std::string> write_results(const std::vector<io::ResultFile>& files,
     const ListedConfiguration configuration{
         files[i].configuration, origin.chain, origin.trajectory, {i, files.size()}};
     try {
-      apply_meson_signs(origin, results);
       jobs.add(origin.jobs);
+      jobs.apply_missing_signs(results);
       correlators.add(configuration.place, results);
       for (const auto& section : sections) section->add(configuration, results);
     } catch (const InputError& error) {

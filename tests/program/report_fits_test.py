@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from collect_test import write_result
 from report_pages import (Formula, Page, ReportTest, fit, folded, jackknife, meson_mass,
-                          numbers_in, plateau)
+                          numbers_in, plateau, quoted)
 
 T = 32
 TIME = np.arange(T)
@@ -98,7 +98,12 @@ class Fits(MadeUpEnsembles):
             self.assert_curve(page.curve("pion:", PION), range(1, T // 2),
                               jackknife(meson_mass, rows[0].inputs[0].mean(1)))
             self.assert_rounded(page.finding("gauge", "plaquette")["value"],
-                                jackknife(lambda mean: mean, plaquette))
+                                quoted(*jackknife(lambda mean: mean, plaquette), count))
+
+    def test_students_factor_is_that_of_the_tables(self) -> None:
+        """They give the deviations that Student's distribution exceeds as rarely as 2σ."""
+        for count, deviation in [(5, 2.87), (7, 2.52), (20, 2.14)]:
+            self.assertAlmostEqual(quoted(0, 2, count)[1] / deviation, 1, delta=0.02)
 
     def test_it_says_why_there_is_no_plateau(self) -> None:
         curves = {"not flat": self.noisy(both_ways(0.2) + 5 * both_ways(0.4), 8, 1e-4),
@@ -151,9 +156,10 @@ class Fits(MadeUpEnsembles):
 class Rates(MadeUpEnsembles):
     def test_most_plateaus_are_found_and_their_errors_cover_the_truth(self) -> None:
         """Any one draw may miss, so this checks the rates that docs/report.md states."""
-        for count, covered in [(7, 0.78), (20, 0.89)]:
+        covered = 0.954  # as for exact errors
+        for count in [5, 7, 20]:
             ensemble: list[dict[str, Any]] = [{} for _ in range(count)]
-            rows = [made for draw in range(30) for made in self.draw(ensemble, str(draw))]
+            rows = [made for draw in range(90) for made in self.draw(ensemble, str(draw))]
             page = self.report_of(ensemble)
             cells = [(page.finding(*made.row)["value"], made.truth) for made in rows]
             pulls = [abs(value - truth) / error for cell, truth in cells if "±" in cell

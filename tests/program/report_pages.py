@@ -82,11 +82,21 @@ def jackknife(formula: Formula, *samples: Any) -> tuple[Any, Any]:
     return formula(*(s.mean(0) for s in samples)), replicas.std(0) * np.sqrt(len(replicas) - 1)
 
 
+def quoted(value: float, error: float, samples: int) -> tuple[float, float]:
+    """With Student's factor on the error."""
+    bins = min(samples, 20)
+    return value, error * np.sqrt((bins - 1) * (np.exp(4 / (bins - 1.5)) - 1)) / 2
+
+
 def fit(formula: Formula, first: int, last: int, *samples: Any) -> tuple[float, float]:
-    """A constant, by least squares with the curve's own errors."""
+    """A constant, by least squares. Each replica takes its weights from the other replicas."""
     t = np.arange(first, last + 1)
-    errors = jackknife(formula, *samples)[1][t]
-    return jackknife(lambda *means: np.polyfit(t, formula(*means)[t], 0, w=1 / errors)[0], *samples)
+    values, errors = jackknife(formula, *samples)
+    replicas = replicas_of(formula, *samples)[:, t]
+    constants = [np.polyfit(t, replica, 0, w=1 / np.delete(replicas, i, 0).std(0))[0]
+                 for i, replica in enumerate(replicas)]
+    return quoted(np.polyfit(t, values[t], 0, w=1 / errors[t])[0],
+                  float(np.std(constants) * np.sqrt(len(replicas) - 1)), len(samples[0]))
 
 
 def plateau(formula: Formula, end: int, *samples: Any) -> tuple[int, int] | None:

@@ -6,7 +6,7 @@ import numpy as np
 from collect_test import write_result
 from dense_lattice import dagger, gamma
 from harness import ROOT, read_datasets
-from report_pages import Page, ReportTest, folded, jackknife, meson_mass
+from report_pages import Page, ReportTest, folded, jackknife, meson_mass, numbers_in, quoted
 
 T = 16
 TIME = np.arange(T)
@@ -29,6 +29,23 @@ charmed = { type = "three_point", source = "sink", quark = "charm" }
 a_wall = { type = "meson", source = "point", quarks = ["strange", "light"], sink = "wall" }
 kaon = { type = "meson", source = ["point", "point"], quarks = ["strange", "light"] }
 pion = { type = "meson", source = "point", quarks = ["light", "light"] }
+"""
+
+CHARGES = """
+quark.light.mass = 0.01
+
+[source.sink]
+type = "sequential"
+source = "point"
+baryon = "nucleon"
+quarks = ["light", "light"]
+flavour = ["u", "d"]
+polarisation = "1+z"
+separation = [6, 8]
+
+[measure]
+current = { type = "three_point", source = "sink", insertions = ["gt", "gzg5"] }
+n = { type = "baryon", baryon = "nucleon", source = "point", quarks = ["light", "light"] }
 """
 
 
@@ -115,6 +132,25 @@ class KnownAnswers(ReportTest):
                 self.assertEqual((row["value"][:8], row["fitted slices"]), ("0.750000", "3 to 5"))
         self.assert_points(page, "charmed", f"gt, q = {REST}", three_point(kaon, pion)[:9], 9)
 
+    def test_a_nucleons_currents_are_also_given_as_u_minus_d(self) -> None:
+        nucleon = np.exp(-0.9 * TIME)
+        datasets: dict[str, Any] = {"job/text": CHARGES, "n/correlator": [[nucleon]],
+                                    "n/negative_parity": [[nucleon]], "n/momenta": [[0, 0, 0]]}
+        for flavour, vector, axial in [("u", 2, 4 / 3), ("d", 1, -1 / 3)]:
+            for separation in [6, 8]:
+                name = f"current_{flavour}_{separation}"
+                rows = np.outer([vector, 1j * axial], np.full(T, nucleon[separation]))
+                datasets |= {f"{name}/correlator": rows[None, :, None],
+                             f"{name}/insertions": ["gt", "gzg5"], f"{name}/momenta": [[0, 0, 0]],
+                             f"{name}/separation": separation}
+        page = self.report_of(datasets, {}, scales=[1, 1.1, 0.9, 1.2, 0.8])
+        for name in ["current_u_6 − current_d_6", "current_u_8 − current_d_8"]:
+            for channel, charge in [(f"gt, q = {REST}", 1),
+                                    (f"gzg5, q = {REST}, imaginary part", 5 / 3)]:
+                value = numbers_in(page.finding(name, "ratio R", channel)["value"])[0]
+                self.assertAlmostEqual(value, charge, 6)
+        self.assertEqual(sum("−" in name for name in page.column("Results", "measurement")), 4)
+
     def test_the_axial_renormalisation_and_the_decay_constant(self) -> None:
         """One pion with f m² = 2 (m_q + m_res) ⟨0|P|π⟩, seen from a point and from a wall."""
         mass, f, quark_mass, residual, z_a, slice_sites = 0.4, 0.09, 0.02, 0.003, 0.75, 64
@@ -150,12 +186,14 @@ class KnownAnswers(ReportTest):
 
 
 def amputated(legs: Any, bilinears: Any) -> Any:
-    """The projections on the scalar, and on the axial current as γμ γ5."""
+    """The projections on the scalar, and on the axial and the vector current."""
     out = gamma("g5") @ dagger(legs[1]) @ gamma("g5")
     vertices = np.linalg.inv(out) @ bilinears @ np.linalg.inv(legs[0])
     axial = {14: "gygzgt", 13: "gxgzgt", 11: "gxgygt", 7: "gxgygz"}
-    traces = [np.trace(np.linalg.inv(gamma(name)) @ vertices[n]) for n, name in axial.items()]
-    return np.array([np.trace(vertices[0]), np.mean(traces)]).real / 12
+    vector = {1: "gx", 2: "gy", 4: "gz", 8: "gt"}
+    return np.array([np.mean([np.trace(np.linalg.inv(gamma(name)) @ vertices[n])
+                              for n, name in family.items()])
+                     for family in [{0: "1"}, axial, vector]]).real / 12
 
 
 class RealEnsemble(ReportTest):
@@ -197,12 +235,17 @@ class RealEnsemble(ReportTest):
 
         check("muon", "local current", range(12), lambda g: g, stored("muon/g")[:, 1])
         self.assert_rounded(page.finding("muon", "a_μ", "conserved current")["value"],
-                            jackknife(lambda a: a, stored("muon/a_mu")[:, 0]))
+                            quoted(*jackknife(lambda a: a, stored("muon/a_mu")[:, 0]), len(files)))
         np.testing.assert_allclose(np.array(page.column("muon:", "q²"), float),
                                    files[0]["muon/q_squared"], rtol=1e-7)
 
-        values, errors = jackknife(amputated, stored("vertex/legs"), mean("vertex/bilinears"))
+        vertex = stored("vertex/legs"), mean("vertex/bilinears")
+        values, errors = jackknife(amputated, *vertex)
         point = f"{(2 * np.pi * 1.5 / 12) ** 2:.4g}, pair [0, 1]"
-        found = np.array([page.curve("vertex:", family)[point] for family in ["scalar", "axial"]])
+        found = np.array([page.curve("vertex:", family)[point]
+                          for family in ["scalar", "axial", "vector"]])
         np.testing.assert_allclose(found[:, 0], values, rtol=1e-5)
         np.testing.assert_allclose(found[:, 1], errors, rtol=1e-2)
+        z_m_z_v = jackknife(lambda *means: np.divide(*amputated(*means)[::2]), *vertex)
+        self.assert_rounded(page.finding("vertex", "Z_m Z_V", f"(a p)² = {point}")["value"],
+                            quoted(*z_m_z_v, len(files)))

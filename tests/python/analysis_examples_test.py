@@ -83,6 +83,12 @@ class Examples(ProgramTest):
                              "source.wall.times.grid=3", "measure.mixing.separations=[4, 8]")
         self.assert_values(self.analyse("bag_parameter", 1, 3, "--separation=4"), {"bare_B_K": 1})
 
+    def test_the_bag_parameter_is_one_with_a_periodic_quark_too(self) -> None:
+        self.run_example_job("kaon_mixing", "gauge.lattice=[2, 2, 2, 12]",
+                             "source.wall.times.grid=3", "measure.mixing.separations=[4, 8]",
+                             "quark.strange.boundary=[1, 1, 1, 1]")
+        self.assert_values(self.analyse("bag_parameter", 1, 3, "--separation=4"), {"bare_B_K": 1})
+
     def test_z_m(self) -> None:
         self.run_example_job("ri_smom", "gauge.lattice=[2, 2, 2, 4]",
                              "measure.vertex.pairs=[[0, 1]]",

@@ -1,14 +1,10 @@
 """The axes, means and folds of every kind of measurement, on the results of real jobs."""
-import re
-
 import dense_lattice as dense
 import modqcd
 import numpy as np
-from export_test import read_mesons
 from harness import ALONE, launch
 from load_test import LoadTest
 from numpy.testing import assert_allclose, assert_array_equal
-from report_pages import Page
 
 LINKS = dense.near_identity(1, (dense.VOLUME, 4), 0.15)
 
@@ -89,26 +85,6 @@ local = {type = "meson", source = "point", quarks = ["q", "q"], gammas = "diagon
 muon = {type = "vacuum_polarisation", conserved = "conserved", local = "local", plateau = [1, 1]}
 """
 
-MIXED_BOUNDARIES = """\
-gauge = {start = "unit", lattice = [2, 2, 2, 8]}
-output.directory = "results"
-solver.tolerance = 1e-11
-quark.a = {mass = 0.3, m5 = 1.0, ls = 2}
-quark.p = {mass = 0.3, m5 = 1.0, ls = 2, boundary = [1, 1, 1, 1]}
-
-[source]
-first = {type = "point", positions = [[0, 0, 0, 0]]}
-both = {type = "point", positions = [[0, 0, 0, 0], [0, 1, 0, 6]]}
-meson_sink = {type = "sequential", source = "first", quarks = ["a", "p"], separation = 2}
-
-[measure]
-first = {type = "meson", source = "first", quarks = ["a", "p"]}
-both = {type = "meson", source = "both", quarks = ["a", "p"]}
-periodic = {type = "meson", source = "both", quarks = ["p", "p"]}
-nucleon = {type = "baryon", baryon = "nucleon", source = "first", quarks = ["a", "p"]}
-current = {type = "three_point", source = "meson_sink", insertions = ["gt"]}
-"""
-
 
 def reflected_in_time(links: dense.Array) -> dense.Array:
     mirror = dense.site(dense.SITES * [1, 1, 1, -1])
@@ -142,31 +118,6 @@ class Measurements(LoadTest):
         assert_allclose(dense.gamma("gtg5"), -dense.gamma("gxgygz"))
         assert_array_equal(axial, -results["meson/correlator"][:, :, 16 * 7 + 15, 1])
         assert_array_equal(axial.imag.fold(), axial.fold(sign=-1).imag)
-
-    def test_a_meson_of_a_periodic_and_an_antiperiodic_quark_gets_its_sign(self) -> None:
-        """On a unit field all sources are alike, and one on the slice 0 needs no sign."""
-        self.write_job(MIXED_BOUNDARIES)
-        outcome = self.run_job()
-        self.assert_done(outcome)
-        self.assertCountEqual(re.findall(r"measure\.(\w+) joins quarks", outcome.errors),
-                              ["first", "both", "current"])
-        for results in self.both():
-            wanted = results["first/correlator"][:, 0]
-            assert_allclose(results["both/correlator"][:, 1], wanted * ([1, 1] + [-1] * 6),
-                            atol=1e-9)
-            mean = results.labelled("both/correlator").mean_over_sources()
-            assert_allclose(mean, wanted, atol=1e-9)
-            assert_allclose(mean.fold().values[..., 1:], wanted[..., 1:], atol=1e-9)
-            assert_array_equal(results.labelled("periodic/correlator"),
-                               results["periodic/correlator"])
-
-        for command in ["export results out --format hadrons", "report results"]:
-            self.assert_done(launch(command.split(), ALONE, self.directory, 60))
-        assert_allclose(read_mesons(self.directory / "out/both.0.h5")[0][2], wanted.ravel(),
-                        atol=1e-9)
-        page = Page((self.results / "report.html").read_text(encoding="utf-8"))
-        first, both = (page.curve(name, "g5, g5, p = (0, 0, 0)") for name in ["first:", "both:"])
-        assert_allclose(both["1"][0], first["1"][0], rtol=1e-5)
 
     def test_every_dataset_has_named_axes(self) -> None:
         self.write_job(OTHER_KINDS)

@@ -187,7 +187,8 @@ std::size_t MesonFields::bytes_needed(std::size_t vectors, std::size_t gammas,
 
 // The ranks share out the pairs i, j. One product then joins every two slices.
 std::vector<Number> correlate(const OneGamma& sink, const OneGamma& source,
-                              std::span<const double> weights, const comm::Communicator& ranks) {
+                              std::span<const double> weights, int boundary_sign,
+                              const comm::Communicator& ranks) {
   const int slices = sink.fields.slices;
   const std::size_t first = weights.size() * ranks.rank() / ranks.size();
   const std::size_t count = weights.size() * (ranks.rank() + 1) / ranks.size() - first;
@@ -214,7 +215,8 @@ std::vector<Number> correlate(const OneGamma& sink, const OneGamma& source,
     for (int t0 = 0; t0 < slices; ++t0) {
       for (int k = 0; k < slices; ++k) {
         const ComplexDouble term = joined[(t0 + k) % slices * slices + t0];
-        correlator[k] += Number(term.re, term.im);
+        const double sign = t0 + k < slices ? 1 : boundary_sign;
+        correlator[k] += sign * Number(term.re, term.im);
       }
     }
   }

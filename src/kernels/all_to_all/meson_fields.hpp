@@ -40,9 +40,10 @@ struct OneGamma {
   int gamma;
 };
 
-/// Σ_t Σ_ij weights_ij sink_ij(t + k) conj(source_ij(t)), for each k. Collective.
+/// Σ_t Σ_ij weights_ij sink_ij(t + k) conj(source_ij(t)), for each k. The terms with t + k ≥ T
+/// have the factor `boundary_sign`. Collective.
 std::vector<std::complex<double>> correlate(const OneGamma& sink, const OneGamma& source,
-                                            std::span<const double> weights,
+                                            std::span<const double> weights, int boundary_sign,
                                             const comm::Communicator& ranks);
 
 }  // namespace modqcd

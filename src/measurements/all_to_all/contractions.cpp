@@ -7,6 +7,7 @@
 #include "kernels/all_to_all/meson_fields.hpp"
 #include "measurements/correlators/correlator.hpp"
 #include "measurements/correlators/meson_gammas.hpp"
+#include "measurements/correlators/missing_signs.hpp"
 #include "measurements/kinds.hpp"
 #include "tasks/field_objects.hpp"
 
@@ -47,20 +48,21 @@ struct EndGammas {
 class MesonTask : public BlockSum {
  public:
   MesonTask(AllToAll first, AllToAll second, Return way_back, const Parameter& table,
-            const Coordinate& lattice)
+            const TaskSetup& setup)
       : first_(std::move(first)),
         second_(std::move(second)),
         is_reflected_(way_back == Return::reflected),
         gammas_(table),
         momenta_(read_momenta(table)),
-        lattice_(lattice) {
+        lattice_(setup.lattice),
+        boundary_sign_(meson_boundary_sign(table, setup.job)) {
     const Gamma reflection = is_reflected_ ? gamma_5 : Gamma{};
     for (const GammaPair& pair : gammas_.pairs) {
       sinks_.add(reflection * pair.sink);
       sources_.add(adjoint(pair.source * reflection));
     }
     if (shares_noise() && first_.noise()->hits == 1 &&
-        first_.noise()->dilution.periods()[time_direction] != lattice[time_direction]) {
+        first_.noise()->dilution.periods()[time_direction] != lattice_[time_direction]) {
       table.at("source").refuse(
           "gives both quarks the same single hit of noise, which would bias the meson; give it "
           "more hits or a time_dilution of the whole time extent, or name two sources");
@@ -103,15 +105,16 @@ class MesonTask : public BlockSum {
         for (std::size_t pair = 0; pair < gammas_.pairs.size(); ++pair) {
           const Numbers term =
               correlate({sink, sinks_.of_pair[pair]}, {source, sources_.of_pair[pair]}, weights,
-                        context.lattice().communicator);
+                        boundary_sign_, context.lattice().communicator);
           for (std::size_t k = 0; k < times; ++k) {
             sum[(pair * momenta_.size() + p) * times + k] += term[k];
           }
         }
       }
     }
-    context.record("blocks",
-                   {{gammas_.pairs.size(), momenta_.size(), times}, sum, correlator_attributes()});
+    context.record("blocks", {{gammas_.pairs.size(), momenta_.size(), times},
+                              sum,
+                              correlator_attributes(boundary_sign_)});
     context.record_whole("gammas", gammas_.labels());
     context.record_whole("momenta", momentum_labels(momenta_));
   }
@@ -151,6 +154,7 @@ class MesonTask : public BlockSum {
   MesonGammas gammas_;
   std::vector<Momentum> momenta_;
   Coordinate lattice_;
+  int boundary_sign_;
   EndGammas sinks_;
   EndGammas sources_;
 };
@@ -202,8 +206,8 @@ class LoopTask : public BlockSum {
 
 std::unique_ptr<Task> make_all_to_all_meson(const AllToAll& first, const AllToAll& second,
                                             Return way_back, const Parameter& table,
-                                            const Coordinate& lattice) {
-  return std::make_unique<MesonTask>(first, second, way_back, table, lattice);
+                                            const TaskSetup& setup) {
+  return std::make_unique<MesonTask>(first, second, way_back, table, setup);
 }
 
 std::unique_ptr<Task> make_all_to_all_loop(const AllToAll& quark, const Parameter& table) {
@@ -217,7 +221,7 @@ TaskKind built_in::all_to_all_meson_kind() {
     const SmearingPair sink = read_smearing_pair(table, "sink_smear", setup);
     const AllToAll there = quarks[0].smeared(sink[0], source[0], setup.tasks);
     const AllToAll back = quarks[1].smeared(source[1], sink[1], setup.tasks);
-    return make_all_to_all_meson(there, back, Return::direct, table, setup.lattice);
+    return make_all_to_all_meson(there, back, Return::direct, table, setup);
   };
   return {TaskKind::Section::measure,
           "all_to_all_meson",

@@ -15,10 +15,11 @@ enum class Return {
   reflected  ///< γ5 S(x, y)† γ5, as in a meson from a point
 };
 
-/// The mean over all source points of the meson with the `gammas` and `momenta` of `table`.
+/// The mean over all source points of the meson with the `quarks`, `gammas` and `momenta` of
+/// `table`. Unlike a meson from one source, it has the sign of the time boundary.
 std::unique_ptr<Task> make_all_to_all_meson(const AllToAll& first, const AllToAll& second,
                                             Return way_back, const Parameter& table,
-                                            const Coordinate& lattice);
+                                            const TaskSetup& setup);
 
 /// Σ_x exp(-i p·x) Tr[ Γ S(x, x) ], with the `insertions` and `momenta` of `table`.
 std::unique_ptr<Task> make_all_to_all_loop(const AllToAll& quark, const Parameter& table);

@@ -5,9 +5,11 @@
 
 #include "fields/columns.hpp"
 #include "measurements/all_to_all/contractions.hpp"
+#include "measurements/correlators/baryon_species.hpp"
 #include "measurements/correlators/correlator.hpp"
 #include "measurements/correlators/derived.hpp"
 #include "measurements/correlators/meson_gammas.hpp"
+#include "measurements/correlators/missing_signs.hpp"
 #include "measurements/kinds.hpp"
 #include "measurements/quarks/quark.hpp"
 #include "measurements/sources/source.hpp"
@@ -111,15 +113,16 @@ LowParts parts_of_meson(const Parameter& meson, const Parameter& table, TaskSetu
   if (vectors_of(0) == vectors_of(1)) from_own.pop_back();
 
   const auto times = static_cast<std::size_t>(setup.lattice[time_direction]);
-  const auto contraction = [pairs = MesonGammas(meson).pairs, momenta, times](
+  const auto contraction = [pairs = MesonGammas(meson).pairs, momenta, times,
+                            sign = meson_boundary_sign(meson, setup.job)](
                                const OwnSourcesTask::Fields& fields, const Coordinate& origin) {
-    return Dataset{
-        {pairs.size(), momenta.size(), times},
-        meson_correlators(fields.quarks.front(), fields.quarks.back(), pairs, {momenta, origin}),
-        correlator_attributes()};
+    Numbers rows =
+        meson_correlators(fields.quarks.front(), fields.quarks.back(), pairs, {momenta, origin});
+    apply_boundary_sign(rows, sign, origin[time_direction], static_cast<int>(times));
+    return Dataset{{pairs.size(), momenta.size(), times}, rows, correlator_attributes(sign)};
   };
   return {std::make_unique<OwnSourcesTask>(from_own, shape.source, contraction, setup),
-          make_all_to_all_meson(from_all[0], from_all[1], Return::reflected, meson, setup.lattice),
+          make_all_to_all_meson(from_all[0], from_all[1], Return::reflected, meson, setup),
           static_cast<double>(shape.points)};
 }
 
@@ -144,6 +147,7 @@ class AveragedEstimate : public DerivedTask {
   AveragedEstimate(const Parameter& table, TaskSetup& setup) {
     const Parameter& base = earlier_measurement(table.at("measure"), {"meson", "loop"}, setup);
     base_ = base.key();
+    signs_ = MissingSigns::of(base, setup.job);
     LowParts parts = base.at("type").text() == "loop" ? parts_of_loop(base, table, setup)
                                                       : parts_of_meson(base, table, setup);
     share_ = parts.share;
@@ -157,19 +161,23 @@ class AveragedEstimate : public DerivedTask {
                               "/space_dilution"}) {
       if (file.contains(base_ + label)) file[name + label] = file.at(base_ + label);
     }
-    Dataset estimate = file.at(base_ + "/correlator");
-    // By these the report pairs correlators whose noise cancels, which this one's would not.
+    Dataset& estimate = file[name + "/correlator"] = file.at(base_ + "/correlator");
+    // The report pairs correlators by these attributes, expecting their noise to cancel. This
+    // one's would not.
     estimate.attributes.erase("quarks");
     estimate.attributes.erase("sources");
+    // Both low parts have the sign of the time boundary, so the measurement needs it too.
+    signs_.apply(name, file);
+    estimate.attributes["boundary_sign"] = std::int64_t{signs_.of_time};
     auto& rows = std::get<Numbers>(estimate.values);
     const auto& own = std::get<Numbers>(file.at(name + "/own_sources/correlator").values);
     const auto& all = std::get<Numbers>(file.at(name + "/all_sources/correlator").values);
     for (std::size_t i = 0; i < rows.size(); ++i) rows[i] += share_ * all[i % all.size()] - own[i];
-    file[name + "/correlator"] = std::move(estimate);
   }
 
  private:
   std::string base_;
+  MissingSigns signs_;
   double share_;
 };
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "measurements/correlators/derived.hpp"
+#include "measurements/correlators/missing_signs.hpp"
 #include "measurements/quarks/sloppy_level.hpp"
 
 namespace modqcd {
@@ -55,9 +56,20 @@ void add_correction(const Dataset& finer, const Dataset& coarser, Dataset& estim
 class CorrectedEstimate : public DerivedTask {
  public:
   /// The names of the levels' tasks, from the sloppy one to the exact one.
-  explicit CorrectedEstimate(std::vector<std::string> levels) : levels_(std::move(levels)) {}
+  CorrectedEstimate(std::vector<std::string> levels, MissingSigns signs)
+      : levels_(std::move(levels)), signs_(signs) {}
 
+  /// The correction is a mean over sources, so it needs the boundary signs. They are taken off
+  /// again, since the estimate is stored as the plain measurement would be.
   void complete(const std::string& name, Datasets& file) const override {
+    for (const std::string& level : levels_) signs_.apply(level, file);
+    add_estimates(name, file);
+    for (const std::string& level : levels_) signs_.apply(level, file);
+    signs_.apply(name, file);
+  }
+
+ private:
+  void add_estimates(const std::string& name, Datasets& file) const {
     Datasets estimates;
     for (const auto& [path, dataset] : file) {
       if (!path.starts_with(levels_.front() + "/")) continue;
@@ -73,8 +85,8 @@ class CorrectedEstimate : public DerivedTask {
     for (auto& [path, dataset] : estimates) file[path] = std::move(dataset);
   }
 
- private:
   std::vector<std::string> levels_;
+  MissingSigns signs_;
 };
 
 using MakeTask = decltype(TaskKind::make);
@@ -122,7 +134,7 @@ std::unique_ptr<Task> make_levels(const MakeTask& make, const Parameter& table, 
     }
   }
   names.push_back(exact_name);
-  return std::make_unique<CorrectedEstimate>(std::move(names));
+  return std::make_unique<CorrectedEstimate>(std::move(names), MissingSigns::of(table, setup.job));
 }
 
 }  // namespace

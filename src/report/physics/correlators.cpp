@@ -160,11 +160,20 @@ std::vector<Channel> Correlator::leading_channels() const {
   std::vector<Channel> channels;
   for (const Candidate& candidate : candidates) {
     Channel& channel = channels.emplace_back(describe(candidate.channel));
+    channel.index = candidate.channel;
+    channel.is_imaginary = candidate.is_imaginary;
     channel.values =
-        (candidate.is_imaginary ? imaginary_ : real_).resampled(candidate.channel * slices, shown);
+        (channel.is_imaginary ? imaginary_ : real_).resampled(channel.index * slices, shown);
     if (candidate.is_imaginary) channel.label += ", imaginary part";
   }
   return channels;
+}
+
+std::optional<Resampled> Correlator::counterpart(const Channel& channel) const {
+  const std::size_t shown = channel.values.whole.size();
+  if (channel.index >= channel_count() || shown > shape_.back()) return std::nullopt;
+  return (channel.is_imaginary ? imaginary_ : real_)
+      .resampled(channel.index * shape_.back(), shown);
 }
 
 std::optional<Resampled> Correlator::find(const std::optional<SinkAndSource>& gammas,

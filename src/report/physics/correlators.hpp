@@ -28,6 +28,8 @@ struct Channel {
   std::optional<SinkAndSource> gammas;
   LatticeMomentum momentum;
   Resampled values;
+  std::size_t index = 0;  ///< among the correlator's channels
+  bool is_imaginary = false;
 };
 
 /// A plot without curves, whose title says what it shows and from how many samples.
@@ -65,6 +67,9 @@ class Correlator {
 
   /// The few that are worth a look: those with the lowest momenta, and among them the largest.
   [[nodiscard]] std::vector<Channel> leading_channels() const;
+
+  /// The same channel as one of another correlator. Nothing if this one does not have it.
+  [[nodiscard]] std::optional<Resampled> counterpart(const Channel& channel) const;
 
   /// The real part of the first channel that fits. It may be stored with the sink's matrix negated.
   [[nodiscard]] std::optional<Resampled> find(const std::optional<SinkAndSource>& gammas = {},

@@ -13,9 +13,12 @@
 namespace modqcd::report {
 namespace {
 
-constexpr const char* undivided_note =
-    " A correlator is drawn undivided if the job has no two-point function with the same quarks, "
-    "source, sink smearing and momentum.";
+std::string with_note_on_undivided(std::string_view explanation) {
+  return fmt::format(
+      "{} A correlator is drawn undivided if the job has no two-point function with the same "
+      "quarks, source, sink smearing and momentum.",
+      explanation);
+}
 
 /// What a section needs to divide by two-point functions.
 struct Measurements {
@@ -108,20 +111,51 @@ std::optional<Ratio> feynman_hellmann_ratio(const Correlator& correlator, const 
 using RatioFormula = std::optional<Ratio> (*)(const Correlator&, const Channel&, const Transition&,
                                               const Measurements&);
 
+Slices difference(Slices a, const Slices& b) {
+  for (std::size_t t = 0; t < a.size(); ++t) a[t] -= b[t];
+  return a;
+}
+
+/// Channels that share a plot: those of one measurement, or of the difference of two.
+struct ChannelsOf {
+  const Correlator& correlator;  ///< has their labels
+  std::string title;
+  std::vector<Channel> channels;
+};
+
+/// A current on a nucleon's u quark, minus that on its d quark. The charge g_A is of this kind.
+std::optional<ChannelsOf> isovector(const Correlator& up, const Measurements& all) {
+  const std::optional<std::string> name = all.jobs.down_partner_of(up.measurement());
+  const Correlator* down = name ? all.correlators.find(*name) : nullptr;
+  if (down == nullptr || &up != all.correlators.find(up.measurement())) return std::nullopt;
+  ChannelsOf result{up, up.title() + " − " + down->title(), up.leading_channels()};
+  for (Channel& channel : result.channels) {
+    const std::optional<Resampled> other = down->counterpart(channel);
+    if (!other) return std::nullopt;
+    channel.values = derive(difference, channel.values, *other);
+  }
+  return result;
+}
+
 /// For each measurement a plot of its ratios, and one of the channels that have none.
 std::vector<Figure> draw_ratios(CorrelatorKind kind, RatioFormula formula, const char* symbol,
                                 const Measurements& all, Findings& findings) {
-  std::vector<Figure> figures;
+  std::vector<ChannelsOf> sets;
   for (const Correlator* correlator : all.correlators.of_kind(kind)) {
-    const auto transition = all.jobs.transition_of(correlator->measurement());
-    Plot ratios = correlator->plot(symbol);
-    Plot undivided = correlator->plot("undivided correlator");
-    for (const Channel& channel : correlator->leading_channels()) {
-      const auto ratio =
-          transition ? formula(*correlator, channel, *transition, all) : std::nullopt;
+    sets.push_back({*correlator, correlator->title(), correlator->leading_channels()});
+    if (auto u_minus_d = isovector(*correlator, all)) sets.push_back(std::move(*u_minus_d));
+  }
+  std::vector<Figure> figures;
+  for (const auto& [correlator, title, channels] : sets) {
+    const auto transition = all.jobs.transition_of(correlator.measurement());
+    const Sampling& sampling = channels.front().values.sampling;
+    Plot ratios = plot_in_time(title, sampling, symbol);
+    Plot undivided = plot_in_time(title, sampling, "undivided correlator");
+    for (const Channel& channel : channels) {
+      const auto ratio = transition ? formula(correlator, channel, *transition, all) : std::nullopt;
       if (ratio) {
-        ratios.curves.push_back(findings.fit({correlator->title(), symbol, channel.label},
-                                             ratio->values, ratio->window));
+        ratios.curves.push_back(
+            findings.fit({title, symbol, channel.label}, ratio->values, ratio->window));
       } else {
         undivided.curves.push_back({channel.label, numbered(channel.values.estimates())});
       }
@@ -145,7 +179,8 @@ std::optional<Ratio> bag_parameter(const Correlator& mixing, const Resampled& q,
   const auto formula = [&](const Slices& operators, const Slices& left, const Slices& right) {
     Slices b(d + 1, undefined);
     for (int t = 1; t < d; ++t) {
-      b[t] = sites * operators[t] / (4.0 / 3 * left[t] * right[mixing.times() + t - d]);
+      const double before_source = transition->boundary_sign * right[mixing.times() + t - d];
+      b[t] = sites * operators[t] / (4.0 / 3 * left[t] * before_source);
     }
     return b;
   };
@@ -179,27 +214,25 @@ void write_matrix_elements(const Correlators& correlators, const RecordedJobs& j
   const Measurements all{correlators, jobs};
   draft.page.section(
       "Three-point functions",
-      std::string("The ratio R of the three-point function to the two-point functions tends to the "
-                  "bare matrix element, far from both the source and the sink. Each channel is "
-                  "named by its insertion and its momentum transfer q. An axial charge is in the "
-                  "imaginary part.") +
-          undivided_note,
+      with_note_on_undivided(
+          "The ratio R of the three-point function to the two-point functions tends to the "
+          "bare matrix element, far from both the source and the sink. Each channel is "
+          "named by its insertion and its momentum transfer q. An axial charge is in the "
+          "imaginary part. The nucleon's g_A is that of the u quark minus that of the d quark."),
       draw_ratios(CorrelatorKind::three_point, three_point_ratio, "ratio R", all, draft.findings));
   draft.page.section(
       "Feynman-Hellmann correlators",
-      std::string(
+      with_note_on_undivided(
           "At q = 0, the derivative of the two-point function is divided by that function itself. "
-          "The slope of this ratio, from t to t + 1, tends to the bare matrix element.") +
-          undivided_note,
+          "The slope of this ratio, from t to t + 1, tends to the bare matrix element."),
       draw_ratios(CorrelatorKind::feynman_hellmann, feynman_hellmann_ratio, "slope", all,
                   draft.findings));
-  draft.page.section("Four-quark operators",
-                     "The operator VV + AA of kaon mixing, divided by its value in vacuum "
-                     "saturation, tends to the "
-                     "bare bag parameter B_K. The operator is drawn undivided unless the sources "
-                     "are walls and the job "
-                     "has the meson [\"gtg5\", \"g5\"] on them.",
-                     draw_mixing(all, draft.findings));
+  draft.page.section(
+      "Four-quark operators",
+      "The operator VV + AA of kaon mixing, divided by its value in vacuum saturation, tends to "
+      "the bare bag parameter B_K. The operator is drawn undivided unless the sources are walls "
+      "and the job has the meson [\"gtg5\", \"g5\"] on them.",
+      draw_mixing(all, draft.findings));
 }
 
 }  // namespace modqcd::report

@@ -5,6 +5,7 @@
 #include "input/shorthands.hpp"
 #include "measurements/correlators/baryon_species.hpp"
 #include "measurements/correlators/correlator.hpp"
+#include "measurements/correlators/missing_signs.hpp"
 
 namespace modqcd::report {
 namespace {
@@ -65,7 +66,23 @@ std::optional<Transition> mixing_transition(const Parameter& table, const Parame
     if (!text_at(source, "type").ends_with("wall") || !is_at_rest) return std::nullopt;
     sides.emplace_back(both).sources = {name, name};
   }
-  return Transition{sides.at(0), sides.at(1), SinkAndSource{gamma_t * gamma_5, gamma_5}};
+  return Transition{sides.at(0), sides.at(1), SinkAndSource{gamma_t * gamma_5, gamma_5},
+                    meson_boundary_sign(table, job)};
+}
+
+/// A three-point function or a Feynman-Hellmann correlator of the nucleon.
+struct NucleonCurrent {
+  std::string flavour;
+  std::string other_keys;  ///< all else that the job says of it
+};
+
+std::optional<NucleonCurrent> nucleon_current(const Parameter& table, const Parameter& job) {
+  const bool is_three_point = text_at(table, "type") == "three_point";
+  const Parameter& hadron = is_three_point ? job.at("source").at(table.at("source").text()) : table;
+  if (text_at(hadron, "baryon") != "nucleon") return std::nullopt;
+  return NucleonCurrent{
+      text_at(hadron, "flavour"),
+      hadron.canonical({"flavour"}) + table.canonical({"flavour", "source", "quark"})};
 }
 
 }  // namespace
@@ -79,6 +96,12 @@ void RecordedJobs::add(const std::vector<Parameter>& jobs) {
     for (const Parameter& table : input::named_tables(job, "measure")) {
       measurements_.try_emplace(table.key(), Measurement{&table, &job});
     }
+  }
+}
+
+void RecordedJobs::apply_missing_signs(Datasets& results) const {
+  for (const auto& [name, measurement] : measurements_) {
+    MissingSigns::of(*measurement.table, *measurement.job).apply(name, results);
   }
 }
 
@@ -106,6 +129,20 @@ std::vector<std::string> RecordedJobs::two_point_functions_of(const Hadron& hadr
     }
   }
   return names;
+}
+
+std::optional<std::string> RecordedJobs::down_partner_of(const std::string& measurement) const {
+  const auto found = measurements_.find(measurement);
+  if (found == measurements_.end()) return std::nullopt;
+  const auto up = nucleon_current(*found->second.table, *found->second.job);
+  if (!up || up->flavour != "u") return std::nullopt;
+  for (const auto& [name, other] : measurements_) {
+    const auto down = nucleon_current(*other.table, *other.job);
+    if (down && down->flavour == "d" && down->other_keys == up->other_keys && transition_of(name)) {
+      return name;
+    }
+  }
+  return std::nullopt;
 }
 
 std::vector<double> RecordedJobs::twist_of(const std::string& measurement) const {

@@ -28,6 +28,7 @@ struct Transition {
   Hadron before;
   Hadron after;
   std::optional<SinkAndSource> gammas{};  ///< of mesons, unless each channel has its own
+  int boundary_sign = 1;                  ///< in time, of the mesons at a four-quark operator
 };
 
 /// The jobs whose texts the result files hold. They tell which measurements belong together. If a
@@ -37,12 +38,19 @@ class RecordedJobs {
   /// Takes those of one file's Provenance.
   void add(const std::vector<Parameter>& jobs);
 
+  /// Gives one file's correlators the boundary signs that they are stored without, so that their
+  /// sources can be averaged.
+  void apply_missing_signs(Datasets& results) const;
+
   /// That of a three-point function, of a Feynman-Hellmann correlator, or of a four-quark operator
   /// between walls at rest.
   [[nodiscard]] std::optional<Transition> transition_of(const std::string& measurement) const;
 
   /// The measurements that have the two-point function of this hadron.
   [[nodiscard]] std::vector<std::string> two_point_functions_of(const Hadron& hadron) const;
+
+  /// If the measurement has a current on a nucleon's u quark, the same one on its d quark.
+  [[nodiscard]] std::optional<std::string> down_partner_of(const std::string& measurement) const;
 
   /// That of the first of the measurement's quarks that has one.
   [[nodiscard]] std::vector<double> twist_of(const std::string& measurement) const;

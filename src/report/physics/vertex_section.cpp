@@ -64,6 +64,11 @@ Slices projected_vertices(const Slices& in, const Slices& out, const Slices& bil
   return projections;
 }
 
+/// The scalar's projection over the vector's is Z_V / Z_S, and Z_m = 1 / Z_S.
+Slices z_m_times_z_v(const Slices& projections) {
+  return {projections[0] / projections[1]};
+}
+
 struct Vertices {
   std::vector<double> momenta;      ///< four components each
   std::vector<std::int64_t> pairs;  ///< in and out
@@ -117,7 +122,9 @@ class VertexSection : public Section {
 
   void write(Draft& draft) const override {
     std::vector<Figure> figures;
-    for (const auto& [name, vertices] : all_) figures.push_back(draw_vertices(name, vertices));
+    for (const auto& [name, vertices] : all_) {
+      figures.push_back(draw_vertices(name, vertices, draft.findings));
+    }
     draft.page.section("Vertex functions",
                        "Each amputated vertex is projected on its own matrices Γ. That gives Z_q / "
                        "Z_Γ at the scale of the incoming momentum p, which is 1 for free quarks.",
@@ -125,7 +132,8 @@ class VertexSection : public Section {
   }
 
  private:
-  [[nodiscard]] Figure draw_vertices(const std::string& name, const Vertices& vertices) const {
+  [[nodiscard]] Figure draw_vertices(const std::string& name, const Vertices& vertices,
+                                     Findings& findings) const {
     const std::size_t configurations = vertices.legs.sampling().configurations();
     Plot plot{name + ": " + counted(configurations, "configuration"), "(a p)²", "Z_q / Z_Γ"};
     for (const char* family : families) plot.curves.push_back({family, {}});
@@ -133,7 +141,9 @@ class VertexSection : public Section {
       const double x = vertices.incoming_squared(pair, jobs_.twist_of(name));
       const std::string row = fmt::format("{:.4g}, pair [{}, {}]", x, vertices.pairs[2 * pair],
                                           vertices.pairs[2 * pair + 1]);
-      const std::vector<Estimate> values = vertices.projections(pair).estimates();
+      const Resampled projections = vertices.projections(pair);
+      findings.add({name, "Z_m Z_V", "(a p)² = " + row}, derive(z_m_times_z_v, projections));
+      const std::vector<Estimate> values = projections.estimates();
       for (std::size_t i = 0; i < values.size(); ++i) {
         plot.curves[i].points.push_back({x, values[i], row});
       }

@@ -63,6 +63,19 @@ std::vector<Estimate> Resampled::estimates() const {
   return all;
 }
 
+double as_normal(double deviation, std::size_t bins) {
+  const double freedom = static_cast<double>(bins) - 1;
+  return std::sqrt((freedom - 0.5) * std::log1p(deviation * deviation / freedom));
+}
+
+Estimate quoted(const Resampled& number) {
+  const auto [value, error] = number.estimates().front();
+  const double freedom = static_cast<double>(number.replicas.size()) - 1;
+  // as_normal makes 2 of this deviation.
+  const double deviation = std::sqrt(freedom * std::expm1(4 / (freedom - 0.5)));
+  return {value, error * deviation / 2};
+}
+
 void BinnedMean::add(SamplePlace configuration, const std::vector<Slices>& sources) {
   if (sources.empty() || (total_.samples > 0 && sources.front().size() != total_.sum.size())) {
     return;

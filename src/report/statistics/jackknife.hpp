@@ -50,6 +50,14 @@ struct Resampled {
   [[nodiscard]] std::vector<Estimate> estimates() const;
 };
 
+/// An error from few bins is often too small by chance, so a deviation divided by it follows
+/// Student's distribution. This gives nearly the normal deviation that is just as likely.
+double as_normal(double deviation, std::size_t bins);
+
+/// The first entry, as the table of results quotes it. Its error is widened by Student's factor, so
+/// that two errors cover the true value in 95% of cases however few the bins are.
+Estimate quoted(const Resampled& number);
+
 /// Applies a function of Slices to the inputs as a whole, and to each of their replicas.
 template <class Formula, class... Inputs>
 Resampled derive(const Formula& formula, const Inputs&... inputs) {

@@ -15,11 +15,16 @@ double least_error(double value) {
   return 1e-6 * std::abs(value);
 }
 
-/// An error from few bins is often too small, so a deviation over it follows Student's
-/// distribution. This is nearly the size of the normal deviation that is just as likely.
-double as_normal(double deviation, std::size_t bins) {
-  const double freedom = static_cast<double>(bins) - 1;
-  return std::sqrt((freedom - 0.5) * std::log1p(deviation * deviation / freedom));
+/// The mean over a range of slices, with the weights 1/σ² from the errors of `points`.
+Slices weighted_mean(const Slices& y, const std::vector<Estimate>& points, SliceRange range) {
+  double sum = 0;
+  double weights = 0;
+  for (int t = range.first; t <= range.last; ++t) {
+    const double weight = std::pow(std::hypot(points[t].error, least_error(points[t].value)), -2);
+    sum += weight * y[t];
+    weights += weight;
+  }
+  return {sum / weights};
 }
 
 class PlateauSearch {
@@ -46,30 +51,27 @@ class PlateauSearch {
     return {range.first + 1, range.last - (ends_at_sink_ ? 1 : 0)};
   }
 
-  /// The mean with the weights 1/σ², which are the same in all replicas.
+  /// Each replica takes its weights from the other bins alone. Weights from all bins would favour
+  /// the slices whose bins agree by chance, and the fit's error would come out too small.
   [[nodiscard]] Resampled fit(SliceRange range) const {
-    const auto weighted_mean = [&](const Slices& y) {
-      double sum = 0;
-      double weights = 0;
-      for (int t = range.first; t <= range.last; ++t) {
-        const double weight =
-            std::pow(std::hypot(points_[t].error, least_error(points_[t].value)), -2);
-        sum += weight * y[t];
-        weights += weight;
-      }
-      return Slices{sum / weights};
-    };
-    return derive(weighted_mean, curve_);
+    Resampled constant{weighted_mean(curve_.whole, points_, range), {}, curve_.sampling};
+    for (const auto& [bin, replica] : curve_.replicas) {
+      Resampled others = curve_;
+      others.replicas.erase(bin);
+      constant.replicas[bin] = weighted_mean(replica, others.estimates(), range);
+    }
+    return constant;
   }
 
-  /// A slice's *pull* is its difference from the fit over the error of that difference. Unlike the
-  /// slice's own error, that leaves out the fluctuation which all slices share.
+  /// A slice's *pull* is its difference from the mean, divided by the error of that difference.
+  /// Unlike the slice's own error, that leaves out the fluctuation which all slices share.
   [[nodiscard]] bool is_flat(SliceRange range) const {
-    const auto minus = [](Slices y, const Slices& constant) {
-      for (double& value : y) value -= constant.front();
+    const auto minus_mean = [&](Slices y) {
+      const double mean = weighted_mean(y, points_, range).front();
+      for (double& value : y) value -= mean;
       return y;
     };
-    const std::vector<Estimate> residuals = derive(minus, curve_, fit(range)).estimates();
+    const std::vector<Estimate> residuals = derive(minus_mean, curve_).estimates();
     const auto pull = [&](int t) {
       return as_normal(
           residuals[t].value / std::hypot(residuals[t].error, least_error(points_[t].value)),
@@ -120,7 +122,7 @@ std::variant<Plateau, NoPlateau> find_plateau(const Resampled& curve, const Wind
   while (3 * range.size() > 2 * flat_slices && search.narrowed(range).size() >= fewest_slices) {
     range = search.narrowed(range);
   }
-  return Plateau{range, search.fit(range).estimates().front()};
+  return Plateau{range, quoted(search.fit(range))};
 }
 
 }  // namespace modqcd::report
