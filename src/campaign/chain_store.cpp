@@ -96,8 +96,8 @@ io::ChainHistory ChainStore::read_own(int chain) const {
   for (const Configuration& configuration : job_.ensemble.configurations) {
     if (configuration.chain != chain || !io::is_there(configuration.gauge_file)) continue;
     throw InputError(
-        fmt::format("{} is in the way: there is no hmc.h5 beside it, so it is not of this job's "
-                    "chain. Nothing was changed; use another output.directory",
+        fmt::format("{} would be overwritten, but it is not from this job's chain: there is no "
+                    "hmc.h5 beside it. Nothing was changed; use another output.directory",
                     configuration.gauge_file.string()));
   }
   return {identity};

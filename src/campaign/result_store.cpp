@@ -187,7 +187,8 @@ void ResultStore::publish(int configuration, FinishedSteps last_steps) {
     if (job_.tasks[job_.plan.steps[step].task].declaration.is_measurement &&
         !steps.contains(step)) {
       throw Error(fmt::format(
-          "pieces of {} were removed or damaged while the job ran; run it again", path.string()));
+          "unfinished results of {} were removed or damaged while the job ran; run it again",
+          path.string()));
     }
   }
 
@@ -344,7 +345,8 @@ void ResultStore::keep_earlier_form(int configuration) const {
     throw Error(fmt::format("cannot write {}: {}", copy.string(), error.message()));
   }
   log::note(
-      fmt::format("{} has no seal and may hold data of yours, so its earlier form is kept as {}",
+      fmt::format("{} lacks modqcd's checksum and may hold data that you have added, so a copy of "
+                  "the old file is kept as {}",
                   path.string(), copy.string()));
 }
 

@@ -72,8 +72,8 @@ std::optional<std::string> UncheckedTails::warning() const {
       holders_ > 1 ? fmt::format(" (the first of {} such files or folders)", holders_) : "";
   return fmt::format(
       "{}{} falls below {} of its largest value, and an earlier modqcd solved its quarks without "
-      "checking each time slice, so its tail may be wrong by a large factor. Resuming does not "
-      "mend that; run the job again in a new output.directory",
+      "checking each time slice, so its smallest values may be wrong by a large factor. Resuming "
+      "does not mend that; run the job again in a new output.directory",
       first_, others, largest_safe_fall);
 }
 

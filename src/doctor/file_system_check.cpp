@@ -101,11 +101,12 @@ Findings check_lock(const fs::path& folder, const comm::Communicator& world) {
   const bool is_seen = DirectoryLock::is_held(io::ResultDirectory(folder));
   if (!world.any(!is_seen)) return {{Verdict::ok, "All ranks see a lock that one of them holds."}};
   if (is_seen) return {};
-  return {{Verdict::warning,
-           fmt::format("On {}, nothing keeps two jobs out of one directory, as locks do not show.",
-                       comm::host_name()),
-           "Ask the site to mount Lustre with 'flock', or NFS without 'nolock'. Until then, never "
-           "run two jobs with one output.directory."}};
+  return {
+      {Verdict::warning,
+       fmt::format("On {}, file locks do not show, so nothing keeps two jobs out of one directory.",
+                   comm::host_name()),
+       "Ask the site to mount Lustre with 'flock', or NFS without 'nolock'. Until then, never "
+       "run two jobs with one output.directory."}};
 }
 
 /// Only on Lustre does lfs answer. A progressive layout has several counts, and -1 means all.

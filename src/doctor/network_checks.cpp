@@ -101,7 +101,9 @@ Findings measure_stream(const comm::Communicator& pair, comm::GroupIndex sender,
 
 Findings check_halos(const Coordinate& grid, const comm::Groups& groups) {
   const std::string& group = groups.own().name;
-  if (groups.own().size() == 1) return {{Verdict::skipped, group + " has one rank, so no halos."}};
+  if (groups.own().size() == 1) {
+    return {{Verdict::skipped, group + " has one rank, so it sends no halos."}};
+  }
   HaloRoute route{};
   try {
     route = choose_halo_route(groups.communicator());

@@ -17,8 +17,9 @@ constexpr double tolerance = 1e-10;
 constexpr double largest_deviation = 1e-7;
 
 constexpr const char* remedy =
-    "Run no job here yet. On GPUs, try MODQCD_HALO_ROUTE=staged. If one group fails and its like "
-    "pass, exclude its nodes. Otherwise build with another compiler, and without -ffast-math.";
+    "Run no job here yet. On GPUs, try MODQCD_HALO_ROUTE=staged. If one group fails while similar "
+    "groups pass, exclude its nodes. Otherwise build with another compiler, and without "
+    "-ffast-math.";
 
 Coordinate position_of(SiteIndex site, const Box& box) {
   Coordinate x = canonical_coordinate(site, box.extents);

@@ -56,10 +56,11 @@ void read_quenched_dynamics(const Parameter& table, Generation& generation,
   if (steps == nullptr) check_usual_steps(table, usual, generation);
   integrator.steps = steps != nullptr ? steps->integer(1) : usual;
   if (steps != nullptr && table.find("integrator") == nullptr) {
-    notes.push_back(steps->describe(fmt::format(
-        R"(counts steps of "omelyan2", of which about {} suit this job; for the cheaper scheme )"
-        R"(that runs without it, add integrator = "omelyan4")",
-        usual)));
+    notes.push_back(
+        steps->describe(fmt::format("counts steps of \"omelyan2\", and about {} such steps suit "
+                                    "this job; the cheaper integrator is the default only without "
+                                    "hmc.steps, so to use it, add integrator = \"omelyan4\"",
+                                    usual)));
   }
 }
 
@@ -148,7 +149,7 @@ void read_intervals(const Parameter& table, Generation& generation,
   }
   if (const int rest = generation.trajectories % generation.every; rest != 0) {
     notes.push_back(trajectories.describe(fmt::format(
-        "is no multiple of hmc.every, so the last configuration stored is that of trajectory {}",
+        "is not a multiple of hmc.every, so the last configuration stored is that of trajectory {}",
         generation.trajectories - rest)));
   }
 }

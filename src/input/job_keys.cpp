@@ -41,7 +41,7 @@ std::span<const Parameter> named_tables(const Parameter& root, std::string_view 
   for (const Parameter& table : tables->entries()) {
     const std::string& name = table.key();
     if (!table.is_table()) {
-      table.refuse(fmt::format("must stand in a table with a name, such as [{}.first]", section));
+      table.refuse(fmt::format("must be in a table with a name, such as [{}.first]", section));
     }
     if (name.empty() || name == "." || name.find_first_of({'/', '\0'}) != std::string::npos) {
       table.refuse("needs another name: one without '/', and neither empty nor '.'");

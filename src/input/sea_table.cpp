@@ -59,7 +59,9 @@ std::vector<double> read_hasenbusch(const Parameter& list, double quark_mass) {
 
 std::vector<int> read_levels(const Parameter& value, const hmc::SeaQuark& quark, int last_level) {
   if (!value.is_list()) return {value.integer(0, last_level)};
-  if (!quark.hasenbusch) value.refuse("is a list, so hasenbusch must say which ratios there are");
+  if (!quark.hasenbusch)
+    value.refuse(
+        "is a list with a level for each mass ratio, so the masses must be given in hasenbusch");
   std::vector<int> levels;
   for (const Parameter& item : value.items(quark.hasenbusch->size() + 1)) {
     levels.push_back(item.integer(0, last_level));

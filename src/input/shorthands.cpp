@@ -84,8 +84,7 @@ Parameter with_smearings_filled_in(const Parameter& job, std::vector<std::string
   std::erase_if(others.entries, [](const Parameter& entry) { return entry.key() == "smearing"; });
   Parameter full(job.place(), std::move(others));
   for (const Parameter& table : tables_in(job, "smearing")) {
-    if (!table.is_table())
-      table.refuse("must stand in a table with a name, such as [smearing.first]");
+    if (!table.is_table()) table.refuse("must be in a table with a name, such as [smearing.first]");
   }
   NamedSmearings smearings(job);
   for (const char* section : {"quark", "source", "measure"}) {

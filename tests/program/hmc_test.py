@@ -230,7 +230,7 @@ class Chains(HmcTest):
     def test_nothing_is_overwritten_or_mixed(self) -> None:
         self.results.mkdir()
         shutil.copyfile(SMALL_GAUGE, self.results / "cfg.4.nersc")
-        self.assert_refused(self.run_job(), "cfg.4.nersc is in the way")
+        self.assert_refused(self.run_job(), "cfg.4.nersc would be overwritten")
         (self.results / "cfg.4.nersc").unlink()
         self.assert_done(self.run_job("hmc.trajectories=2"))
         self.assert_refused(self.run_job("hmc.beta=5.8"), "beta = 5.7, but the job has beta = 5.8")

@@ -171,7 +171,7 @@ class Files(TinyLattice):
             "quark.light.multigrid.count=1000": "from 1 to 24",
             "quark.light.multigrid.levels=3": "levels",
             "quark.light.low_modes={compress=true}": "count",
-            "quark.light.low_modes={count=4, compress=true, basis=30}": "not for compressed",
+            "quark.light.low_modes={count=4, compress=true, basis=30}": "apply to compressed",
             "quark.light.low_modes={count=4, compress=true, rounds=2}": "rounds"})
 
 

@@ -128,7 +128,7 @@ class CoherentSinks(TinyLattice):
         self.write_job(JOB + self.TABLES)
         for setting, status, words in [
                 ("source.joined.coherent=3", 2, "does not divide the 4 entries"),
-                ("source.four.positions=[[0, 0, 0, 1], [0, 0, 0, 1]]", 2, "have one origin"),
+                ("source.four.positions=[[0, 0, 0, 1], [0, 0, 0, 1]]", 2, "the same point"),
                 ("source.joined.coherent=4", 0, "no further apart in time than the separation")]:
             outcome = launch(["plan", "job.toml", "--set", setting], ALONE, self.directory, 60)
             self.assertEqual(outcome.status, status, outcome.errors)

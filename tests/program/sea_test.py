@@ -173,7 +173,7 @@ class Chains(SeaTest):
                 (['hmc.sea=["light"]'], "must be a table such as"),
                 ([sea(("light", 2, "hasenbusch = [0.5, 0.3]"))], "between 0.5 and 1"),
                 ([sea(("light", 2, "hasenbusch = [0.5, 1]"))], "ends at 1 by itself"),
-                ([sea(("light", 2, "level = [0, 1]"))], "hasenbusch must say"),
+                ([sea(("light", 2, "level = [0, 1]"))], "given in hasenbusch"),
                 ([sea(("light", 2, "level = 2")), "hmc.substeps=4"], "level"),
                 (['quark.light.links={type="stout", rho=0.1, steps=1}'], "has smeared links"),
                 (["quark.strange.omega=[[0.5, 0.1], [0.5, -0.1]]"], "needs real omega"),

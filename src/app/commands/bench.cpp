@@ -35,13 +35,13 @@ void add_solver_options(CLI::App& parser, Benchmark& benchmark, Batch& batch) {
   const CLI::Validator is_even(
       [](const std::string& n) { return std::stoi(n) % 2 == 0 ? "" : "must be even"; }, "");
   add_choice<bench::ActionKind>(parser, "--action", bench::action_names, benchmark.action,
-                                "Domain-wall by default");
+                                "The quark's action; domain-wall by default");
   parser.add_option("--ls", benchmark.ls, "Extent of a domain-wall quark's fifth dimension")
       ->capture_default_str()
       ->transform(integer_from(2))
       ->check(CLI::Range(2, max_ls))
       ->check(is_even);
-  parser.add_option("--batch", batch, "Right-hand sides at once")
+  parser.add_option("--batch", batch, "How many right-hand sides to work on at once")
       ->transform(integer_from(1))
       ->check(CLI::Range(1, max_batch));
   add_extents(parser, "--geom", benchmark.grid, "The process grid; also -geom");
@@ -51,7 +51,7 @@ void add_dirac_benchmark(CLI::App& benchmarks, const Commands& commands) {
   const auto benchmark = std::make_shared<bench::DiracBenchmark>();
   CLI::App& parser = *benchmarks.add_subcommand("dirac", "Time the even-odd normal operator");
   add_extents(parser, "--lattice", benchmark->lattice, "The extents")->required();
-  add_precision(parser, benchmark->precision, "Single by default");
+  add_precision(parser, benchmark->precision, "The operator's precision; single by default");
   add_solver_options(parser, *benchmark, benchmark->batch);
   parser.footer("Example:\n  modqcd bench dirac --lattice 16 16 16 16 --ls 12 --precision single");
   print_kernel_figures(parser, commands, [benchmark](const comm::Communicator& world) {
@@ -64,22 +64,22 @@ void add_solve_benchmark(CLI::App& benchmarks, const Commands& commands) {
   CLI::App& parser = *benchmarks.add_subcommand("solve", "Time a propagator and its contractions");
   parser.add_option("--gauge", benchmark->gauge, "A gauge file")->required()->type_name("FILE");
   parser.add_option("--mass", benchmark->mass, "The quark's mass")->capture_default_str();
-  parser.add_option("--tolerance", benchmark->settings.tolerance, "On the true residual")
+  parser.add_option("--tolerance", benchmark->settings.tolerance, "The true residual to reach")
       ->capture_default_str();
   parser.add_option("--columns", benchmark->columns, "Solve only so many of the 12 columns")
       ->transform(integer_from(1))
       ->check(CLI::Range(1, FermionField::site_components));
   parser.add_option("--wall-weight", benchmark->settings.wall_weight,
-                    "Of plain CG; 1 gives the iterations of other programs");
+                    "Plain CG's wall weight; with 1, it iterates as other programs do");
   add_extents(parser, "--lattice", benchmark->lattice,
-              "Fill these extents with copies of the field");
+              "Repeat the gauge field to fill a lattice of these extents");
   add_precision(parser, benchmark->settings.precision,
-                "Of the iterations; by default half, or single for BiCGStab");
+                "The precision of the iterations; by default half, or single for BiCGStab");
   add_choice<SolverMethod>(parser, "--method", solver_method_names, benchmark->settings.method,
                            "By default plain CG, or BiCGStab without a fifth dimension");
-  parser.add_option("--basis", benchmark->basis, "The multigrid's basis vectors")
+  parser.add_option("--basis", benchmark->basis, "How many basis vectors the multigrid has")
       ->transform(integer_from(1));
-  parser.add_option("--modes", benchmark->modes, "The multigrid's compressed modes")
+  parser.add_option("--modes", benchmark->modes, "How many compressed modes the multigrid has")
       ->transform(integer_from(1));
   add_solver_options(parser, *benchmark, benchmark->settings.batch);
   parser.footer("Example:\n  modqcd bench solve --gauge lat.1000 --ls 12 --mass 0.05");
@@ -95,7 +95,7 @@ void add_meson_field_benchmark(CLI::App& benchmarks, const Commands& commands) {
   add_extents(parser, "--lattice", benchmark->lattice,
               "The extents; by default 8 8 8 4, or 32 32 32 4 on a GPU");
   add_extents(parser, "--geom", benchmark->grid, "The process grid; also -geom");
-  add_count(parser, "--vectors", benchmark->vectors, "In each of the two blocks");
+  add_count(parser, "--vectors", benchmark->vectors, "How many vectors each of the two blocks has");
   add_count(parser, "--gammas", benchmark->gammas, "Gamma matrices");
   parser.get_option("--vectors")->check(CLI::Range(1, 2048));
   parser.get_option("--gammas")->check(CLI::Range(1, 16));

@@ -24,10 +24,14 @@ void add_handover_benchmark(CLI::App& benchmarks, const Commands& commands) {
       "handover", "Time a Markov chain with an I/O group beside it, and without");
   add_launch_options(parser, benchmark->launch);
   add_extents(parser, "--lattice", benchmark->lattice, "The extents; 8 8 8 8 by default");
-  add_count(parser, "--configurations", benchmark->configurations, "How many are handed over");
-  add_count(parser, "--every", benchmark->every, "Trajectories for each");
+  add_count(parser, "--configurations", benchmark->configurations,
+            "How many configurations the chain hands over");
+  add_count(parser, "--every", benchmark->every,
+            "The trajectories from one configuration to the next");
   add_count(parser, "--flow-steps", benchmark->flow_steps, "On each");
-  parser.add_option("--directory", benchmark->directory, "Where files go for the time of the run")
+  parser
+      .add_option("--directory", benchmark->directory,
+                  "The folder for the benchmark's temporary files")
       ->type_name("DIRECTORY");
   parser.footer("Example:\n  mpirun -n 2 modqcd bench handover --lattice 16 16 16 16 --every 20");
   print_figures(parser, commands, [benchmark](const comm::Communicator& world) {

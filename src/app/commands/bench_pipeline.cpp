@@ -22,11 +22,13 @@ void add_load_options(CLI::App& parser, bench::SplitBenchmark& benchmark) {
                       "Launch whole jobs, split and in one group, and time them to their exit")
           ->check(CLI::IsMember(names))
           ->excludes("--gauge", "--pairs", "--modcolor", "--geom", "--group-size");
-  parser.add_option("--solver-program", benchmark.solver_program, "The solver's build, if another")
+  parser
+      .add_option("--solver-program", benchmark.solver_program,
+                  "The program that the solver group runs; by default this one")
       ->type_name("FILE")
       ->check(CLI::Validator(CLI::ExistingFile).description(""))
       ->needs(load);
-  parser.add_option("--launcher", benchmark.launcher, "What starts the jobs")
+  parser.add_option("--launcher", benchmark.launcher, "The command that launches the jobs")
       ->capture_default_str()
       ->needs(load);
   parser.add_option("--records", benchmark.records, "Keep each run's output and timeline there")
@@ -36,10 +38,10 @@ void add_load_options(CLI::App& parser, bench::SplitBenchmark& benchmark) {
     add_count(parser, name, count, help);
     parser.get_option(name)->needs(load);
   };
-  add("--cpu-groups", benchmark.cpu_groups, "Beside the solver");
-  add("--cpu-group-size", benchmark.cpu_group_size, "The ranks of each");
-  add("--modes", benchmark.modes, "Of the loads sloppy and fields");
-  add("--repeats", benchmark.repeats, "Of each run");
+  add("--cpu-groups", benchmark.cpu_groups, "How many CPU groups run beside the solver group");
+  add("--cpu-group-size", benchmark.cpu_group_size, "How many ranks each CPU group has");
+  add("--modes", benchmark.modes, "How many low modes the loads 'sloppy' and 'fields' use");
+  add("--repeats", benchmark.repeats, "How many times each launch is made");
 }
 
 }  // namespace
@@ -58,12 +60,15 @@ void add_pipeline_benchmark(CLI::App& benchmarks, const Commands& commands) {
       ->capture_default_str()
       ->transform(integer_from(2));
   parser.add_option("--mass", benchmark->mass, "The quark's mass")->capture_default_str();
-  add_count(parser, "--configurations", benchmark->configurations, "How many");
-  add_count(parser, "--sources", benchmark->sources, "On each configuration");
+  add_count(parser, "--configurations", benchmark->configurations,
+            "How many configurations the job has");
+  add_count(parser, "--sources", benchmark->sources, "How many sources each configuration has");
   parser.add_flag_callback(
       "--pairs", [benchmark] { benchmark->contracts_pairs = true; },
       "Contract two pions on all pairs of noise sources, not all mesons on each point source");
-  parser.add_option("--directory", benchmark->directory, "Where files go for the time of the run")
+  parser
+      .add_option("--directory", benchmark->directory,
+                  "The folder for the benchmark's temporary files")
       ->type_name("DIRECTORY");
   const auto split = std::make_shared<bench::SplitBenchmark>();
   add_load_options(parser, *split);
@@ -94,9 +99,12 @@ void add_schedule_benchmark(CLI::App& benchmarks, const Commands& commands) {
   const auto benchmark = std::make_shared<bench::ScheduleBenchmark>();
   CLI::App& parser =
       *benchmarks.add_subcommand("schedule", "Time the planner and the scheduler alone");
-  add_count(parser, "--configurations", benchmark->configurations, "How many");
-  add_count(parser, "--sources", benchmark->sources, "On each configuration, with two quarks each");
-  add_count(parser, "--solver-groups", benchmark->solver_groups, "How many are simulated");
+  add_count(parser, "--configurations", benchmark->configurations,
+            "How many configurations the job has");
+  add_count(parser, "--sources", benchmark->sources,
+            "How many sources each configuration has; two quarks start from each");
+  add_count(parser, "--solver-groups", benchmark->solver_groups,
+            "How many solver groups are simulated");
   print_figures(parser, commands, [benchmark](const comm::Communicator& /*world*/) {
     return bench::run(*benchmark);
   });

@@ -10,7 +10,7 @@ void add_stream_benchmark(CLI::App& benchmarks, const Commands& commands) {
   CLI::App& parser =
       *benchmarks.add_subcommand("stream", "Time propagators from one group to another");
   add_extents(parser, "--lattice", benchmark->lattice, "The extents; by default 16 16 16 32");
-  add_count(parser, "--fields", benchmark->fields, "How many to send");
+  add_count(parser, "--fields", benchmark->fields, "How many propagators to send");
   parser
       .add_option("--packet-bytes", benchmark->streams.packet_bytes,
                   "The most that a packet carries")

@@ -76,7 +76,9 @@ const CLI::App& add_deck_command(const Commands& commands) {
       ->type_name("DECK.xml");
   parser->add_option("-o,--chroma-o", arguments->output, "Its output; by default XMLDAT")
       ->type_name("OUT.xml");
-  parser->add_option("--cwd,--chroma-cwd", arguments->directory, "Where those two lie; also -cwd")
+  parser
+      ->add_option("--cwd,--chroma-cwd", arguments->directory,
+                   "The folder of the default deck and output; also -cwd")
       ->type_name("DIRECTORY");
   add_group_options(*parser, arguments->launch.options);
   add_extents(*parser, "--qmp-geom", arguments->launch.options.grid, "")->group("");

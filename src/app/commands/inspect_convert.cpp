@@ -28,7 +28,7 @@ void add_input(CLI::App& parser, const std::string& name, FieldInput& input) {
               "The extents of a file that states none");
   parser.add_flag_callback(
       "--propagator", [&input] { input.selection.type = comm::RecordType::propagator(); },
-      "It holds a propagator, not a gauge field");
+      "The file holds a propagator, not a gauge field");
   parser
       .add_option("--dataset", input.selection.dataset,
                   "One of several fields: a path in HDF5, or a number from 0 in SciDAC")
@@ -65,28 +65,30 @@ void add_convert_command(const Commands& commands) {
   CLI::App& parser =
       *commands.parser.add_subcommand("convert", "Write a field file in another format");
   add_input(parser, "IN", arguments->input);
-  parser.add_option("OUT", arguments->output, "Appears, or is replaced, only once it is verified")
+  parser
+      .add_option("OUT", arguments->output,
+                  "The file to write; it appears only once it is verified")
       ->required();
   io::WriteOptions& options = arguments->options;
   add_choice(
       parser, "--format", io::format_names,
       [arguments](int i) { arguments->format = static_cast<io::FileFormat>(i); },
-      "By default what OUT's extension suggests, or else that of IN");
+      "OUT's format; by default the one that its extension suggests, or else that of IN");
   add_choice(
       parser, "--precision", std::array{"32", "64"},
       [&options](int i) { options.precision = i == 0 ? 32 : 64; },
-      "By default that of IN, if the format has it");
+      "OUT's precision; by default that of IN, if OUT's format has it");
   add_choice(
       parser, "--byte-order", std::array{"big", "little"},
       [&options](int i) { options.byte_order = i == 0 ? std::endian::big : std::endian::little; },
-      "For nersc (big by default), and milc and hdf5 (little)");
+      "OUT's byte order; by default big for nersc, and little for milc and hdf5");
   add_choice(
       parser, "--rows", std::array{"2", "3"}, [&options](int i) { options.rows = 2 + i; },
-      "Of each link, for nersc; 3 by default");
+      "How many rows of each link a nersc file stores; 3 by default");
   add_choice(
       parser, "--layout", io::scidac_layout_names,
       [&options](int i) { options.scidac_layout = static_cast<io::ScidacLayout>(i); },
-      "Whose records a scidac file gets; Chroma's by default");
+      "The program for which a scidac file is laid out; Chroma by default");
   parser.footer(
       "IN is verified as by 'modqcd inspect'.\n"
       "Under mpirun, any number of ranks share the work and the memory:\n"

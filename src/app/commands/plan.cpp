@@ -174,7 +174,7 @@ void add_plan_command(const Commands& commands) {
       ->check(CLI::PositiveNumber.description(""));
   parser
       ->add_option("--configurations", arguments->configurations,
-                   "Size and predict the job as if it had so many")
+                   "Size and predict the job as if it had this many configurations")
       ->type_name("N")
       ->transform(integer_from(1))
       ->check(CLI::Range(1, most_configurations).description(""));

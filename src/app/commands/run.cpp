@@ -81,7 +81,7 @@ void add_run_command(const Commands& commands) {
           [arguments](const std::string& text) {
             arguments->longest_tail = parse_duration("--longest-tail", text);
           },
-          "Stop likewise if more work than this is left when all solves are done")
+          "Stop with status 75 when all solves are done, if the rest would take longer than this")
       ->type_name("H:MM:SS");
   parser->add_flag("--peak-memory", arguments->measures_memory,
                    "Print at the end the most memory that a rank of each group has held");

@@ -146,13 +146,15 @@ void SbatchOptions::add_to(CLI::App& parser) {
       ->each([](const std::string& text) { parse_duration("--time", text); });
   add("--account", settings_.account, "NAME", "The account to charge");
   add("--mpi", settings_.mpi, "PLUG-IN",
-      "For srun; by default SLURM_MPI_TYPE, the profile's, or the one that suits this build");
+      "The MPI plug-in of srun; by default SLURM_MPI_TYPE, the profile's, or the one that suits "
+      "this build");
   add("--stripes", stripes_, "N", "Stripe large results over so many disks of Lustre; 0 for none")
       ->transform(integer_from(0));
   add("--signal-before", settings_.signal_seconds, "SECONDS",
-      "Stop so long before the time limit; by default 120")
+      "Stop this many seconds before the time limit; by default 120")
       ->transform(integer_from(1));
-  add("--requeues", settings_.requeues, "N", "Queue again at most so often; by default 20")
+  add("--requeues", settings_.requeues, "N",
+      "Queue the job again at most this many times; by default 20")
       ->transform(integer_from(0));
 }
 

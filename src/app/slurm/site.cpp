@@ -102,10 +102,10 @@ Component Site::nodes_of(const std::string& partition) const {
   if (found != partitions.end()) return *found;
   Names known;
   for (const Component& component : partitions) known.emplace_back(component.partition);
-  throw InputError(fmt::format(
-      "--partition {0}: the site profile {1} lacks it. For nodes like one of its own ({2}), name "
-      "that one and add partition={0}",
-      partition, name, fmt::join(known, ", ")));
+  throw InputError(
+      fmt::format("--partition {0}: the site profile {1} has no such partition. If its nodes are "
+                  "like those of a listed one ({2}), name that one and add partition={0}",
+                  partition, name, fmt::join(known, ", ")));
 }
 
 Site read_site(const std::string& name_or_path) {

@@ -96,7 +96,8 @@ LowParts parts_of_meson(const Parameter& meson, const Parameter& table, TaskSetu
   const PointToPointMeson shape(meson, table.at("measure"), setup);
   const std::vector<Momentum> momenta = read_momenta(meson);
   if (shape.points > 1 && momenta != std::vector{Momentum{}}) {
-    table.at("measure").refuse("names a meson from walls of noise, which must be at rest");
+    table.at("measure").refuse(
+        "names a meson on a \"z2_wall\" source, which must be at rest for low-mode averaging");
   }
   const SmearingPair at_sink = read_smearing_pair(meson, "sink_smear", setup);
   const std::optional<Smearing> at_source =

@@ -195,7 +195,9 @@ AllToAll::AllToAll(const Parameter& quark, const Parameter* source, const Parame
   if (quark_table.find("low_modes") != nullptr) add_low_modes(quark_table, block_size, setup);
   if (source != nullptr) add_noise(quark, *source, block_size, setup);
   if (blocks_.empty()) {
-    quark.refuse("names a quark without low_modes, and there is no noise to take their place");
+    quark.refuse(
+        "names a quark without low_modes, and the measurement has no noise source; give it either "
+        "or both");
   }
 }
 

@@ -90,7 +90,8 @@ std::vector<Propagators> read_quark_lines(const Parameter& table, std::size_t co
     if (sources.is_list() &&
         !start_together(lines.front().source(), lines.back().source(), setup.ensemble)) {
       sources.refuse(
-          "names sources whose times differ; let one take the other's positions or times, by name");
+          "names sources whose times differ; to make them agree, give one source the other's name "
+          "as its positions or times");
     }
   }
   const auto is_first = [&](const Propagators& line) {

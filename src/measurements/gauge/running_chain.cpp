@@ -139,7 +139,9 @@ hmc::Dynamics recorded_dynamics(const Generation& generation, const std::filesys
     if (terms.names.size() != dynamics.ratios.size() + 1 ||
         terms.steps.size() != dynamics.integrator.substeps.size() + 1 ||
         std::ranges::min(terms.steps) < 1) {
-      io::refuse(io::ChainHistory::path_in(folder), "it lacks the steps and masses of this sea");
+      io::refuse(
+          io::ChainHistory::path_in(folder),
+          "it does not record the integrator's steps and the masses for this job's sea quarks");
     }
     values.assign(terms.steps.begin(), terms.steps.end());
     values.insert(values.end(), terms.masses.begin() + 2, terms.masses.end());  // after the gauge's

@@ -46,7 +46,8 @@ CompressionSettings read_multigrid(const Parameter& table, int ls, const Coordin
 /// For a table of low modes, whose `compress` is true or a table.
 CompressionSettings read_compression(const Parameter& table, int ls, const Coordinate& lattice) {
   for (const char* key : {"tolerance", "basis", "max_restarts", "chebyshev", "operator"}) {
-    if (const Parameter* unused = table.find(key)) unused->refuse("is not for compressed modes");
+    if (const Parameter* unused = table.find(key))
+      unused->refuse("does not apply to compressed modes");
   }
   const Parameter& compress = table.at("compress");
   if (compress.is_table()) compress.allow_only({"basis", "block"});

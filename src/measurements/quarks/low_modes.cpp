@@ -220,7 +220,9 @@ class LowModesTask : public Task {
 
 std::unique_ptr<Task> make_eigenvalues_task(const Parameter& table, TaskSetup& setup) {
   Quark quark = read_quark(table_named_by(table.at("quark"), setup.job, "quark"), setup.job);
-  if (!quark.is_solved_here) table.at("quark").refuse("names a quark that has no action here");
+  if (!quark.is_solved_here)
+    table.at("quark").refuse(
+        "names a quark whose propagators come from elsewhere, so it has no action here");
   if (asks_to_compress(table)) {
     return make_compressed_eigenvalues_task(table, std::move(quark), setup);
   }

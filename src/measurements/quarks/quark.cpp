@@ -42,7 +42,7 @@ void check_invertible(const Parameter& table, const QuarkAction& action) {
   for (int s = 0; s < action.ls(); ++s) {
     const std::complex<double> a = action.diagonal() * action.b_on(s) + 1.0;
     if (std::abs(a) < rounding) {
-      table.at("m5").refuse("makes (4 - m5) b + 1 zero, and so the even-odd solver singular");
+      table.at("m5").refuse("makes (4 - m5) b + 1 zero, which makes the even-odd solver singular");
     }
     ratio *= (action.diagonal() * action.c_on(s) - 1.0) / a;
   }
@@ -74,7 +74,9 @@ QuarkAction read_domain_wall(const Parameter& table) {
       c->refuse("must not be -b: with b + c = 0 the quark does not propagate");
     }
   } else if (b != nullptr || c != nullptr) {
-    (b != nullptr ? b : c)->refuse("stands alone; give both b and c, or neither for Shamir");
+    (b != nullptr ? b : c)
+        ->refuse(
+            "is given without the other coefficient; give both b and c, or neither for Shamir");
   }
   if (action.b == std::vector(ls, 1.0) && action.c == std::vector(ls, 0.0)) {
     static_cast<void>(table.at_or("b", 1));  // the two are defaults only together

@@ -31,7 +31,8 @@ SloppyLevel::SloppyLevel(const Parameter& table, const Parameter& job)
   if (iterations != nullptr) static_cast<void>(iterations->integer(1));
   const Parameter* replacements = table.find("quarks");
   if (replacements == nullptr) return;
-  if (!replacements->is_table()) replacements->refuse(R"(must be a table, as { light = "short" })");
+  if (!replacements->is_table())
+    replacements->refuse("must be a table, such as { light = \"short\" }");
   Names known;
   for (const Parameter& quark : job.at("quark").entries()) known.push_back(quark.key());
   replacements->allow_only(known);

@@ -77,7 +77,9 @@ class PositionFile {
          std::set{std::string(), configuration.name, configuration.random_key, unique_number}) {
       const auto entry = positions_.find(label);
       if (entry == positions_.end()) continue;
-      if (found != nullptr) io::refuse(path_, "it names " + configuration.name + " in two ways");
+      if (found != nullptr)
+        io::refuse(path_,
+                   "it names " + configuration.name + " under two different names; use only one");
       found = &entry->second;
     }
     if (found == nullptr) io::refuse(path_, "it has no line for " + configuration.name);

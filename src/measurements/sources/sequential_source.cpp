@@ -59,8 +59,9 @@ void SequentialSource::read_coherent(const Parameter& value, TaskSetup& setup) {
       int j = i - i % coherent_;
       for (const Coordinate& y : earlier) {
         if (x == y) {
-          value.refuse(fmt::format("joins the entries {} and {}, which have one origin on {}", j, i,
-                                   configuration.name));
+          value.refuse(
+              fmt::format("joins the entries {} and {}, which start from the same point on {}", j,
+                          i, configuration.name));
         }
         const int distance = std::abs(x[time_direction] - y[time_direction]);
         overlap = overlap || std::min(distance, times - distance) <= separation_;

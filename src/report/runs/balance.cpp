@@ -119,8 +119,8 @@ Bottleneck find_cause(const Pool& solvers, const Pool& contractors, const Pool& 
   const bool is_io_busy = !readers.solves() && std::max(readers.load(), writing) >= safe_load;
   if (is_io_busy && std::max(reading, writing) > contracting) {
     return {"input and output",
-            fmt::format("The I/O groups read for {} and write for {}. Give I/O groups of its own, "
-                        "with more than the present {}, or use a faster file system.",
+            fmt::format("The I/O groups read for {} and write for {}. Give input and output their "
+                        "own groups, with more than the present {}, or use a faster file system.",
                         percent(reading), percent(writing), counted(readers.ranks(), "rank"))};
   }
   if (!contractors.solves() && contractors.load() >= safe_load) {
@@ -146,11 +146,13 @@ Bottleneck find_cause(const Pool& solvers, const Pool& contractors, const Pool& 
                                      percent(transfers))};
   }
   if (const double between = solvers.waiting_between_solves(); between > waiting / 2) {
-    return {"pauses between solves",
-            fmt::format("They pause for {} although no other group is overloaded. Give each rank "
-                        "cores of its own, so that orders arrive at once. If solver groups differ "
-                        "much in speed, add a contraction group, to hold what waits for the slow.",
-                        percent(between))};
+    return {
+        "pauses between solves",
+        fmt::format(
+            "They pause for {} although no other group is overloaded. Give each rank cores of its "
+            "own, so that orders arrive at once. If solver groups differ much in speed, add a "
+            "contraction group, which can hold the propagators that wait for a slow group.",
+            percent(between))};
   }
   return {"idle solvers",
           fmt::format("They wait for {} although no other group is overloaded: there are too few "

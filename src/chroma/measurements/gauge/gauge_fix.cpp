@@ -17,7 +17,9 @@ GaugeCondition read_condition(const Element& direction) {
 double read_over_relaxation(const Element& parameters) {
   const Element factor = parameters.at("OrPara");
   if (!parameters.at("OrDo").boolean()) return 1;
-  if (factor.positive_real() >= 2) factor.refuse("must be less than 2, or no gauge is reached");
+  if (factor.positive_real() >= 2) {
+    factor.refuse("must be less than 2, or gauge fixing does not converge");
+  }
   return factor.real();
 }
 
@@ -43,8 +45,8 @@ class GaugeFix : public Measurement {
         fix_gauge(links_(context), settings_, [&] { return context.should_stop(); });
     const GaugeField links = rotated_links(links_(context), fixed.rotation);
     if (fixed.sweeps == settings_.max_sweeps && context.lattice().communicator.is_leader()) {
-      log::warning(parameters_.at("GFMax").describe(
-          fmt::format("has been reached, and the gauge is left at θ = {:.1e}", fixed.theta)));
+      log::warning(parameters_.at("GFMax").describe(fmt::format(
+          "has been reached, so gauge fixing stops early, at θ = {:.1e}", fixed.theta)));
     }
     context.report_progress(fmt::format("{}, {} sweeps, θ = {:.1e}", to_string(settings_.condition),
                                         fixed.sweeps, fixed.theta));

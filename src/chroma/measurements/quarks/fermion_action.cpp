@@ -117,7 +117,7 @@ void read_boundary(const Element& parent, FermionState& result) {
   result.boundary = boundary->coordinate();
   for (const int factor : result.boundary) {
     if (std::abs(factor) > 1)
-      boundary->refuse("has other than 1, -1 and 0, which is not supported");
+      boundary->refuse("has a value other than 1, -1 and 0, which is not supported");
   }
 }
 
@@ -134,7 +134,8 @@ FermionState FermionState::read(const Element& parent, Deck& deck) {
   deck.attempt([&] { read_boundary(parent, result); });
   if (result.links.smearing.steps > 0 && result.twist != FermionState{}.twist) {
     deck.warn(parent.at("FermState"),
-              "has its twist once here, but Chroma applies it again at each level of smearing");
+              "has a twist, which modqcd applies once; Chroma applies it again at each level of "
+              "smearing");
   }
   return result;
 }

@@ -37,8 +37,8 @@ std::vector<Momentum> read_momenta(const Element& parameters, Deck& deck) {
   }
   if (std::any_of(momenta.begin(), momenta.end() - 1, [](auto p) { return p != Momentum{}; })) {
     deck.warn(parameters,
-              "has several momenta, and each propagator gets its own here; lalibe's gets the sum "
-              "of its own and all before it");
+              "has several momenta; modqcd gives each propagator its own momentum, but lalibe adds "
+              "all earlier momenta to it");
   }
   return momenta;
 }
