@@ -39,6 +39,8 @@ def missing_signs(measurement: Measurement) -> MissingSigns:
         return _of_three_point(measurement)
     if kind not in ["meson", "feynman_hellmann", "four_quark"] or "baryon" in table:
         return MissingSigns()
+    if len(table.get("quarks", [])) != 2:  # a user's own kind has taken the name of the type
+        return MissingSigns()
     first, second = map(measurement.time_boundary, table["quarks"])
     if kind == "four_quark":
         return MissingSigns(of_separation=first * second)

@@ -95,6 +95,7 @@ class KnownAnswers(ReportTest):
 
     def test_a_users_own_arrays(self) -> None:
         page = self.report_of({
+            "job/text": 'measure.width = {type = "four_quark", power = 2}',  # in place of ours
             "width/moment": [TIME + 0j, 3 * TIME], "width/positions": [[0, 0, 0, 0]] * 2,
             "matrix/values": [[[TIME, 2j * TIME]]], "matrix/note": ["text"], "matrix/number": 1.0,
             "moving/correlator": [[TIME, 2.0 * TIME]], "moving/momenta": MOMENTA}, {})

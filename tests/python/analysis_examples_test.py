@@ -7,8 +7,9 @@ import dense_lattice as dense
 import h5py
 import numpy as np
 from free_quark import FreeQuark
-from harness import ROOT, ProgramTest, read_datasets
+from harness import ROOT, read_datasets
 from numpy.testing import assert_allclose
+from report_pages import ReportTest
 
 LIGHT, STRANGE = FreeQuark(0.3, 1.1, 4), FreeQuark(0.4, 1.1, 4)
 FREE_FIELD = ['gauge={start="unit", lattice=[2, 2, 2, 96]}', "solver.tolerance=1e-11",
@@ -16,7 +17,7 @@ FREE_FIELD = ['gauge={start="unit", lattice=[2, 2, 2, 96]}', "solver.tolerance=1
 ONE_POINT = '{type="point", positions=[[0, 1, 0, 83]]}'
 
 
-class Examples(ProgramTest):
+class Examples(ReportTest):
     def run_example_job(self, name: str, *settings: str) -> None:
         """Its result stands for the five configurations that pyerrors needs."""
         shutil.copyfile(ROOT / f"jobs/{name}.toml", self.directory / "job.toml")
@@ -77,6 +78,9 @@ class Examples(ProgramTest):
         self.run_example_job("axial_charge", *settings, "source.sink.separation=[40]",
                              "source.sink.coherent=1")
         self.assert_values(self.analyse("axial_charge", 20, 20, "--ending=_40"), wanted)
+        ratios = self.report().curve("current_u_40 − current_d_40:",
+                                     "gzg5, q = (0, 0, 0), imaginary part")
+        assert_allclose(ratios["20"][0], wanted["bare_g_A"], rtol=1e-5)
 
     def test_the_bag_parameter_is_one(self) -> None:
         self.run_example_job("kaon_mixing", "gauge.lattice=[2, 2, 2, 12]",

@@ -1,5 +1,6 @@
 #include "measurements/correlators/missing_signs.hpp"
 
+#include "base/errors.hpp"
 #include "measurements/correlators/baryon_species.hpp"
 
 namespace modqcd {
@@ -28,12 +29,15 @@ MissingSigns signs_of_three_point(const Parameter& table, const Parameter& job) 
   return {change, change};
 }
 
-/// Empty if the dataset is absent.
-std::vector<std::int64_t> integers_at(const Datasets& results, const std::string& path) {
-  const auto found = results.find(path);
-  if (found == results.end()) return {};
-  const auto* integers = std::get_if<std::vector<std::int64_t>>(&found->second.values);
-  return integers != nullptr ? *integers : std::vector<std::int64_t>{};
+MissingSigns signs_by_type(const Parameter& table, const Parameter& job) {
+  const std::string& type = table.at("type").text();
+  if (type == "three_point") return signs_of_three_point(table, job);
+  // Its two mesons cross the boundary together, except between their sources.
+  if (type == "four_quark") return {.of_separation = meson_boundary_sign(table, job)};
+  if (type == "meson" || (type == "feynman_hellmann" && table.find("baryon") == nullptr)) {
+    return {.of_time = meson_boundary_sign(table, job)};
+  }
+  return {};
 }
 
 }  // namespace
@@ -44,23 +48,20 @@ int meson_boundary_sign(const Parameter& table, const Parameter& job) {
 }
 
 MissingSigns MissingSigns::of(const Parameter& measurement, const Parameter& job) {
-  const std::string& type = measurement.at("type").text();
-  if (type == "three_point") return signs_of_three_point(measurement, job);
-  // Its two mesons cross the boundary together, except between their sources.
-  if (type == "four_quark") return {.of_separation = meson_boundary_sign(measurement, job)};
-  if (type == "meson" || (type == "feynman_hellmann" && measurement.find("baryon") == nullptr)) {
-    return {.of_time = meson_boundary_sign(measurement, job)};
+  try {
+    return signs_by_type(measurement, job);
+  } catch (const InputError&) {
+    return {};  // A user's own kind may have taken the name of a built-in type, with other keys.
   }
-  return {};
 }
 
 void MissingSigns::apply(const std::string& folder, Datasets& results) const {
-  const std::vector<std::int64_t> positions = integers_at(results, folder + "/positions");
+  const auto& positions = values_of<std::int64_t>(results, folder + "/positions");
   const std::size_t sources = positions.size() / dimensions;
   if (!any() || sources == 0) return;
   // A three-point function has one separation, and four quarks have one for each pair of sources.
-  std::vector<std::int64_t> separations = integers_at(results, folder + "/separation");
-  if (separations.empty()) separations = integers_at(results, folder + "/separations");
+  std::vector<std::int64_t> separations = values_of<std::int64_t>(results, folder + "/separation");
+  if (separations.empty()) separations = values_of<std::int64_t>(results, folder + "/separations");
   if (separations.empty()) separations = {0};
 
   for (const char* name : {"/correlator", "/two_traces", "/one_trace"}) {
