@@ -7,6 +7,7 @@ modqcd_layer(fields
     five_dim/site_order.cpp
     halo.cpp
     profiles.cpp
+    slab_ring.cpp
   KOKKOS_SOURCES
     back_end/blas.cpp
     back_end/gpu_addresses.cpp

@@ -1,10 +1,9 @@
 #include "fields/five_dim/fermion_records.hpp"
 
-#include <algorithm>
-
 #include "fields/five_dim/fermion_view.hpp"
 #include "fields/noise/philox.hpp"
 #include "fields/parallel.hpp"
+#include "fields/slab_ring.hpp"
 
 namespace modqcd {
 namespace {
@@ -143,30 +142,37 @@ struct CopyPacked {
   }
 };
 
+void fill_buffer(const DeviceBuffer& buffer, const RecordParts<const std::byte>& parts) {
+  Kokkos::fence();  // the column before may still be read from it
+  if (!runs_on_gpu) return gather_parts(parts, buffer.data<std::byte>());
+  upload_in_slabs(parts, [&](SiteIndex first, SiteIndex count, const std::byte* slab) {
+    buffer.part(first * parts.bytes, count * parts.bytes).copy_from_host(slab);
+  });
+}
+
+void empty_buffer(const DeviceBuffer& buffer, const RecordParts<std::byte>& parts) {
+  Kokkos::fence();
+  if (!runs_on_gpu) return scatter_parts(parts, buffer.data<std::byte>());
+  download_in_slabs(parts, [&](SiteIndex first, SiteIndex count, std::byte* slab) {
+    buffer.part(first * parts.bytes, count * parts.bytes).copy_to_host(slab);
+  });
+}
+
 /// One column at a time passes through a buffer in the back end's memory, in canonical order and
 /// with `share` bytes for each site. copy(column, buffer) empties or fills that.
 template <bool IntoBlock, class Records, class Copy>
 void transfer(Blocks blocks, Records& records, std::size_t share, const Copy& copy) {
-  const auto sites = static_cast<std::size_t>(records.box().sites());
-  const bool is_one_column = share == records.record_bytes();
-  HostBuffer column_buffer(is_one_column ? 0 : sites * share);
+  const SiteIndex sites = records.box().sites();
   auto* first = records.bytes().data();
-  std::byte* const on_host = column_buffer.bytes().data();
   const DeviceBuffer on_device("a 5D fermion on its way", sites * share);
   for (const FermionBlock& block : blocks) {
     for (int column = 0; column < block.columns(); ++column, first += share) {
       if constexpr (IntoBlock) {
-        for (std::size_t site = 0; site < sites && !is_one_column; ++site) {
-          std::copy_n(first + site * records.record_bytes(), share, on_host + site * share);
-        }
-        on_device.copy_from_host(is_one_column ? first : on_host);
+        fill_buffer(on_device, {first, sites, share, records.record_bytes()});
         copy(block.column(column), on_device);
       } else {
         copy(block.column(column), on_device);
-        on_device.copy_to_host(is_one_column ? first : on_host);
-        for (std::size_t site = 0; site < sites && !is_one_column; ++site) {
-          std::copy_n(on_host + site * share, share, first + site * records.record_bytes());
-        }
+        empty_buffer(on_device, {first, sites, share, records.record_bytes()});
       }
     }
   }
