@@ -1,12 +1,13 @@
 """The eigensolver against Grid and dense matrices, and deflation in each of its layouts."""
 import json
+import shutil
 from typing import Any
 
 import dense_lattice as dense
 import h5py
 import numpy as np
 from dense_lattice import SITES, VOLUME, Array, dagger
-from harness import ALONE, ProgramTest, launch, read_datasets
+from harness import ALONE, ROOT, ProgramTest, launch, read_datasets
 from tiny_lattice import JOB, LINKS, SINGLE_RANKS, SPLIT_GROUPS, TinyLattice
 
 MOEBIUS = "quark.uneven = {mass = 0.1, m5 = 1.4, ls = 2, b = [1.5, 1.2], c = [0.5, 0.3]}\n"
@@ -83,7 +84,8 @@ class Eigenpairs(TinyLattice):
         fewer = self.measure(MOEBIUS + MODES, STORED, "measure.modes.count=7",
                              groups=[(2, "-geom 2 1 1 1")])
         self.assertEqual(fewer["modes/applications"], 0)
-        self.assert_equal(fewer["modes/eigenvalues"], first["modes/eigenvalues"][:7])
+        for name in ["modes/eigenvalues", "modes/residuals"]:
+            np.testing.assert_array_equal(fewer[name], first[name][:7])
         more = self.measure(MOEBIUS + MODES, STORED, "measure.modes.count=11")
         self.assertGreater(more["modes/applications"], 0)
 
@@ -98,6 +100,17 @@ class Eigenpairs(TinyLattice):
         self.assertEqual(outcome.status, 2)
         self.assertIn("ask for count = 11 and tolerance = 1e-07", outcome.errors)
         self.assertEqual(files, {path: path.read_bytes() for path in files})
+
+    def test_each_version_is_loaded_but_not_on_other_links(self) -> None:
+        shutil.copytree(ROOT / "tests/data/formats/low-modes", self.directory, dirs_exist_ok=True)
+        dense.write_nersc(self.directory / "unit", LINKS)
+        for version in ["version-1", "version-2"]:
+            stored = f"measure.modes.directory={version}"
+            self.assertIn("2 low modes of q, 0.187 to 0.187, loaded",
+                          self.run_job(stored, f"output.directory=from-{version}").output)
+            outcome = self.run_job(stored, 'gauge={files=["unit"]}')
+            self.assertEqual(outcome.status, 2)
+            self.assertIn("q.0.h5: it is a low mode of another action or gauge", outcome.errors)
 
     def test_two_sets_of_one_quark_cannot_share_their_files(self) -> None:
         self.write_job(JOB + MOEBIUS + MODES + """

@@ -10,6 +10,7 @@
 
 #include "fields/five_dim/fermion_records.hpp"
 #include "io/fields/field_file.hpp"
+#include "io/fingerprint.hpp"
 #include "io/input_file.hpp"
 #include "io/pending_file.hpp"
 #include "io/text.hpp"
@@ -18,7 +19,7 @@
 namespace modqcd {
 namespace {
 
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 
 /// The same vector gives the same Rayleigh quotient on any layout, up to double-precision rounding.
 constexpr double eigenvalue_agreement = 1e-8;
@@ -28,6 +29,9 @@ struct Label {
   double eigenvalue = 0;
   int count = 0;
   double tolerance = 0;
+  // Version 1 lacks these.
+  double residual = 0;
+  std::string operator_fingerprint{};
 
   static Label read(const std::filesystem::path& file, const io::FieldHeader& header) {
     const auto number = [&]<class T>(std::string_view tag, T& target) {
@@ -46,6 +50,9 @@ struct Label {
     number("eigenvalue", label.eigenvalue);
     number("count", label.count);
     number("tolerance", label.tolerance);
+    if (version == 1) return label;
+    number("residual", label.residual);
+    label.operator_fingerprint = io::xml_value(header.metadata.record_xml, "operator").value_or("");
     return label;
   }
 
@@ -53,11 +60,14 @@ struct Label {
     return count >= settings.count && tolerance <= settings.tolerance;
   }
 
+  /// `action` describes the quark for people who find the files.
   [[nodiscard]] std::string xml(const std::string& action) const {
     return fmt::format(
         "{}<low_mode><version>{}</version><eigenvalue>{}</eigenvalue><count>{}</count>"
-        "<tolerance>{}</tolerance><quark>{}</quark></low_mode>",
-        io::xml_declaration, format_version, eigenvalue, count, tolerance, io::xml_escaped(action));
+        "<tolerance>{}</tolerance><residual>{}</residual><operator>{}</operator>"
+        "<quark>{}</quark></low_mode>",
+        io::xml_declaration, format_version, eigenvalue, count, tolerance, residual,
+        operator_fingerprint, io::xml_escaped(action));
   }
 };
 
@@ -76,10 +86,13 @@ void require_writable(const std::filesystem::path& file, const comm::Communicato
   });
 }
 
-LowModeFiles::LowModeFiles(const std::filesystem::path& directory, std::string quark,
-                           const TaskContext& context, LinearOperator& a)
+LowModeFiles::LowModeFiles(const std::filesystem::path& directory, const Quark& quark,
+                           const GaugeField& links, const TaskContext& context, LinearOperator& a)
     : folder_(directory / context.configuration().name),
-      quark_(std::move(quark)),
+      quark_(quark),
+      operator_fingerprint_(
+          io::fingerprint(fmt::format("{}\nlinks = {}", quark.identity,
+                                      io::links_checksum(to_records(links), links.lattice())))),
       context_(context),
       a_(a) {}
 
@@ -115,23 +128,35 @@ std::optional<Eigenpairs> LowModeFiles::load(const LanczosSettings& settings) co
 
 Eigenpairs LowModeFiles::read(int count) const {
   const Lattice& lattice = context_.lattice();
-  VectorSet vectors = single_columns(a_.space(), count, SolverPrecision::single);
-  std::vector<double> stated;
+  Eigenpairs pairs;
+  pairs.vectors = single_columns(a_.space(), count, SolverPrecision::single);
+  bool names_this_operator = true;
   for (int i = 0; i < count; ++i) {
     context_.stop_if_asked();
     const io::StoredField field = io::read_field_file(file(i), lattice, {record()});
-    stated.push_back(Label::read(file(i), field.header).eigenvalue);
-    copy_from_records({&vectors[i], 1}, field.records);
+    const Label label = Label::read(file(i), field.header);
+    pairs.values.push_back(label.eigenvalue);
+    pairs.residuals.push_back(label.residual);
+    if (label.operator_fingerprint != operator_fingerprint_) names_this_operator = false;
+    copy_from_records({&pairs.vectors[i], 1}, field.records);
   }
-  Eigenpairs pairs = measure_eigenpairs(a_, std::move(vectors));
-  for (int i = 0; i < count; ++i) {
-    if (std::abs(pairs.values[i] - stated[i]) <= eigenvalue_agreement * stated[i]) continue;
+  if (names_this_operator) return pairs;
+  return verified(std::move(pairs));
+}
+
+/// The operator may still be the same up to rounding, as with links that other hardware has
+/// smeared. On CPUs this takes longer than reading the files.
+Eigenpairs LowModeFiles::verified(Eigenpairs stated) const {
+  Eigenpairs pairs = measure_eigenpairs(a_, std::move(stated.vectors));
+  for (int i = 0; i < std::ssize(stated.values); ++i) {
+    const double value = stated.values[i];
+    if (std::abs(pairs.values[i] - value) <= eigenvalue_agreement * value) continue;
     io::refuse(file(i), fmt::format("it is a low mode of another action or gauge field: it states "
                                     "the eigenvalue {:.10g}, but has {:.10g} here; name another "
                                     "directory, or remove the set",
-                                    stated[i], pairs.values[i]));
+                                    value, pairs.values[i]));
   }
-  pairs.values = stated;  // so that the modes have the same bits whichever group loads them
+  pairs.values = stated.values;  // so that the modes have the same bits whichever group loads them
   return pairs;
 }
 
@@ -140,8 +165,7 @@ void LowModeFiles::check_writable() const {
 }
 
 // A request to stop is not heeded, since the set may have taken hours to compute.
-void LowModeFiles::store(const Eigenpairs& pairs, double tolerance,
-                         const std::string& action) const {
+void LowModeFiles::store(const Eigenpairs& pairs, double tolerance) const {
   const Lattice& lattice = context_.lattice();
   if (lattice.communicator.is_leader()) {
     std::error_code reported_by_the_write;
@@ -151,14 +175,15 @@ void LowModeFiles::store(const Eigenpairs& pairs, double tolerance,
   const auto count = static_cast<int>(pairs.vectors.size());
   io::WriteOptions options = vector_file_options(a_.space());
   for (int i = count - 1; i >= 0; --i) {
+    const Label label{pairs.values[i], count, tolerance, pairs.residuals[i], operator_fingerprint_};
     options.metadata = {fmt::format("{}<low_modes/>", io::xml_declaration),
-                        Label{pairs.values[i], count, tolerance}.xml(action)};
+                        label.xml(quark_.identity)};
     io::write_field_file(file(i), lattice, to_records({&pairs.vectors[i], 1}), options);
   }
 }
 
 std::filesystem::path LowModeFiles::file(int index) const {
-  return folder_ / file_name(quark_, index);
+  return folder_ / file_name(quark_.name, index);
 }
 
 comm::RecordType LowModeFiles::record() const {

@@ -5,6 +5,8 @@
 #include <string>
 
 #include "comm/records/field_description.hpp"
+#include "fields/field.hpp"
+#include "measurements/quarks/quark.hpp"
 #include "solvers/lanczos.hpp"
 #include "tasks/task_context.hpp"
 
@@ -16,7 +18,8 @@ void require_writable(const std::filesystem::path& file, const comm::Communicato
 /// The eigenvectors of one quark on one configuration, in a file each. Calls are collective.
 class LowModeFiles {
  public:
-  LowModeFiles(const std::filesystem::path& directory, std::string quark,
+  /// `a` is the quark's operator on these links. All but the directory must outlive it.
+  LowModeFiles(const std::filesystem::path& directory, const Quark& quark, const GaugeField& links,
                const TaskContext& context, LinearOperator& a);
 
   /// Whether load() would find a set in this folder, of vectors with so many complex numbers on a
@@ -32,16 +35,17 @@ class LowModeFiles {
   /// Throws an InputError if store() could not write.
   void check_writable() const;
 
-  /// `action` describes the quark for people who find the files.
-  void store(const Eigenpairs& pairs, double tolerance, const std::string& action) const;
+  void store(const Eigenpairs& pairs, double tolerance) const;
 
  private:
   [[nodiscard]] std::filesystem::path file(int index) const;
   [[nodiscard]] comm::RecordType record() const;
   [[nodiscard]] Eigenpairs read(int count) const;
+  [[nodiscard]] Eigenpairs verified(Eigenpairs stated) const;
 
   std::filesystem::path folder_;
-  std::string quark_;
+  const Quark& quark_;
+  std::string operator_fingerprint_;  ///< of the quark's action and the links
   const TaskContext& context_;
   LinearOperator& a_;
 };

@@ -136,7 +136,7 @@ class LowModesTask : public Task {
     const auto d = QuarkOperator::make(links, quark_.action);
     NormalOperator a(form_ == OperatorForm::whole ? *d : d->reduced());
     std::optional<LowModeFiles> files;
-    if (directory_) files.emplace(*directory_, quark_.name, context, a);
+    if (directory_) files.emplace(*directory_, quark_, links, context, a);
 
     std::optional<Eigenpairs> loaded = files ? files->load(settings_) : std::nullopt;
     if (files && !loaded) files->check_writable();
@@ -145,7 +145,7 @@ class LowModesTask : public Task {
         fmt::format("{}\n{}\nparities = {}", quark_.identity, settings_.identity(), parities_));
     LanczosOutcome outcome =
         loaded ? LanczosOutcome{std::move(*loaded)} : compute(a, checkpoint, context);
-    if (files && !loaded) files->store(outcome.pairs, settings_.tolerance, quark_.identity);
+    if (files && !loaded) files->store(outcome.pairs, settings_.tolerance);
     checkpoint.remove();
     record(outcome, watch.seconds(), context);
     if (parts_ > 0) hand_on(weighted_modes(std::move(outcome.pairs)), context);
