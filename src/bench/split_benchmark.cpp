@@ -26,21 +26,24 @@ std::string run_name(const Load& load, Launch launch, int repeat) {
   return fmt::format("{}_{}_{}", load.name, launch == Launch::single ? "single" : "split", repeat);
 }
 
-/// Adds a run's figures, and tells them in one line.
-void report_run(const std::string& name, const Expense& measured, const Expense& predicted,
-                const Workbench& bench, Figures& figures) {
+/// Adds a run's figures, and tells them in one line. `plan` takes its costs from the run `teacher`.
+/// If that is the same run, it only replays it.
+void report_run(const std::string& name, const Expense& measured, Launch launch,
+                const std::string& teacher, const Workbench& bench, Figures& figures) {
+  const Expense planned = bench.plan(launch, teacher);
+  const std::string verb = teacher == name ? "replayed" : "predicted";
   const SolverAccount account =
       account_of_solver(bench.folder() / name, measured.seconds, bench.start_seconds(name));
   const double solving_fraction = account.solving / measured.seconds;
   figures.push_back({name + "_seconds", measured.seconds});
-  figures.push_back({name + "_predicted_seconds", predicted.seconds});
+  figures.push_back({fmt::format("{}_{}_seconds", name, verb), planned.seconds});
   figures.push_back({name + "_peak_bytes", measured.peak_bytes});
-  figures.push_back({name + "_predicted_peak_bytes", predicted.peak_bytes});
+  figures.push_back({name + "_predicted_peak_bytes", planned.peak_bytes});
   figures.push_back({name + "_solving_fraction", solving_fraction});
   std::string line =
-      fmt::format("{}: {:.2f} s (plan {:.2f}), {} (plan {}), solving {:.0f}%; seconds of", name,
-                  measured.seconds, predicted.seconds, format_bytes(measured.peak_bytes),
-                  format_bytes(predicted.peak_bytes), 100 * solving_fraction);
+      fmt::format("{}: {:.2f} s ({} {:.2f}), {} (predicted {}), solving {:.1f}%; seconds of", name,
+                  measured.seconds, verb, planned.seconds, format_bytes(measured.peak_bytes),
+                  format_bytes(planned.peak_bytes), 100 * solving_fraction);
   for (const auto& [heading, seconds] : account.other) {
     figures.push_back({fmt::format("{}_{}_seconds", name, heading), seconds});
     line += fmt::format(" {} {:.2f}", heading, seconds);
@@ -71,7 +74,7 @@ void time_load(const Load& load, int repeats, int configurations, const Workbenc
     for (int repeat = 1; repeat <= repeats; ++repeat) {
       const std::string name = run_name(load, launch, repeat);
       const std::string other = run_name(load, launch, repeat > 1 ? repeat - 1 : repeats);
-      report_run(name, measured[name], bench.plan(launch, other), bench, figures);
+      report_run(name, measured[name], launch, other, bench, figures);
     }
   }
   const auto last_result = [&](Launch launch) {

@@ -144,7 +144,9 @@ bool Coordinator::take_report(Mailboxes& mail) {
     progress_.steps_abandoned(abandoned);
     for (const int step : abandoned) tail_.step_ended({order.item.configuration, step});
   } else if (!report.was_interrupted) {
-    costs_.learn(order, report.seconds_before_pauses + report.seconds);
+    costs_.learn(order, report.seconds_before_pauses + report.seconds - report.seconds_waiting);
+    if (order.action == Order::Action::unpack)
+      costs_.learn_fetching(order.item.number, order.group, report.seconds_fetching);
     if (order.action == Order::Action::run) {
       const std::string& task = job_.tasks[job_.plan.steps[order.item.number].task].name;
       overheads_.result_bytes[task] = report.result_bytes;

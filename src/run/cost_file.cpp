@@ -17,12 +17,12 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 constexpr std::size_t largest_mib = 64;
 
 /// In the order of Work::Kind.
-constexpr std::array<std::string_view, 6> kind_names{"compute", "file",  "send",
-                                                     "receive", "start", "publish"};
+constexpr std::array<std::string_view, 8> kind_names{"compute", "file",   "send",  "receive",
+                                                     "fetch",   "unpack", "start", "publish"};
 
 void add_entry(const Json& entry, Costs& costs) {
   const auto* kind = std::ranges::find(kind_names, entry.at("work").get<std::string>());
@@ -44,9 +44,10 @@ Costs parse_costs(std::string text, const Coordinate& lattice) {
   if (text.ends_with('\n')) text.pop_back();
   if (io::check_line(text) == io::LineCheck::damaged) throw InputError("it is damaged");
   const Json object = Json::parse(text);
-  if (const int version = object.at("version").get<int>(); version != format_version) {
-    throw InputError(fmt::format("it has version {}, and this modqcd reads version {}", version,
-                                 format_version));
+  if (const int version = object.at("version").get<int>();
+      version < 1 || version > format_version) {
+    throw InputError(fmt::format("it has version {}, and this modqcd reads up to version {}",
+                                 version, format_version));
   }
   Costs costs;
   for (const Json& entry : object.at("costs")) add_entry(entry, costs);

@@ -14,7 +14,7 @@ struct Members {
   static auto of(T& x) {
     using Type = std::remove_const_t<T>;
     if constexpr (std::is_same_v<Type, Order>) {
-      return std::tie(x.group, x.action, x.item, x.peer, x.to_free);
+      return std::tie(x.group, x.action, x.item, x.peer, x.to_free, x.to_discard);
     } else if constexpr (std::is_same_v<Type, Dataset>) {
       return std::tie(x.shape, x.values, x.attributes);
     } else if constexpr (std::is_same_v<Type, StepResults>) {
@@ -25,7 +25,8 @@ struct Members {
       return std::tie(x.status, x.message);
     } else {
       return std::tie(x.seconds, x.results, x.progress, x.skipped_because, x.was_interrupted,
-                      x.result_bytes, x.was_paused, x.seconds_before_pauses);
+                      x.result_bytes, x.was_paused, x.seconds_before_pauses, x.seconds_fetching,
+                      x.seconds_waiting);
     }
   }
 };

@@ -15,7 +15,7 @@
 namespace modqcd {
 
 /// Programs that differ in this cannot work on one job.
-inline constexpr int message_version = 4;
+inline constexpr int message_version = 5;
 
 /// How a job ended.
 struct RunSummary {
@@ -45,6 +45,8 @@ struct Report {
   double result_bytes = 0;  ///< with those that the group has written itself
   bool was_paused = false;
   double seconds_before_pauses = 0;  ///< that the same step took in earlier orders
+  double seconds_fetching = 0;       ///< that an unpacked object took to arrive in the background
+  double seconds_waiting = 0;        ///< of `seconds`, for the end of that
 };
 
 std::string encode(const Instruction& instruction);

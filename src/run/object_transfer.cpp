@@ -2,8 +2,9 @@
 // The offer's metadata gives its length.
 #include "run/object_transfer.hpp"
 
-#include <memory>
+#include <algorithm>
 #include <span>
+#include <utility>
 
 #include "tasks/host_objects.hpp"
 
@@ -12,55 +13,93 @@ namespace {
 
 constexpr comm::RecordType page{comm::FieldKind::user, comm::Element::byte, 4096};
 
-comm::Distribution pages_on_leader(std::size_t bytes, const comm::Communicator& ranks) {
-  comm::Distribution pages;
-  pages.lattice = {static_cast<int>(bytes / page.bytes() + 1), 1, 1, 1};
-  pages.boxes.resize(ranks.size());
-  pages.boxes.front() = {{}, pages.lattice};
-  return pages;
+const comm::RecordType& record_of(const ObjectType& type) {
+  return type.whole ? page : type.record;
 }
 
-comm::Distribution records_of(const ObjectType& type, const Lattice& lattice) {
-  if (!type.is_by_slice) return lattice.decomposition;
-  comm::Distribution slices;
-  slices.lattice = {1, 1, 1, lattice.extents()[time_direction]};
-  for (int rank = 0; rank < lattice.communicator.size(); ++rank) {
-    slices.boxes.push_back(slices_of(rank, lattice));
+Box row_of_pages(std::size_t bytes) {
+  return {{}, {static_cast<int>(bytes / page.bytes() + 1), 1, 1, 1}};
+}
+
+comm::Distribution distribution_of(const ObjectType& type, std::size_t whole_bytes,
+                                   const Lattice& lattice) {
+  if (!type.whole && !type.is_by_slice) return lattice.decomposition;
+  comm::Distribution rows;
+  rows.boxes.resize(lattice.communicator.size());
+  if (type.whole) {
+    rows.boxes.front() = row_of_pages(whole_bytes);
+    rows.lattice = rows.boxes.front().extents;
+  } else {
+    rows.lattice = {1, 1, 1, lattice.extents()[time_direction]};
+    for (int rank = 0; rank < rows.ranks(); ++rank) rows.boxes[rank] = slices_of(rank, lattice);
   }
-  return slices;
+  return rows;
 }
 
 }  // namespace
 
-void send_object(const std::any& object, const ObjectType& type, const std::string& name,
-                 comm::GroupIndex to, const Lattice& lattice, comm::Streams& streams) {
+std::shared_ptr<const PackedObject> pack_object(const std::any& object, const ObjectType& type,
+                                                const Lattice& lattice) {
+  const auto packed = std::make_shared<PackedObject>();
   if (!type.whole) {
-    streams.send({to}, {name, type.record}, records_of(type, lattice),
-                 comm::share(type.pack(object)));
-    return;
+    packed->records = type.pack(object);
+  } else if (lattice.communicator.is_leader()) {
+    const std::string bytes = type.whole->pack(object);
+    *packed = {SiteRecords(row_of_pages(bytes.size()), page.bytes()), bytes.size()};
+    const std::span pages = packed->records.as<char>();
+    std::fill(std::ranges::copy(bytes, pages.begin()).out, pages.end(), '\0');
   }
-  const comm::Communicator& ranks = lattice.communicator;
-  const auto bytes = std::make_shared<std::string>();
-  if (ranks.is_leader()) *bytes = type.whole->pack(object);
-  const std::string length = ranks.broadcast_text(std::to_string(bytes->size()));
-  const comm::Distribution pages = pages_on_leader(std::stoull(length), ranks);
-  if (ranks.is_leader()) bytes->resize(pages.sites() * page.bytes());
-  streams.send({to}, {name, page, length}, pages, {std::as_bytes(std::span(*bytes)), bytes});
+  return packed;
 }
 
-std::any receive_object(const comm::Offer& offer, const ObjectType& type, const Lattice& lattice,
-                        comm::Streams& streams) {
-  if (!type.whole) {
-    return type.unpack(lattice, streams.receive(offer, type.record, records_of(type, lattice)));
+void send_object(const std::shared_ptr<const PackedObject>& packed, const ObjectType& type,
+                 const std::string& name, comm::GroupIndex to, const Lattice& lattice,
+                 comm::Streams& streams) {
+  comm::FieldDescription field{name, record_of(type)};
+  std::size_t whole_bytes = packed->whole_bytes;
+  if (type.whole) {
+    lattice.communicator.broadcast(std::as_writable_bytes(std::span(&whole_bytes, 1)));
+    field.metadata = std::to_string(whole_bytes);
   }
+  streams.send({to}, field, distribution_of(type, whole_bytes, lattice),
+               {packed->records.bytes(), packed});
+}
+
+IncomingObject::IncomingObject(comm::Offer offer, const ObjectType& type, const Lattice& lattice,
+                               comm::Streams& streams)
+    : offer_(std::move(offer)),
+      type_(type),
+      lattice_(lattice),
+      streams_(streams),
+      whole_bytes_(type.whole ? std::stoull(offer_.field.metadata) : 0),
+      distribution_(distribution_of(type, whole_bytes_, lattice)) {
   const comm::Communicator& ranks = lattice.communicator;
-  const std::size_t length = std::stoull(offer.field.metadata);
-  const comm::Distribution pages = pages_on_leader(length, ranks);
-  std::string bytes(ranks.is_leader() ? pages.sites() * page.bytes() : 0, '\0');
-  streams.receive_into(offer, page, pages, std::as_writable_bytes(std::span(bytes)));
-  bytes.resize(length);
-  ranks.broadcast(std::as_writable_bytes(std::span(bytes)));
-  return type.whole->unpack(bytes);
+  ranks.agree(
+      [&] { records_ = SiteRecords(distribution_.boxes[ranks.rank()], record_of(type).bytes()); });
+}
+
+void IncomingObject::fetch() {
+  pending_ = streams_.start_receive(offer_, record_of(type_), distribution_, records_.bytes(),
+                                    comm::Turn::queued);
+}
+
+double IncomingObject::wait() {
+  pending_.value().wait();
+  return pending_->seconds();
+}
+
+std::any IncomingObject::take() {
+  if (pending_) {
+    wait();
+  } else {
+    streams_.receive_into(offer_, record_of(type_), distribution_, records_.bytes());
+  }
+  if (!type_.whole) return type_.unpack(lattice_, records_);
+  std::string bytes(whole_bytes_, '\0');
+  if (lattice_.communicator.is_leader())
+    std::ranges::copy(records_.as<char>().first(whole_bytes_), bytes.begin());
+  lattice_.communicator.broadcast(std::as_writable_bytes(std::span(bytes)));
+  return type_.whole->unpack(bytes);
 }
 
 }  // namespace modqcd

@@ -58,8 +58,9 @@ void Progress::order_ended(const Order& order, const Report& report) {
     step_ended(order, report);
     return;
   }
-  const bool is_send = order.action == Order::Action::send;
+  const bool is_send = order.sends();
   (is_send ? account.sending : account.receiving) += report.seconds;
+  if (order.action == Order::Action::fetch) return;  // its unpacking gets the line
   const Item maker{order.item.configuration, job_.plan.objects[order.item.number].producer};
   timeline_.add(order.group, is_send ? "send" : "receive", report.seconds, step_name(job_, maker));
 }

@@ -63,6 +63,8 @@ RunSummary run_job(const Job& job, const Layout& layout, const Runtime& runtime,
   Mailboxes mail(layout.groups);
   comm::StreamOptions stream_options = job.streams;
   stream_options.fields_in_flight = settings.limits.sends_in_flight;
+  if (!settings.limits.with_room_ahead.empty())
+    stream_options.fields_in_flight += SendingAhead::most_under_way;
   comm::Streams streams(layout.groups, stream_options);
 
   std::exception_ptr coordinator_failure;

@@ -7,7 +7,7 @@
 #include "campaign/large_results.hpp"
 #include "comm/launch/stop_request.hpp"
 #include "comm/making_way.hpp"
-#include "run/object_transfer.hpp"
+#include "fields/slab_ring.hpp"
 
 namespace modqcd {
 
@@ -20,7 +20,10 @@ Worker::Worker(const Job& job, const Layout& layout, Mailboxes& mail, comm::Stre
               [this] { return is_interrupted(); }) {}
 
 RunSummary Worker::work() {
+  // A solver group has nothing else to do until the first links have been read.
+  reserve_slab_ring();
   take_orders();
+  while (!fetched_.empty()) discard(fetched_.begin()->first);
   return dismissal_.value();
 }
 
@@ -36,6 +39,7 @@ void Worker::take_orders() {
     since_order_ = {};
     is_asked_to_pause_ = false;
     for (const Item object : order->to_free) runner_.free(object);
+    for (const Item object : order->to_discard) discard(object);
     if (order->action == Order::Action::run && order->item == set_aside_) return;
     Report report = carry_out(*order);
     // A step that was set aside at the dismissal has had its answer.
@@ -86,11 +90,22 @@ double Worker::make_way(Item step) {
 }
 
 Report Worker::carry_out(const Order& order) {
-  if (order.action == Order::Action::run) return run(order.item);
-  if (order.action == Order::Action::send) {
-    send(order.item, order.peer);
-  } else {
-    receive(order.item, order.peer);
+  const Item item = order.item;
+  switch (order.action) {
+    case Order::Action::run:
+      return run(item);
+    case Order::Action::send:
+    case Order::Action::send_ahead:
+      send(item, order.peer);
+      break;
+    case Order::Action::receive:
+      runner_.hold(item, offered(item, order.peer).take());
+      break;
+    case Order::Action::fetch:
+      fetched_.emplace(item, offered(item, order.peer)).first->second.fetch();
+      break;
+    case Order::Action::unpack:
+      return unpack(item);
   }
   return {};
 }
@@ -124,18 +139,36 @@ Report Worker::run(Item step) {
   }
 }
 
+/// An object that is still on its way to another group is not packed again.
 void Worker::send(Item object, comm::GroupIndex to) {
-  send_object(runner_.object(object), type_of(object), name_of(object), to, layout_.lattice,
-              streams_);
+  std::erase_if(on_their_way_, [](const auto& entry) { return entry.second.expired(); });
+  std::shared_ptr<const PackedObject> packed = on_their_way_[object].lock();
+  if (layout_.lattice.communicator.any(!packed)) {
+    packed = pack_object(runner_.object(object), type_of(object), layout_.lattice);
+    on_their_way_[object] = packed;
+  }
+  send_object(packed, type_of(object), name_of(object), to, layout_.lattice, streams_);
 }
 
-void Worker::receive(Item object, comm::GroupIndex from) {
+/// It goes by name, since objects that were sent ahead may wait while later ones are taken.
+IncomingObject Worker::offered(Item object, comm::GroupIndex from) {
   const std::string name = name_of(object);
-  const auto offer = streams_.wait_for_offer({{from}});
-  if (!offer || offer->field.name != name) {
-    throw Error(fmt::format("{} did not send {}", layout_.groups[from].name, name));
-  }
-  runner_.hold(object, receive_object(*offer, type_of(object), layout_.lattice, streams_));
+  const auto has_name = [&](const comm::Offer& offer) { return offer.field.name == name; };
+  return {streams_.require_offer({{from}, has_name, name}), type_of(object), layout_.lattice,
+          streams_};
+}
+
+Report Worker::unpack(Item object) {
+  IncomingObject incoming = std::move(fetched_.extract(object).mapped());
+  const Stopwatch waited;
+  const Report report{.seconds_fetching = incoming.wait(), .seconds_waiting = waited.seconds()};
+  runner_.hold(object, incoming.take());
+  return report;
+}
+
+/// The transfer must still end, or its sender would wait for ever.
+void Worker::discard(Item object) {
+  fetched_.extract(object).mapped().wait();
 }
 
 const ObjectType& Worker::type_of(Item object) const {
@@ -143,7 +176,9 @@ const ObjectType& Worker::type_of(Item object) const {
 }
 
 std::string Worker::name_of(Item object) const {
-  return step_name(job_, {object.configuration, job_.plan.objects[object.number].producer});
+  const Plan::Object& planned = job_.plan.objects[object.number];
+  const std::string maker = step_name(job_, {object.configuration, planned.producer});
+  return planned.output == 0 ? maker : fmt::format("output {} of {}", planned.output, maker);
 }
 
 }  // namespace modqcd

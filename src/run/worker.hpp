@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -7,6 +8,7 @@
 #include "comm/streams/streams.hpp"
 #include "run/layout.hpp"
 #include "run/messages.hpp"
+#include "run/object_transfer.hpp"
 #include "run/step_runner.hpp"
 #include "schedule/job.hpp"
 
@@ -30,7 +32,9 @@ class Worker {
   Report carry_out(const Order& order);
   Report run(Item step);
   void send(Item object, comm::GroupIndex to);
-  void receive(Item object, comm::GroupIndex from);
+  IncomingObject offered(Item object, comm::GroupIndex from);
+  Report unpack(Item object);
+  void discard(Item object);
 
   [[nodiscard]] const ObjectType& type_of(Item object) const;
   [[nodiscard]] std::string name_of(Item object) const;
@@ -40,6 +44,8 @@ class Worker {
   Mailboxes& mail_;
   comm::Streams& streams_;
   StepRunner runner_;
+  std::map<Item, std::weak_ptr<const PackedObject>> on_their_way_;
+  std::map<Item, IncomingObject> fetched_;
   std::optional<comm::ControlMessage> interruption_;  ///< came while a step was running
   bool is_asked_to_pause_ = false;
   std::optional<Item> set_aside_;  ///< the step within which other orders are being carried out

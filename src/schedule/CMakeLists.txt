@@ -11,6 +11,7 @@ modqcd_layer(schedule
     role_table.cpp
     scheduler.cpp
     scheduler_by_cost.cpp
+    sending_ahead.cpp
     sizing.cpp
     stages.cpp
     tail.cpp

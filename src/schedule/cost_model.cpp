@@ -12,6 +12,8 @@ namespace {
 /// Of one rank, where they have not been timed. A file is also decoded and verified.
 constexpr double guessed_file_bytes_per_second = 0.5e9;
 constexpr double guessed_stream_bytes_per_second = 1e9;
+/// Of the time to receive an object.
+constexpr double guessed_share_of_unpacking = 0.2;
 /// A disk is not counted on to serve more.
 constexpr int guessed_ranks_for_a_disk = 2;
 
@@ -36,6 +38,8 @@ CostModel::CostModel(const Job& job, std::vector<Hardware> groups, Costs earlier
   }
   works_.push_back({Work::Kind::send});
   works_.push_back({Work::Kind::receive});
+  works_.push_back({Work::Kind::fetch});
+  works_.push_back({Work::Kind::unpack});
   for (int object = 0; object < std::ssize(job.plan.objects); ++object) {
     object_bytes_.push_back(streamed_bytes(job, object));
   }
@@ -64,27 +68,55 @@ double CostModel::seconds_to_receive(int object, int group) const {
   return object_bytes_[object] * rates_[group][receiving()];
 }
 
+double CostModel::seconds_to_fetch(int object, int group) const {
+  return object_bytes_[object] * rates_[group][fetching()];
+}
+
+double CostModel::seconds_to_unpack(int object, int group) const {
+  return object_bytes_[object] * rates_[group][unpacking()];
+}
+
 double CostModel::seconds(const Order& order) const {
+  if (order.action == Order::Action::fetch) return 0;
   return amount_of(order) * rates_[order.group][activity_of(order)];
 }
 
 void CostModel::learn(const Order& order, double seconds) {
-  const int activity = activity_of(order);
-  const double amount = amount_of(order);
+  if (order.action == Order::Action::fetch) return;
+  add_sample(activity_of(order), order.group, amount_of(order), seconds);
+}
+
+void CostModel::learn_fetching(int object, int group, double seconds) {
+  add_sample(fetching(), group, object_bytes_[object], seconds);
+}
+
+void CostModel::add_sample(int activity, int group, double amount, double seconds) {
   if (amount == 0) return;
-  seen_[order.group][activity].add(amount, seconds);
-  costs_.measured[works_[activity]][hardware_[order.group]].add(amount, seconds);
+  seen_[group][activity].add(amount, seconds);
+  costs_.measured[works_[activity]][hardware_[group]].add(amount, seconds);
   update_rates(activity);
-  if (activity == receiving()) update_rates(sending());
+  if (activity != receiving()) return;
+  for (const int similar : {sending(), fetching(), unpacking()}) update_rates(similar);
 }
 
 int CostModel::activity_of(const Order& order) const {
   if (order.action == Order::Action::run) return activity_of(order.item);
-  return order.action == Order::Action::send ? sending() : receiving();
+  if (order.sends()) return sending();
+  return order.action == Order::Action::unpack ? unpacking() : receiving();
 }
 
 double CostModel::amount_of(const Order& order) const {
   return order.action == Order::Action::run ? 1 : object_bytes_[order.item.number];
+}
+
+/// A solver receives links before it moves anything else, so other transfers are guessed from that.
+double CostModel::rate_on(const Hardware& hardware, int activity) const {
+  if (const std::optional<double> rate = costs_.rate(works_[activity], hardware)) return *rate;
+  if (activity < activities() || activity == receiving()) return first_guess(activity, hardware);
+  const double share = activity == unpacking()  ? guessed_share_of_unpacking
+                       : activity == fetching() ? 1 - guessed_share_of_unpacking
+                                                : 1;
+  return share * rate_on(hardware, receiving());
 }
 
 /// For work that no group has done yet. A solve is taken to be long, so that it goes to a fast
@@ -108,12 +140,7 @@ void CostModel::update_rates(int activity) {
   for (std::size_t group = 0; group < hardware_.size(); ++group) {
     const Hardware& hardware = hardware_[group];
     const auto [entry, is_new] = by_hardware.try_emplace(hardware);
-    if (is_new) {
-      std::optional<double> rate = costs_.rate(works_[activity], hardware);
-      // A solver receives links before it first has a field to send.
-      if (!rate && activity == sending()) rate = costs_.rate(works_[receiving()], hardware);
-      entry->second = rate ? *rate : first_guess(activity, hardware);
-    }
+    if (is_new) entry->second = rate_on(hardware, activity);
     const MeanCost& own = seen_[group][activity];
     rates_[group][activity] = own.samples > 0 ? own.rate() : entry->second;
   }

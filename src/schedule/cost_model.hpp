@@ -27,9 +27,15 @@ class CostModel {
   [[nodiscard]] double seconds(int activity, int group) const { return rates_[group][activity]; }
   [[nodiscard]] double seconds_to_send(int object, int group) const;
   [[nodiscard]] double seconds_to_receive(int object, int group) const;
+  /// In the background.
+  [[nodiscard]] double seconds_to_fetch(int object, int group) const;
+  [[nodiscard]] double seconds_to_unpack(int object, int group) const;
+  /// For how long the order keeps its group busy, if all that it unpacks has arrived.
   [[nodiscard]] double seconds(const Order& order) const;
 
   void learn(const Order& order, double seconds);
+  /// From the time that an object took to arrive in the background.
+  void learn_fetching(int object, int group, double seconds);
 
   [[nodiscard]] const Job& job() const { return job_; }
   [[nodiscard]] const Hardware& hardware(int group) const { return hardware_[group]; }
@@ -37,12 +43,16 @@ class CostModel {
   [[nodiscard]] const Costs& costs() const { return costs_; }
 
  private:
-  // The two transfers follow the activities of steps in the same tables.
+  // The transfers follow the activities of steps in the same tables.
   [[nodiscard]] int sending() const { return activities(); }
   [[nodiscard]] int receiving() const { return activities() + 1; }
+  [[nodiscard]] int fetching() const { return activities() + 2; }
+  [[nodiscard]] int unpacking() const { return activities() + 3; }
   [[nodiscard]] int activity_of(const Order& order) const;
   [[nodiscard]] double amount_of(const Order& order) const;
 
+  void add_sample(int activity, int group, double amount, double seconds);
+  [[nodiscard]] double rate_on(const Hardware& hardware, int activity) const;
   [[nodiscard]] double first_guess(int activity, const Hardware& hardware) const;
   void update_rates(int activity);
 

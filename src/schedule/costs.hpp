@@ -35,6 +35,8 @@ struct Work {
     file,     ///< a step that is as fast as the disk
     send,
     receive,
+    fetch,   ///< receiving in the background
+    unpack,  ///< what is left to do after that
     start,   ///< from the program's start to the first order
     publish  ///< writing a result file
   };

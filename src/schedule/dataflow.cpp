@@ -90,6 +90,23 @@ void Dataflow::received(int object, int group) {
   arrive(object, group);
 }
 
+void Dataflow::send_ahead(int object, int group) {
+  copy_in(group, object).is_coming = true;
+  ++copy_in(objects_[object].holder.value(), object).sends;
+  ++transfers_;
+}
+
+void Dataflow::discarded(int object, int group) {
+  --transfers_;
+  copy_in(group, object).is_coming = false;
+}
+
+bool Dataflow::is_awaited(int object, int group) const {
+  return std::ranges::any_of(objects_[object].copies, [&](const Copy& copy) {
+    return copy.group == group && copy.readers > 0;
+  });
+}
+
 std::optional<int> Dataflow::source_of(int object) const {
   const ObjectState& state = objects_[object];
   if (state.keeper && group_of(*state.keeper)) return group_of(*state.keeper);
@@ -99,7 +116,7 @@ std::optional<int> Dataflow::source_of(int object) const {
 bool Dataflow::is_bound_for(int object, int group) const {
   return source_of(object) == group ||
          std::ranges::any_of(objects_[object].copies, [&](const Copy& copy) {
-           return copy.group == group && (copy.is_present || copy.readers > 0);
+           return copy.group == group && (copy.is_present || copy.is_coming || copy.readers > 0);
          });
 }
 

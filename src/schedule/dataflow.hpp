@@ -35,6 +35,10 @@ class Dataflow {
   std::vector<int> abandon(int step);
   void sent(int object, int from);
   void received(int object, int group);
+  /// Begins a transfer that the caller sees to, and that is in no backlog. After sent(), it ends
+  /// with received() or discarded().
+  void send_ahead(int object, int group);
+  void discarded(int object, int group);
 
   /// Whether the object has been made, or never will be.
   [[nodiscard]] bool is_settled(int object) const {
@@ -43,6 +47,13 @@ class Dataflow {
   [[nodiscard]] std::optional<int> group_of(int unit) const { return units_[unit].group; }
   [[nodiscard]] bool is_over(int unit) const { return units_[unit].steps_left == 0; }
   [[nodiscard]] bool is_step_over(int step) const { return steps_[step].is_over; }
+  /// The group that serves the object's readers, once it has been made.
+  [[nodiscard]] std::optional<int> holder_of(int object) const { return objects_[object].holder; }
+  [[nodiscard]] bool has_unplaced_readers(int object) const {
+    return objects_[object].unplaced_readers > 0;
+  }
+  /// Whether a step that is placed in the group has yet to read the object.
+  [[nodiscard]] bool is_awaited(int object, int group) const;
   /// The group that will send the object to its next reader, if that is known yet.
   [[nodiscard]] std::optional<int> source_of(int object) const;
   /// Whether the group has the object, or will make or get it anyway.

@@ -25,9 +25,11 @@ bool feeds_solves(const Plan& plan, int meeting) {
 
 }  // namespace
 
-Forecast::Forecast(const CostModel& model, const std::vector<Roles>& groups, int configurations,
+Forecast::Forecast(const CostModel& model, const SendingAhead& ahead,
+                   const std::vector<Roles>& groups, int configurations,
                    const StepSelection& selection)
     : model_(model),
+      ahead_(ahead),
       plan_(model.job().plan),
       unplaced_(configurations, Tally(model.activities())),
       all_unplaced_(model.activities()) {
@@ -159,22 +161,26 @@ bool Forecast::should_prepare(const Dataflow& flow, Item unit, int group, int fi
   const Tally steps = steps_left(flow, unit);
   const int solver = std::ranges::min(solvers_, {}, [&](int s) { return seconds(steps, s); });
   double sending = 0;
-  for (const int object : plan_.shared_outputs(unit.number))
+  for (const int object : plan_.shared_outputs(unit.number)) {
     sending += model_.seconds_to_send(object, group);
-  const double saved = saved_by_receiving(flow, unit, solver);
+    if (ahead_.serves(object, group, solver)) sending += model_.seconds_to_fetch(object, solver);
+  }
+  const double saved = saved_by_receiving(flow, unit, group, solver);
   const double ready = until_free(group) + seconds(steps, group) + sending;
   return saved > 0 && ready < until_solved(earlier, solvers_) + saved;
 }
 
 bool Forecast::should_wait_for(int group, const Dataflow& flow, Item unit, int solver) const {
-  return until_free(group) < saved_by_receiving(flow, unit, solver);
+  return until_free(group) < saved_by_receiving(flow, unit, group, solver);
 }
 
 /// In place of making a preparation's outputs itself.
-double Forecast::saved_by_receiving(const Dataflow& flow, Item unit, int solver) const {
+double Forecast::saved_by_receiving(const Dataflow& flow, Item unit, int from, int solver) const {
   double saved = seconds(steps_left(flow, unit), solver);
-  for (const int object : plan_.shared_outputs(unit.number))
-    saved -= model_.seconds_to_receive(object, solver);
+  for (const int object : plan_.shared_outputs(unit.number)) {
+    saved -= ahead_.serves(object, from, solver) ? model_.seconds_to_unpack(object, solver)
+                                                 : model_.seconds_to_receive(object, solver);
+  }
   return saved;
 }
 

@@ -5,6 +5,7 @@
 
 #include "schedule/cost_model.hpp"
 #include "schedule/dataflow.hpp"
+#include "schedule/sending_ahead.hpp"
 
 namespace modqcd {
 
@@ -20,9 +21,9 @@ struct Host {
 /// fewest GPU-seconds. All durations count from the present.
 class Forecast {
  public:
-  /// The model must outlive it.
-  Forecast(const CostModel& model, const std::vector<Roles>& groups, int configurations,
-           const StepSelection& selection);
+  /// The first two must outlive it.
+  Forecast(const CostModel& model, const SendingAhead& ahead, const std::vector<Roles>& groups,
+           int configurations, const StepSelection& selection);
 
   void set_time(double now) { now_ = now; }
   /// Told before the dataflow is.
@@ -69,7 +70,8 @@ class Forecast {
   void count_steps_left(const Dataflow& flow, Item unit, Tally& tally) const;
   [[nodiscard]] Tally steps_left(const Dataflow& flow, Item unit) const;
   [[nodiscard]] double seconds(const Tally& steps, int group) const;
-  [[nodiscard]] double saved_by_receiving(const Dataflow& flow, Item unit, int solver) const;
+  [[nodiscard]] double saved_by_receiving(const Dataflow& flow, Item unit, int from,
+                                          int solver) const;
   [[nodiscard]] double until_free(int group) const;
   [[nodiscard]] double until_solved(const Tally& steps, const std::vector<int>& solvers) const;
   [[nodiscard]] double until_inputs_are_made(const Dataflow& flow, Item meeting) const;
@@ -78,6 +80,7 @@ class Forecast {
   [[nodiscard]] bool is_needed_for(const Tally& steps, int group) const;
 
   const CostModel& model_;
+  const SendingAhead& ahead_;
   const Plan& plan_;
   std::vector<Group> groups_;
   std::vector<int> solvers_;

@@ -157,7 +157,11 @@ MemoryNeed MemoryModel::need(const std::vector<Roles>& groups, int group, const 
 }
 
 MemoryModel::Footprints MemoryModel::footprints(const Measure& size) const {
-  return {footprints(size, Mobility::none), footprints(size, Mobility::when_loading)};
+  const Plan& plan = job_.plan;
+  PerRole<double> for_solves{};
+  for (const auto& entry : inputs_of_solves(plan))
+    for_solves[plan.steps[plan.objects[entry.first].producer].role] += size(entry.first);
+  return {footprints(size, Mobility::none), footprints(size, Mobility::when_loading), for_solves};
 }
 
 PerRole<MemoryModel::Footprint> MemoryModel::footprints(const Measure& size, Mobility least) const {
@@ -227,7 +231,21 @@ MemoryModel::Holdings MemoryModel::holdings(const Footprints& footprints,
     shared += std::min(open, configurations) * own.shared;
     if (prepares) staged += limits.sends_in_flight * own.largest_object;
   }
+  if (limits.with_room_ahead.contains(group))
+    staged += staged_ahead(footprints, groups[group], group, limits);
   return {unshared + kept + shared, staged};
+}
+
+/// A solver holds one packed copy of each object. A sender's copies serve all solvers.
+double MemoryModel::staged_ahead(const Footprints& footprints, const Roles& roles, int group,
+                                 const SchedulerLimits& limits) const {
+  double objects = 0;
+  for (const Role role : all_roles) {
+    if (roles[Role::solve] || roles[role] || limits.takes_guests(group, roles, role))
+      objects += footprints.for_solves[role];
+  }
+  const int copies = roles[Role::solve] ? 1 : SendingAhead::configurations_at_once;
+  return objects * std::min(copies, static_cast<int>(job_.ensemble.configurations.size()));
 }
 
 SchedulerLimits fit_limits(const Job& job, const std::vector<Roles>& groups,
@@ -241,6 +259,10 @@ SchedulerLimits fit_limits(const Job& job, const std::vector<Roles>& groups,
     if (role_of_guests(groups[group])) limits.guest_hosts.insert(group);
   }
   for (const int group : overloaded(limits)) limits.guest_hosts.erase(group);
+  if (std::ranges::all_of(groups, [](const Roles& roles) { return roles[Role::solve]; }))
+    return limits;
+  for (int group = 0; group < std::ssize(groups); ++group) limits.with_room_ahead.insert(group);
+  for (const int group : overloaded(limits)) limits.with_room_ahead.erase(group);
   return limits;
 }
 

@@ -48,7 +48,8 @@ class MemoryModel {
 
   struct Footprints {
     PerRole<Footprint> all;
-    PerRole<Footprint> mobile;  ///< of the units that may be guests
+    PerRole<Footprint> mobile;   ///< of the units that may be guests
+    PerRole<double> for_solves;  ///< what it makes on one configuration that may be sent ahead
   };
 
   /// In the units of a Footprint.
@@ -63,6 +64,9 @@ class MemoryModel {
   [[nodiscard]] Holdings holdings(const Footprints& footprints, const std::vector<Roles>& groups,
                                   int group, const SchedulerLimits& limits) const;
 
+  [[nodiscard]] double staged_ahead(const Footprints& footprints, const Roles& roles, int group,
+                                    const SchedulerLimits& limits) const;
+
   const Job& job_;
   Footprints fields_;  ///< in bytes per site
   Footprints halos_;   ///< in bytes per site of the faces
@@ -75,8 +79,9 @@ class MemoryModel {
 /// The groups that could not work within these limits.
 using LimitsCheck = std::function<std::set<int>(const SchedulerLimits& limits)>;
 
-/// The usual limits, with less room for meetings if that is needed, and with room for a guest
-/// wherever there is any to spare. Even the tightest may fail the check.
+/// The usual limits, with less room for meetings if that is needed. Wherever there is memory to
+/// spare, they have room for a guest and then for what is sent ahead. Even the tightest may fail
+/// the check.
 SchedulerLimits fit_limits(const Job& job, const std::vector<Roles>& groups,
                            const LimitsCheck& overloaded);
 

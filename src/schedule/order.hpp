@@ -8,15 +8,27 @@
 namespace modqcd {
 
 /// One thing for one group to do. No order waits for another group: a send has a free staging slot,
-/// and a receive is of a field that is already under way.
+/// and any other transfer is of a field that is already under way.
 struct Order {
-  enum class Action { run, send, receive };
+  enum class Action {
+    run,
+    send,
+    receive,
+    send_ahead,  ///< this and the next two move an object before it is needed: see SendingAhead
+    fetch,       ///< begin to receive it in the background
+    unpack       ///< wait for the rest of it, and make it an object
+  };
 
   int group = 0;
   Action action = Action::run;
   Item item{};  ///< the step to run or the object to move
   int peer = 0;
-  std::vector<Item> to_free{};  ///< objects to drop first
+  std::vector<Item> to_free{};     ///< objects to drop first
+  std::vector<Item> to_discard{};  ///< the same, for those that were only fetched
+
+  [[nodiscard]] bool sends() const {
+    return action == Action::send || action == Action::send_ahead;
+  }
 };
 
 /// For a configuration, which of the plan's steps are to be run. One whose input is made by none of

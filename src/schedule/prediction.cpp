@@ -29,6 +29,8 @@ class MemoryBooks {
 
   void free(const Order& order) {
     for (const Item object : order.to_free) held_[order.group] -= bytes(object.number, order.group);
+    for (const Item object : order.to_discard)
+      held_[order.group] -= staged_bytes(object.number, order.group);
   }
 
   /// Returns the most that the group holds during the order.
@@ -40,6 +42,16 @@ class MemoryBooks {
       case Order::Action::receive:
         held_[order.peer] -= staged_bytes(order.item.number, order.peer);
         held_[group] += bytes(order.item.number, group);
+        return held_[group] + staged_bytes(order.item.number, group);
+      case Order::Action::send_ahead:
+        if (unfetched_[order.item]++ == 0) held_[group] += staged_bytes(order.item.number, group);
+        return held_[group];
+      case Order::Action::fetch:
+        if (--unfetched_[order.item] == 0)
+          held_[order.peer] -= staged_bytes(order.item.number, order.peer);
+        return held_[group] += staged_bytes(order.item.number, group);
+      case Order::Action::unpack:
+        held_[group] += bytes(order.item.number, group) - staged_bytes(order.item.number, group);
         return held_[group] + staged_bytes(order.item.number, group);
       case Order::Action::run:
         break;
@@ -67,6 +79,30 @@ class MemoryBooks {
   const Job& job_;
   const std::vector<PlannedGroup>& groups_;
   std::vector<double> held_;
+  std::map<Item, int> unfetched_;  ///< by how many groups; they share one packed copy
+};
+
+/// When the objects that groups fetch will have arrived. Each group gets them one after the other.
+class Arrivals {
+ public:
+  explicit Arrivals(const CostModel& model) : model_(model) {}
+
+  /// Returns how long the order has to wait for one.
+  double start(const Order& order, double now) {
+    const std::pair copy(order.group, order.item);
+    if (order.action == Order::Action::fetch) {
+      double& last = last_[order.group];
+      times_[copy] = last =
+          std::max(last, now) + model_.seconds_to_fetch(order.item.number, order.group);
+    }
+    if (order.action != Order::Action::unpack) return 0;
+    return std::max(0.0, times_.extract(copy).mapped() - now);
+  }
+
+ private:
+  const CostModel& model_;
+  std::map<int, double> last_;  ///< by group
+  std::map<std::pair<int, Item>, double> times_;
 };
 
 /// Adds what a step leaves on the disk, and how well its cost is known.
@@ -145,6 +181,7 @@ Prediction predict(const Job& job, const std::vector<PlannedGroup>& groups,
                       job.placement == Placement::by_cost ? &model : nullptr);
   Tail tail(model, configurations, all);
   MemoryBooks memory(model, groups);
+  Arrivals arrivals(model);
 
   Prediction prediction{.groups = std::vector<Prediction::Group>(groups.size())};
   prediction.disk_bytes = configurations * structure_bytes(job);
@@ -156,7 +193,7 @@ Prediction predict(const Job& job, const std::vector<PlannedGroup>& groups,
     for (const Order& order : scheduler.next_orders(now)) {
       memory.free(order);
       if (agenda.resume(order, now)) continue;
-      const double seconds = model.seconds(order);
+      const double seconds = arrivals.start(order, now) + model.seconds(order);
       Prediction::Group& group = prediction.groups[order.group];
       group.busy_seconds += seconds;
       group.peak_bytes = std::max(group.peak_bytes, memory.start(order));

@@ -50,7 +50,8 @@ Scheduler::Scheduler(const Plan& plan, const std::vector<Roles>& groups, int con
       chains_(chains),
       limits_(limits),
       selection_(std::move(selection)),
-      backlogs_(groups.size()) {
+      backlogs_(groups.size()),
+      ahead_(plan, groups, limits.with_room_ahead) {
   for (const Roles& roles : groups) {
     for (const Role role : all_roles) {
       if (roles[role]) groups_by_role_[role].push_back(static_cast<int>(groups_.size()));
@@ -68,7 +69,7 @@ Scheduler::Scheduler(const Plan& plan, const std::vector<Roles>& groups, int con
       preparations_.push_back(unit);
   }
   if (costs != nullptr && groups.size() > 1)
-    forecast_.emplace(*costs, groups, configurations, selection_);
+    forecast_.emplace(*costs, ahead_, groups, configurations, selection_);
 }
 
 /// Costs may hold a unit back only while some order is under way, whose report brings the next
@@ -100,6 +101,7 @@ std::vector<Order> Scheduler::give_orders() {
     changed = meet_ahead();
     // Solvers go first, so that what they pull is sent before its holder begins a long step.
     for (const bool solves : {true, false}) {
+      if (!solves) send_ahead();
       for (int group = 0; group < std::ssize(groups_); ++group) {
         if (groups_[group].order || groups_[group].roles[Role::solve] != solves) continue;
         if (const std::optional<Order> order = order_from_backlog(group)) {
@@ -120,6 +122,7 @@ Order Scheduler::begin_order(Order order) {
   group.is_asked_to_pause = false;
   if (order.action == Order::Action::run && order.item == group.set_aside) group.set_aside.reset();
   order.to_free = std::exchange(backlogs_[order.group].to_free, {});
+  order.to_discard = ahead_.take_discarded(order.group);
   return order;
 }
 
@@ -141,6 +144,11 @@ void Scheduler::succeeded(int group) {
     case Order::Action::receive:
       flow(item).received(item.number, group);
       --groups_[order.peer].sends_in_flight;
+      break;
+    case Order::Action::send_ahead:
+    case Order::Action::fetch:
+    case Order::Action::unpack:
+      ahead_.succeeded(order);
       break;
   }
 }
@@ -209,7 +217,15 @@ void Scheduler::retire_finished() {
   }
   std::erase_if(awaiting_room_, [&](Item bundle) { return is_over(flow(bundle), bundle.number); });
   if (frontier_ && is_over(flow(frontier_->bundle), frontier_->bundle.number)) frontier_.reset();
+  ahead_.discard_unread();
   std::erase_if(open_, [](const auto& entry) { return entry.second.flow.is_finished(); });
+}
+
+void Scheduler::send_ahead() {
+  ahead_.take_on(next_to_open_, [this](int configuration) {
+    const auto open = open_.find(configuration);
+    return open != open_.end() ? &open->second.flow : nullptr;
+  });
 }
 
 std::vector<EndedConfiguration> Scheduler::take_ended() {
@@ -403,6 +419,7 @@ std::optional<Order> Scheduler::order_from_backlog(int group) {
     const Transfer transfer = take_front(backlog.to_receive);
     return Order{group, Order::Action::receive, transfer.object, transfer.peer};
   }
+  if (std::optional<Order> order = ahead_.take_order(group)) return order;
   const std::optional<Item> step = next_step(group);
   if (!step) return {};
   backlog.to_run.erase(*step);

@@ -10,6 +10,7 @@
 #include "schedule/forecast.hpp"
 #include "schedule/order.hpp"
 #include "schedule/plan.hpp"
+#include "schedule/sending_ahead.hpp"
 
 namespace modqcd {
 
@@ -26,7 +27,8 @@ struct SchedulerLimits {
   int sends_in_flight = 2;         ///< from one group
   int meetings = fewest_meetings;  ///< in one group, for each of its roles
   int configurations_ahead = 1;
-  std::set<int> guest_hosts{};  ///< the groups that have room for one guest
+  std::set<int> guest_hosts{};      ///< the groups that have room for one guest
+  std::set<int> with_room_ahead{};  ///< the groups that have room for what is sent ahead
 
   /// The least with which no solver group has to wait for another.
   static SchedulerLimits for_groups(const Plan& plan, const std::vector<Roles>& groups);
@@ -118,6 +120,7 @@ class Scheduler {
   Order end_order(int group);
   void place(Item unit, int group);
   void retire_finished();
+  void send_ahead();
   void admit_meetings();
   bool try_to_admit(Item bundle);
   [[nodiscard]] bool is_held_back(Item step) const;
@@ -152,6 +155,7 @@ class Scheduler {
   std::vector<int> bundles_with_solves_;  ///< and all stages
   std::vector<int> bundles_without_solves_;
   std::vector<int> preparations_;  ///< the solvers' units that may be guests
+  SendingAhead ahead_;
   std::optional<Forecast> forecast_;
   bool may_wait_ = true;  ///< for a better group than those that are free
 

@@ -168,8 +168,8 @@ std::vector<int> Scheduler::take_groups_to_pause() {
     const Item step = group.order->item;
     if (!only_loads({step.configuration, plan_.steps[step.number].unit})) continue;
     const std::optional<Item> next = next_step(number);
-    group.is_asked_to_pause =
-        can_send(number) || !backlogs_[number].to_receive.empty() || (next && *next < step);
+    group.is_asked_to_pause = can_send(number) || ahead_.has_to_send(number) ||
+                              !backlogs_[number].to_receive.empty() || (next && *next < step);
     if (group.is_asked_to_pause) asked.push_back(number);
   }
   return asked;

@@ -1,12 +1,13 @@
 """Placement by cost, the costs that runs store, and what plan predicts from them."""
 import json
 import shutil
+import signal
 from typing import Any
 
 import numpy as np
 
-from harness import (ALONE, MPIEXEC, QUICK_JOB, ROOT, Launch, Outcome, ProgramTest, launch,
-                     read_datasets)
+from harness import (ALONE, MPIEXEC, QUICK_JOB, ROOT, Launch, Outcome, ProgramTest, Running,
+                     launch, read_datasets)
 
 TWO_GROUPS: Launch = [(1, "-modcolor 0"), (1, "-modcolor 1")]
 LAYOUT = "--partition front 1 cpus=1 --partition back 1 cpus=1"
@@ -43,6 +44,15 @@ class PlacementTest(ProgramTest):
         return [event["group"] for event in events if event["what"].startswith(task + "[")
                 and event["activity"] not in ["send", "receive"]]
 
+    def add_configurations(self) -> None:
+        for name in ["lat.20", "lat.30"]:
+            self.add_configuration(name)
+
+    def objects_fetched(self, directory: str = "results") -> int:
+        """How many have reached a solver in the background, and were used there."""
+        costs = json.loads((self.directory / directory / ".modqcd/costs.json").read_bytes())
+        return sum(int(cost["samples"]) for cost in costs["costs"] if cost["work"] == "fetch")
+
     def assert_same_bits(self, name: str, dataset: str) -> None:
         np.testing.assert_array_equal(read_datasets(self.results / name)[dataset],
                                       read_datasets(self.directory / "roles" / name)[dataset])
@@ -54,17 +64,19 @@ class PlacementTest(ProgramTest):
 
 class Short(PlacementTest):
     def test_results_do_not_depend_on_placement_and_plan_uses_the_costs(self) -> None:
+        self.add_configuration("lat.20")
         self.assert_done(self.run_job(*ONE_QUARK, groups=TWO_GROUPS))
         self.run_by_role(*ONE_QUARK)
+        self.assertEqual((self.objects_fetched(), self.objects_fetched("roles")), (1, 0))
         self.assertEqual(self.groups_of("pion")[0], 1)
-        self.assertEqual(self.groups_of("pion", "roles"), [0, 0])
-        self.assert_same_bits("lat.10.h5", "pion/correlator")
+        self.assertEqual(self.groups_of("pion", "roles"), [0] * 4)
+        self.assert_same_bits("lat.20.h5", "pion/correlator")
 
         plan = self.predict("--partition front 1 --partition back 1", *ONE_QUARK)
         self.assertEqual((plan["costs"]["source"], plan["costs"]["guessed"]), ("earlier runs", []))
         solving = read_datasets(self.results / "lat.10.h5")["solves/seconds"].sum()
         self.assertGreater(plan["seconds"], solving)
-        written = (self.results / "lat.10.h5").stat().st_size
+        written = 2 * (self.results / "lat.10.h5").stat().st_size
         self.assertAlmostEqual(plan["disk_bytes"], written, delta=written / 4)
 
     def test_a_prediction_follows_from_the_costs(self) -> None:
@@ -93,8 +105,9 @@ class Short(PlacementTest):
     def test_stored_costs_are_read_or_done_without(self) -> None:
         costs = self.results / ".modqcd/costs.json"
         costs.parent.mkdir(parents=True)
-        shutil.copyfile(ROOT / "tests/data/formats/costs-version-1.json", costs)
-        self.assertEqual(self.predict(LAYOUT, *ONE_QUARK)["costs"]["guessed"], [])
+        for version in [1, 2]:
+            shutil.copyfile(ROOT / f"tests/data/formats/costs-version-{version}.json", costs)
+            self.assertEqual(self.predict(LAYOUT, *ONE_QUARK)["costs"]["guessed"], [])
         costs.write_bytes(costs.read_bytes().replace(b'"ranks":1', b'"ranks":3', 1))
         self.assertEqual(self.plan(LAYOUT + " --costs results").status, 2)
         outcome = self.run_job("measure={}")
@@ -128,10 +141,6 @@ class Short(PlacementTest):
 
 
 class Long(PlacementTest):
-    def add_configurations(self) -> None:
-        for name in ["lat.20", "lat.30"]:
-            self.add_configuration(name)
-
     def test_a_contraction_group_fixes_the_next_gauge(self) -> None:
         self.add_configurations()
         wall = 'source.point={type="wall", times=[0, 4], gauge_fix="coulomb"}'
@@ -154,6 +163,41 @@ class Long(PlacementTest):
         self.run_by_role(*sloppy)
         self.assertIn(0, self.groups_of(task))
         self.assert_same_bits("lat.30.h5", "pion/sloppy/correlator")
+
+    def test_modes_reach_several_solver_groups_during_their_solves(self) -> None:
+        self.add_configurations()
+        sloppy = [*ONE_QUARK, "source.point.positions={random=4, seed=1}",
+                  "measure.pion.ama={tolerance=1e-4, exact=1}",
+                  'quark.strange.low_modes={count=20, tolerance=1e-2, directory="modes"}']
+        solvers: Launch = [(4, "-modcolor 1 --group-size 2 -geom 1 1 1 2")]
+        self.assert_done(self.run_job(*sloppy, "groups.placement=roles", "output.directory=roles",
+                                      groups=[(1, "-modcolor 0"), *solvers], limit=600))
+        self.write_costs({SOLVE: 100})
+        self.assert_done(self.run_job(*sloppy, groups=[(2, "-modcolor 0 -geom 2 1 1 1"), *solvers],
+                                      limit=600))
+        self.assertGreater(self.objects_fetched(), 16, "no whole set of modes was sent ahead")
+        for name in ["lat.20.h5", "lat.30.h5"]:
+            found, wanted = (read_datasets(self.directory / folder / name)
+                             for folder in ["results", "roles"])
+            np.testing.assert_array_equal(found["solves/true_residual"],
+                                          wanted["solves/true_residual"])
+
+    def test_a_stop_or_a_kill_loses_nothing_while_links_are_held_ahead(self) -> None:
+        self.add_configurations()
+        self.add_configuration("lat.40")
+        job = [*ONE_QUARK, "source.point.positions={random=6, seed=1}"]
+        self.run_by_role(*job)
+        for is_killed in [False, True]:
+            with Running(self.job_arguments(*job), TWO_GROUPS, self.directory) as run:
+                # The next links are fetched before the second solve.
+                self.assertTrue(run.read_until("iterations") and run.read_until("iterations"))
+                if not is_killed:
+                    run.process.send_signal(signal.SIGUSR1)
+                    self.assertEqual(run.ending().status, 75)
+        self.assert_done(self.run_job(*job, groups=TWO_GROUPS))
+        for name in self.result_names():
+            self.assert_same_bits(name, "pion/correlator")
+        self.assertEqual(len(self.result_names()), 4)
 
     def test_a_single_group_makes_guesses_in_the_middle_of_a_load(self) -> None:
         self.add_configurations()
@@ -206,7 +250,7 @@ class Long(PlacementTest):
         for load in loads:
             self.assertLess(figures[load + "_largest_difference"], 1e-6, load)
             for run in [load + "_single_1", load + "_split_1"]:
-                self.assertGreater(figures[run + "_predicted_seconds"], 0)
+                self.assertGreater(figures[run + "_replayed_seconds"], 0)
                 self.assertTrue(0 < figures[run + "_solving_fraction"] < 1)
                 self.assertGreater(figures[run + "_peak_bytes"], 4**4 * 144 * 16)  # a propagator
         self.assertEqual(list(self.directory.glob("modqcd-pipeline*")), [])

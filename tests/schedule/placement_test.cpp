@@ -27,6 +27,7 @@ struct Trial {
   std::map<std::string, Seconds> steps;  ///< by task; any other takes no time
   std::vector<Hardware> hardware{cpu, gpu};
   double transfer = 1;
+  double unpacking = 0.1;  ///< of what has been fetched
   std::vector<Roles> other_roles{};
 
   Simulation::Outcome outcome{};
@@ -50,6 +51,7 @@ struct Trial {
     Simulation simulation{job.plan, roles(), int(job.ensemble.configurations.size()), limits()};
     if (placement == Placement::by_cost) simulation.costs = &costs;
     simulation.duration = [&](const Order& order) {
+      if (order.action == Order::Action::unpack) return unpacking;
       if (order.action != Order::Action::run) return transfer;
       const Seconds seconds = steps[task_of(order.item)];
       return hardware[order.group].is_gpu ? seconds.on_gpu : seconds.on_cpu;
@@ -229,6 +231,67 @@ TEST(Placement, TheOnlyGroupThatStoresAlsoLoadsEvenTheFirstModes) {
   EXPECT_EQ(trial.count_in(0, "modes"), 4);
 }
 
+/// 6 configurations, each with stored modes that take as long to receive as a GPU takes to load
+/// them. Sending a propagator would cost more than contracting it.
+Trial solves_with_stored_modes(int sources) {
+  Sketch sketch(sources);
+  sketch.add_stored_modes(Role::solve);
+  sketch.add_field("light", Role::solve, {"links", "modes"});
+  sketch.add_measurement("pion", Role::contract, {"light"});
+  Trial trial{job_of(std::move(sketch), 6), {{"modes", {20, 30}}, {"light", {solve}}}};
+  trial.transfer = 20;
+  return trial;
+}
+
+TEST(SendingAhead, ASolverWaitsOnlyForTheFirstLinksAndModes) {
+  Trial trial = solves_with_stored_modes(4);
+  trial.play();
+  // The first links are sent and received, and the solver loads their modes itself.
+  EXPECT_NEAR(trial.play(), 3 * 20 + 24 * solve + 10 * trial.unpacking, 1e-6);
+  EXPECT_THAT(trial.groups_of("modes"), testing::ElementsAre(1, 0, 0, 0, 0, 0));
+  trial.play(Placement::by_role);
+  EXPECT_EQ(trial.outcome.unpacked, 0);
+}
+
+TEST(SendingAhead, WorksWithOneSolveOnEachConfiguration) {
+  Sketch sketch(1);
+  sketch.add_solve("light");
+  sketch.add_measurement("pion", Role::contract, {"light"});
+  Trial trial{job_of(std::move(sketch), 10), {{"light", {solve}}}};
+  trial.transfer = 20;
+  // The second links are sent only as the first solve begins, so they are fetched after it.
+  EXPECT_NEAR(trial.play(), 3 * 20 + 10 * solve + 9 * trial.unpacking, 1e-6);
+}
+
+TEST(SendingAhead, NeedsASolveForEachSolverGroup) {
+  Trial trial = solves_with_stored_modes(2);
+  trial.hardware = {cpu, gpu, gpu};
+  trial.play();
+  EXPECT_GT(trial.outcome.unpacked, 0);
+  trial.hardware.push_back(gpu);
+  trial.play();
+  EXPECT_EQ(trial.outcome.unpacked, 0);
+}
+
+TEST(SendingAhead, TakesHostMemoryAndIsTheFirstToGoWithoutIt) {
+  const Trial trial = solves_with_stored_modes(4);
+  const MemoryModel model(trial.job);
+  const auto need = [&](int group, const SchedulerLimits& limits) {
+    return model.need(trial.roles(), group, {1}, limits);
+  };
+  SchedulerLimits without = trial.limits();
+  without.with_room_ahead.clear();
+  EXPECT_EQ(need(1, trial.limits()).fields, need(1, without).fields);
+  EXPECT_EQ(need(1, trial.limits()).staging, need(1, without).staging + 2);
+  EXPECT_EQ(need(0, trial.limits()).staging, need(0, without).staging + 2 * 2);
+
+  const SchedulerLimits tight = fit_limits(trial.job, trial.roles(), [&](const auto& tried) {
+    return need(1, tried).staging > need(1, without).staging ? std::set{1} : std::set<int>{};
+  });
+  EXPECT_EQ(tight.guest_hosts, without.guest_hosts);
+  EXPECT_FALSE(tight.with_room_ahead.contains(1));
+}
+
 TEST(Placement, SharedVectorsAreNotShippedToFarSlowerGroups) {
   Sketch sketch(2);
   sketch.add("modes", {.role = Role::solve, .outputs = {Sketch::field()}, .shares_outputs = true},
@@ -267,7 +330,7 @@ TEST(Placement, GuestsStayWithinTheMemoryModel) {
 
 TEST(Prediction, RepeatsTheRunThatItsCostsComeFrom) {
   for (Trial& trial : std::array{mesons({10, 80}), mesons({40, 300}), walls({15, 300}),
-                                 guesses_from_stored_modes()}) {
+                                 guesses_from_stored_modes(), solves_with_stored_modes(2)}) {
     trial.hardware = {cpu, gpu, gpu};
     trial.play();
     const double elapsed = trial.play();

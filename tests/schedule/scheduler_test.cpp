@@ -112,6 +112,8 @@ auto typical_durations(const Sketch& sketch, const Plan& plan,
 struct RandomTrials {
   int with_stages = 0;
   int with_pauses = 0;
+  int with_unpacking = 0;
+  int with_discarding = 0;
   int with_contracting_solvers = 0;
   int with_preparing_contractors = 0;
 
@@ -142,6 +144,7 @@ struct RandomTrials {
       for (int group = 0; group < std::ssize(simulation.groups); ++group) {
         hardware.push_back({pick(random, 0, 1) == 0, pick(random, 1, 4)});
         if (pick(random, 0, 3) != 0) simulation.limits.guest_hosts.insert(group);
+        if (pick(random, 0, 5) != 0) simulation.limits.with_room_ahead.insert(group);
       }
       simulation.costs = &costs.emplace(job, hardware);
     }
@@ -162,6 +165,14 @@ struct RandomTrials {
     if (of_guests[Role::solve]) ++with_preparing_contractors;
     if (std::ranges::any_of(plan.bundles, &Plan::Bundle::is_stage)) ++with_stages;
     if (outcome.pauses > 0) ++with_pauses;
+    if (outcome.unpacked > 0) ++with_unpacking;
+    if (outcome.discarded > 0) ++with_discarding;
+    const std::size_t inputs = inputs_of_solves(plan).size();
+    for (std::size_t group = 0; group < simulation.groups.size(); ++group) {
+      ASSERT_LE(outcome.most_packed[group], simulation.groups[group][Role::solve]
+                                                ? inputs + 1
+                                                : SendingAhead::configurations_at_once * inputs);
+    }
   }
 
   void play_all(unsigned seeds, Placement placement) {
@@ -184,6 +195,8 @@ TEST(Scheduler, FinishesAnyJobWhateverTheCostsSay) {
   trials.play_all(3000, Placement::by_cost);
   EXPECT_GT(trials.with_stages, 300);
   EXPECT_GT(trials.with_pauses, 20);
+  EXPECT_GT(trials.with_unpacking, 200);
+  EXPECT_GT(trials.with_discarding, 20);
   EXPECT_GT(trials.with_contracting_solvers, 100);
   EXPECT_GT(trials.with_preparing_contractors, 0);
 }

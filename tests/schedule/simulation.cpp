@@ -23,7 +23,12 @@ struct SetAside {
 class Machine {
  public:
   explicit Machine(const Simulation& setup)
-      : setup_(setup), objects_(setup.groups.size()), in_flight_(setup.groups.size()) {
+      : setup_(setup),
+        objects_(setup.groups.size()),
+        in_flight_(setup.groups.size()),
+        ahead_(setup.groups.size()),
+        fetched_(setup.groups.size()) {
+    outcome.most_packed.resize(setup.groups.size());
     outcome.solving.resize(setup.groups.size());
     outcome.most_objects.resize(setup.groups.size());
   }
@@ -32,6 +37,10 @@ class Machine {
     std::set<Item>& held = objects_[order.group];
     for (const Item object : order.to_free)
       require(held.erase(object) == 1, "frees what is not there");
+    for (const Item object : order.to_discard) {
+      end_fetching(object, order.group);
+      ++outcome.discarded;
+    }
     const Item item = order.item;
     switch (order.action) {
       case Order::Action::run:
@@ -52,6 +61,19 @@ class Machine {
         require(!wire.empty() && wire.front() == item, "waits for a field that was not sent");
         break;
       }
+      case Order::Action::send_ahead:
+        require(held.contains(item), "sends what is not there");
+        require(setup_.limits.with_room_ahead.contains(order.group) &&
+                    setup_.limits.with_room_ahead.contains(order.peer),
+                "sends ahead without room");
+        break;
+      case Order::Action::fetch:
+        require(ahead_[order.peer][item].erase(order.group) == 1, "fetches what was not sent");
+        if (ahead_[order.peer][item].empty()) ahead_[order.peer].erase(item);
+        break;
+      case Order::Action::unpack:
+        require(fetched_[order.group].contains(item), "unpacks what it has not fetched");
+        break;
     }
   }
 
@@ -73,7 +95,21 @@ class Machine {
         --in_flight_[order.peer];
         require(held.insert(item).second, "receives a field twice");
         break;
+      case Order::Action::send_ahead:
+        require(ahead_[order.group][item].insert(order.peer).second, "sends a field twice");
+        break;
+      case Order::Action::fetch:
+        fetched_[order.group].insert(item);
+        break;
+      case Order::Action::unpack:
+        end_fetching(item, order.group);
+        require(held.insert(item).second, "receives a field twice");
+        ++outcome.unpacked;
+        break;
     }
+    outcome.most_packed[order.group] =
+        std::max(outcome.most_packed[order.group],
+                 ahead_[order.group].size() + fetched_[order.group].size());
     outcome.most_objects[order.group] = std::max(outcome.most_objects[order.group], held.size());
   }
 
@@ -88,12 +124,17 @@ class Machine {
   }
 
   [[nodiscard]] bool is_drained() const {
-    return std::all_of(in_flight_.begin(), in_flight_.end(), [](int count) { return count == 0; });
+    return std::ranges::all_of(in_flight_, [](int count) { return count == 0; }) &&
+           std::ranges::all_of(ahead_, [](const auto& offers) { return offers.empty(); });
   }
 
   Simulation::Outcome outcome;
 
  private:
+  void end_fetching(Item object, int group) {
+    require(fetched_[group].erase(object) == 1, "drops what it has not fetched");
+  }
+
   [[nodiscard]] bool may_run(int group, const Plan::Step& step) const {
     return setup_.groups[group][step.role] ||
            (setup_.plan.units[step.unit].mobility != Mobility::none &&
@@ -103,6 +144,8 @@ class Machine {
   const Simulation& setup_;
   std::vector<std::set<Item>> objects_;
   std::vector<int> in_flight_;
+  std::vector<std::map<Item, std::set<int>>> ahead_;  ///< by sender: who has yet to fetch what
+  std::vector<std::set<Item>> fetched_;
   std::map<std::pair<int, int>, std::deque<Item>> wires_;
   std::map<int, std::set<int>> steps_done_;
 };
@@ -115,6 +158,8 @@ Simulation::Outcome Simulation::run() const {
   std::multimap<double, Order> under_way;  // by the time at which they end
   std::vector<double> durations(groups.size());
   std::map<int, SetAside> set_aside;  // by group
+  std::vector<double> last_arrival(groups.size());
+  std::map<std::pair<int, Item>, double> arrivals;  // by the group that fetches
   double& now = machine.outcome.elapsed;
   while (true) {
     for (const Order& order : scheduler.next_orders(now)) {
@@ -131,7 +176,16 @@ Simulation::Outcome Simulation::run() const {
       if (order.action == Order::Action::run && plan.steps[order.item.number].role == Role::solve) {
         machine.outcome.solving[order.group] += time;
       }
-      under_way.emplace(now + time, order);
+      double end = now + time;
+      if (order.action == Order::Action::fetch) {
+        double& last = last_arrival[order.group];
+        arrivals[{order.group, order.item}] = last = std::max(last, now) + time;
+        if (costs != nullptr) costs->learn_fetching(order.item.number, order.group, time);
+        end = now;
+      } else if (order.action == Order::Action::unpack) {
+        end = std::max(now, arrivals.at({order.group, order.item})) + time;
+      }
+      under_way.emplace(end, order);
     }
     for (const EndedConfiguration& configuration : scheduler.take_ended())
       machine.end(configuration);

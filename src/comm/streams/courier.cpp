@@ -6,10 +6,20 @@
 
 namespace modqcd::comm {
 
+SharedTransfer::SharedTransfer(std::unique_ptr<Transfer> transfer,
+                               std::shared_ptr<const SharedTransfer> predecessor)
+    : transfer_(std::move(transfer)), predecessor_(std::move(predecessor)) {
+  if (!predecessor_) transfer_->begin();
+}
+
 bool SharedTransfer::advance() {
   const std::unique_lock lock(mutex_, std::try_to_lock);
-  if (!lock || !transfer_) return false;
+  if (!lock || !transfer_ || (predecessor_ && !predecessor_->is_over())) return false;
   try {
+    if (std::exchange(predecessor_, {})) {
+      since_beginning_ = {};
+      transfer_->begin();
+    }
     const bool progress = transfer_->advance();
     if (progress) ++steps_;
     if (!transfer_->done()) return progress;
@@ -17,6 +27,7 @@ bool SharedTransfer::advance() {
     error_ = std::current_exception();
   }
   transfer_.reset();
+  seconds_ = since_beginning_.seconds();
   is_over_ = true;
   return true;
 }

@@ -11,6 +11,7 @@
 #include <thread>
 #include <vector>
 
+#include "base/stopwatch.hpp"
 #include "comm/backoff.hpp"
 
 namespace modqcd::comm {
@@ -23,6 +24,8 @@ class Transfer {
   Transfer& operator=(const Transfer&) = delete;
   virtual ~Transfer() = default;
 
+  /// Called once, when its turn has come.
+  virtual void begin() {}
   /// Does a bounded amount of work without waiting, and says whether there was any.
   virtual bool advance() = 0;
   [[nodiscard]] virtual bool done() = 0;
@@ -34,7 +37,9 @@ class Transfer {
 /// over.
 class SharedTransfer {
  public:
-  explicit SharedTransfer(std::unique_ptr<Transfer> transfer) : transfer_(std::move(transfer)) {}
+  /// It begins at once, or when `predecessor` is over.
+  explicit SharedTransfer(std::unique_ptr<Transfer> transfer,
+                          std::shared_ptr<const SharedTransfer> predecessor = {});
 
   /// Does nothing while another thread is at it. An error ends the transfer, and is kept.
   bool advance();
@@ -45,12 +50,17 @@ class SharedTransfer {
   /// Grows with all progress, whichever thread made it.
   [[nodiscard]] std::uint64_t steps() const { return steps_; }
   [[nodiscard]] std::string awaited() const;
+  /// From its beginning to its end, once it is over.
+  [[nodiscard]] double seconds() const { return seconds_; }
   /// Throws the error that ended the transfer, if one did.
   void check() const;
 
  private:
   mutable std::mutex mutex_;
   std::unique_ptr<Transfer> transfer_;
+  std::shared_ptr<const SharedTransfer> predecessor_;  ///< null once it has begun
+  Stopwatch since_beginning_;
+  double seconds_ = 0;
   std::exception_ptr error_;
   std::atomic<std::uint64_t> steps_{0};
   std::atomic<bool> is_over_{false};

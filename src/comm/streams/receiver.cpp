@@ -28,6 +28,7 @@ class Reception : public Transfer {
   Reception(const Offer& offer, std::string sender_name, std::shared_ptr<const Link> link,
             const Envelope& answer, const Box& own_box, LocalRecords<std::byte> records);
 
+  void begin() override;
   /// Errors name the sender and the field.
   bool advance() override;
   [[nodiscard]] bool done() override { return awaited_ranks_ == 0 && requests_.flush(); }
@@ -38,6 +39,8 @@ class Reception : public Transfer {
   std::string sender_name_;
   std::shared_ptr<const Link> link_;
   LocalRecords<std::byte> records_;
+  int request_tag_;
+  std::vector<std::pair<int, std::string>> unposted_;  ///< requests, each after its sending rank
   SendQueue requests_;
   ReceiveQueue packets_;
   std::map<int, PacketReader> readers_;  ///< by sending rank
@@ -50,13 +53,14 @@ Reception::Reception(const Offer& offer, std::string sender_name, std::shared_pt
       sender_name_(std::move(sender_name)),
       link_(std::move(link)),
       records_(std::move(records)),
+      request_tag_(request_tag(offer.sequence)),
       packets_(link_->listen(packet_tag(offer.sequence))) {
   const Distribution& senders = offer.distribution;
   // No request would tell a leader without sites that its offer has been taken.
   if (answer.rank == 0 && senders.sites_in(senders.boxes.front()) == 0) {
     Envelope decline = answer;
     decline.type = MessageType::decline;
-    link_->post(requests_, MessageWriter(decline).finish(), 0, request_tag(offer.sequence));
+    unposted_.emplace_back(0, MessageWriter(decline).finish());
   }
   for (int rank = 0; rank < senders.ranks(); ++rank) {
     const Box overlap = intersection(own_box, senders.boxes[rank]);
@@ -69,8 +73,13 @@ Reception::Reception(const Offer& offer, std::string sender_name, std::shared_pt
 
     MessageWriter request(answer);
     request.put(overlap);
-    link_->post(requests_, std::move(request).finish(), rank, request_tag(offer.sequence));
+    unposted_.emplace_back(rank, std::move(request).finish());
   }
+}
+
+void Reception::begin() {
+  for (auto& [rank, request] : std::exchange(unposted_, {}))
+    link_->post(requests_, std::move(request), rank, request_tag_);
 }
 
 bool Reception::advance() {
@@ -207,7 +216,7 @@ SiteRecords Receiver::allocate(const Offer& offer, const RecordType& type,
 
 std::unique_ptr<PendingReceive::State> Receiver::start(const Offer& offer, const RecordType& type,
                                                        const Distribution& distribution,
-                                                       std::span<std::byte> records) {
+                                                       std::span<std::byte> records, Turn turn) {
   const Communicator& ranks = context_.ranks;
   ranks.agree([&] {
     explain_errors(cannot_receive(offer), [&] {
@@ -231,10 +240,13 @@ std::unique_ptr<PendingReceive::State> Receiver::start(const Offer& offer, const
 
   take(offer);
   ++unsettled_;
-  pending->reception = std::make_shared<SharedTransfer>(std::make_unique<Reception>(
-      offer, context_.groups[offer.from].name, context_.links[offer.from],
-      answer_to(offer, MessageType::request), arrival.boxes[ranks.rank()],
-      LocalRecords(type, arrival, ranks.rank(), records)));
+  pending->reception = std::make_shared<SharedTransfer>(
+      std::make_unique<Reception>(
+          offer, context_.groups[offer.from].name, context_.links[offer.from],
+          answer_to(offer, MessageType::request), arrival.boxes[ranks.rank()],
+          LocalRecords(type, arrival, ranks.rank(), records)),
+      turn == Turn::queued ? last_queued_.lock() : nullptr);
+  if (turn == Turn::queued) last_queued_ = pending->reception;
   return pending;
 }
 
@@ -260,6 +272,7 @@ void Receiver::complete(PendingReceive::State& pending) {
     }
     reception.check();
   });
+  pending.seconds = reception.seconds();
   pending.reception.reset();
   --unsettled_;
   if (pending.conclude) std::exchange(pending.conclude, {})();

@@ -25,6 +25,7 @@ struct PendingReceive::State {
   std::shared_ptr<SharedTransfer> reception;
   /// What remains to be done once the reception is over. Collective.
   std::function<void()> conclude;
+  double seconds = 0;
 };
 
 /// The receiving half of Streams, whose calls of the same names say what these do.
@@ -43,7 +44,7 @@ class Receiver {
   /// The reception advances in complete(), or once it is given to the courier.
   std::unique_ptr<PendingReceive::State> start(const Offer& offer, const RecordType& type,
                                                const Distribution& distribution,
-                                               std::span<std::byte> records);
+                                               std::span<std::byte> records, Turn turn);
   bool has_arrived(PendingReceive::State& pending);
   void complete(PendingReceive::State& pending);
 
@@ -64,6 +65,7 @@ class Receiver {
   void take(const Offer& offer);
 
   StreamContext& context_;
+  std::weak_ptr<const SharedTransfer> last_queued_;
   int unsettled_ = 0;
   bool has_taken_offers_ = false;
   bool acknowledges_ = false;

@@ -64,6 +64,10 @@ void PendingReceive::wait() {
   state_->receiver->complete(*state_);
 }
 
+double PendingReceive::seconds() const {
+  return state_->seconds;
+}
+
 struct Streams::State {
   State(const Groups& groups, const StreamOptions& options,
         const std::optional<Communicator>& link_sharers)
@@ -133,13 +137,13 @@ SiteRecords Streams::receive(const Offer& offer, const RecordType& type,
 
 void Streams::receive_into(const Offer& offer, const RecordType& type,
                            const Distribution& distribution, std::span<std::byte> records) {
-  PendingReceive(state_->receiver.start(offer, type, distribution, records)).wait();
+  PendingReceive(state_->receiver.start(offer, type, distribution, records, Turn::at_once)).wait();
 }
 
 PendingReceive Streams::start_receive(const Offer& offer, const RecordType& type,
                                       const Distribution& distribution,
-                                      std::span<std::byte> records) {
-  auto pending = state_->receiver.start(offer, type, distribution, records);
+                                      std::span<std::byte> records, Turn turn) {
+  auto pending = state_->receiver.start(offer, type, distribution, records, turn);
   state_->context.courier.add(pending->reception);
   return PendingReceive(std::move(pending));
 }

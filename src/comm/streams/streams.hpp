@@ -44,7 +44,13 @@ struct SharedRecords {
 SharedRecords share(SiteRecords records);
 SharedRecords share(const std::shared_ptr<const SiteRecords>& records);
 
-/// A field that arrives in the background. It must not outlive its Streams. Both calls are
+/// When a field that is received in the background is requested.
+enum class Turn {
+  at_once,
+  queued  ///< when those that were queued before have arrived, so that few packets are under way
+};
+
+/// A field that arrives in the background. It must not outlive its Streams. test() and wait() are
 /// collective, and throw what Streams::receive would.
 class PendingReceive {
  public:
@@ -57,6 +63,8 @@ class PendingReceive {
   /// Whether the records are complete, on all ranks.
   bool test();
   void wait();
+  /// Once they are complete, the time from this rank's request to its last packet.
+  [[nodiscard]] double seconds() const;
 
  private:
   std::unique_ptr<State> state_;
@@ -108,7 +116,8 @@ class Streams {
                     std::span<std::byte> records);
   [[nodiscard]] PendingReceive start_receive(const Offer& offer, const RecordType& type,
                                              const Distribution& distribution,
-                                             std::span<std::byte> records);
+                                             std::span<std::byte> records,
+                                             Turn turn = Turn::at_once);
   /// Lets the sender go on without the field being moved.
   void decline(const Offer& offer);
 
