@@ -46,6 +46,8 @@ void SendingAhead::take_on(int opened, const FlowLookup& flow_of) {
     for (int& next = input.next_configuration; next < opened && has_room(input); ++next) {
       Dataflow* flow = flow_of(next);
       if (flow == nullptr) continue;
+      const std::optional<int> maker = flow->source_of(object);
+      if (maker && !senders_.contains(*maker)) continue;
       if (!flow->is_settled(object)) break;
       ship({next, object}, *flow);
     }
@@ -62,9 +64,7 @@ void SendingAhead::ship(Item object, Dataflow& flow) {
   const std::optional<int> holder = flow.holder_of(object.number);
   const auto solves_left = std::ranges::count_if(
       input.readers, [&](int unit) { return !flow.is_over(unit) && !flow.group_of(unit); });
-  if (!holder || !senders_.contains(*holder) || !flow.has_unplaced_readers(object.number) ||
-      solves_left < solver_groups_)
-    return;
+  if (!holder || !flow.has_unplaced_readers(object.number) || solves_left < solver_groups_) return;
   for (const int group : receivers_) {
     if (flow.is_bound_for(object.number, group)) continue;
     flow.send_ahead(object.number, group);

@@ -263,6 +263,15 @@ TEST(SendingAhead, WorksWithOneSolveOnEachConfiguration) {
   EXPECT_NEAR(trial.play(), 3 * 20 + 10 * solve + 9 * trial.unpacking, 1e-6);
 }
 
+TEST(SendingAhead, DoesNotWaitForModesThatTheSolverLoadsItself) {
+  Trial trial = solves_with_stored_modes(1);
+  trial.steps["modes"] = {40, 32};
+  trial.transfer = 5;
+  trial.play();
+  // The second modes are ready before the first, and so arrive during the first solve.
+  EXPECT_NEAR(trial.play(), 2 * 5 + 40 + 6 * solve + 10 * trial.unpacking, 1e-6);
+}
+
 TEST(SendingAhead, NeedsASolveForEachSolverGroup) {
   Trial trial = solves_with_stored_modes(2);
   trial.hardware = {cpu, gpu, gpu};
