@@ -23,6 +23,7 @@ modqcd_layer(fields
     five_dim/face_exchange.cpp
     five_dim/fermion_block.cpp
     five_dim/fermion_records.cpp
+    five_dim/partial_sums.cpp
     five_dim/simd.cpp
     five_dim/square_algebra.cpp
     noise/counted_random.cpp

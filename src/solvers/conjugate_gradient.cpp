@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <utility>
 #include <vector>
@@ -104,23 +105,26 @@ class Search {
     return unscaled(real_products(r_, z_));
   }
 
-  /// p = z + β p, and returns |A p|².
-  PerColumn turn(PerColumn beta) {
+  /// p = z + β p, x += α p, which may be left pending, and r -= α A†A p. `alpha_for` makes α from
+  /// |A p|². Returns |r|².
+  PerColumn step(PerColumn beta, const std::function<PerColumn(const PerColumn&)>& alpha_for) {
     for (int i = 0; i < max_batch; ++i) beta[i] = over(beta[i] * direction_scale_[i], scale_[i]);
     direction_scale_ = scale_;
+    PerColumn image_norms{};
+    PerColumn alpha{};
     PerColumn norms{};
-    a_.apply_to_new({z_, beta, directions_.front(), directions_.back()}, image_,
-                    {.squared_norms = &norms, .wall_weight = weights_.left});
+    const auto descent = [&] {
+      alpha = alpha_for(unscaled(image_norms));
+      Update update{.add_to = &r_, .squared_norms = &norms, .wall_weight = weights_.right};
+      for (int i = 0; i < max_batch; ++i) update.factor[i] = -alpha[i];
+      return update;
+    };
+    a_.take_step({.direction = {z_, beta, directions_.front(), directions_.back()},
+                  .image = image_,
+                  .image_update = {.squared_norms = &image_norms, .wall_weight = weights_.left},
+                  .out = r_,
+                  .out_update = descent});
     std::rotate(directions_.begin(), directions_.end() - 1, directions_.end());
-    return unscaled(norms);
-  }
-
-  /// x += α p, which may be left pending, and r -= α A†A p. Returns |r|².
-  PerColumn step(const PerColumn& alpha) {
-    PerColumn factor{};
-    for (int i = 0; i < max_batch; ++i) factor[i] = -alpha[i];
-    PerColumn norms{};
-    a_.apply_adjoint(image_, r_, {factor, &r_, &norms, weights_.right});
     pending_.push_back({alpha, directions_.front()});
     if (pending_.size() == directions_.size()) update_solution();
     return unscaled(norms);
@@ -210,12 +214,12 @@ class Iteration {
     }
 
     PerColumn alpha{};
-    const PerColumn curvature = search_->turn(beta);
-    for (const Column& column : active_) {
-      alpha[column.number] = column.alignment / curvature[column.number];
-    }
-
-    const PerColumn residual = search_->step(alpha);
+    const PerColumn residual = search_->step(beta, [&](const PerColumn& curvature) {
+      for (const Column& column : active_) {
+        alpha[column.number] = column.alignment / curvature[column.number];
+      }
+      return alpha;
+    });
     for (Column& column : active_) {
       const int i = column.number;
       if (!std::isfinite(residual[i]) || !std::isfinite(alpha[i])) fail("met NaN");

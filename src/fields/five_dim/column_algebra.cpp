@@ -184,17 +184,6 @@ struct RealProduct {
   }
 };
 
-struct RowSum {
-  using value_type = double[];
-
-  const double* values;
-  unsigned value_count;  ///< in a row
-
-  KOKKOS_INLINE_FUNCTION void operator()(std::size_t row, value_type sums) const {
-    for (unsigned i = 0; i < value_count; ++i) sums[i] += values[row * value_count + i];
-  }
-};
-
 }  // namespace
 
 void combine(const PerColumn& scale, std::span<const Term> terms, double kept,
@@ -260,14 +249,6 @@ void scale_by_time(const PerTimeSlice& factors, const FermionBlock& block) {
                 [&]<class F>(F) { scale_rows<F::precision>(on_device, block.on(parity)); });
   }
   Kokkos::fence();  // before the factors go
-}
-
-PerColumn sum_rows(const double* values, int rows, int columns) {
-  PerColumn sums{};
-  Kokkos::parallel_reduce("sum_rows", rows, RowSum{values, static_cast<unsigned>(columns)},
-                          Kokkos::View<double*, Kokkos::HostSpace>(sums.data(), columns));
-  Kokkos::fence();
-  return sums;
 }
 
 }  // namespace modqcd

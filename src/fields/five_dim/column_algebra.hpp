@@ -41,7 +41,4 @@ PerColumn real_products(const FermionBlock& a, const FermionBlock& b);
 
 void scale_by_time(const PerTimeSlice& factors, const FermionBlock& block);
 
-/// For kernels that leave partial sums: adds up the rows of a device array [row][column].
-PerColumn sum_rows(const double* values, int rows, int columns);
-
 }  // namespace modqcd

@@ -100,7 +100,8 @@ struct Format {
       constexpr float word_shift = 65536;
       // Adding 1.5 × 2²³ rounds to an integer, and leaves it in the low bits.
       constexpr float rounder = 12582912;
-      constexpr std::uint32_t rounder_bits = 0x4b400000;
+      // That of im is smaller by the high half of those bits, which it then cancels.
+      constexpr float im_rounder = rounder - 0x4b40;
 
       auto largest = simd::broadcast<Vector>(1e-25);  // keeps the scale a normal number
       simd::unrolled<Size>([&](auto i) {
@@ -110,8 +111,8 @@ struct Format {
       simd::unrolled<Size>([&](auto i) {
         // Decoding im picks up re / 65536, so take that off beforehand.
         const Vector im = spinor[i].im - spinor[i].re * (1 / word_shift);
-        encoded.word[i] = (simd::bit_cast<Words>(im * gain + rounder) << 16) +
-                          simd::bit_cast<Words>(spinor[i].re * gain + rounder) - rounder_bits;
+        encoded.word[i] = (simd::bit_cast<Words>(im * gain + im_rounder) << 16) +
+                          simd::bit_cast<Words>(spinor[i].re * gain + rounder);
       });
       encoded.scale = largest * (1 / (range * word_shift));
     } else {

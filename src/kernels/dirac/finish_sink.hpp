@@ -40,18 +40,22 @@ class WeightedSlice {
   Vector inverse_;
 };
 
-/// The Sink that carries out a Finish. It returns the squared norm of the result in each lane.
+/// The Sink that carries out a Finish. If it `takes_norms`, it returns the squared norm of the
+/// result in each lane.
 template <class F>
 class FinishSink {
   using Vector = typename F::Vector;
 
  public:
-  FinishSink(const FermionBlock& out, const Finish& finish)
+  FinishSink(const FermionBlock& out, const Finish& finish, bool takes_norms)
       : out_(out, out.outgrows_cache() && !finish.reads(out)),
         factor_(finish.factor),
         lower_sign_(finish.gamma5 ? -1 : 1),
         upper_wall_(out.space(), out.space().ls() - 1, finish.wall_weight),
-        lower_wall_(out.space(), 0, finish.wall_weight) {
+        lower_wall_(out.space(), 0, finish.wall_weight),
+        has_factors_(finish.gamma5 || finish.wall_weight != 1 ||
+                     finish.factor != for_all_columns(1)),
+        takes_norms_(takes_norms) {
     if (finish.minus != nullptr) minus_ = FermionView<F>(*finish.minus);
     if (finish.add_to != nullptr) add_to_ = FermionView<F>(*finish.add_to);
   }
@@ -81,16 +85,19 @@ class FinishSink {
       auto y = minus_.fetch(at.index);
       simd::unrolled<spin_colours>([&](auto i) { v[i] -= F::scale(y) * F::unscaled(y, i); });
     }
-    const Vector factor = factor_.of(at.column);
-    const Vector upper = upper_wall_.weight(at) * factor;
-    const Vector lower = lower_wall_.weight(at) * (lower_sign_ * factor);
-    simd::unrolled<spin_colours>(
-        [&](auto i) { v[i] = (i < spin_colours / 2 ? upper : lower) * v[i]; });
+    if (has_factors_) {
+      const Vector factor = factor_.of(at.column);
+      const Vector upper = upper_wall_.weight(at) * factor;
+      const Vector lower = lower_wall_.weight(at) * (lower_sign_ * factor);
+      simd::unrolled<spin_colours>(
+          [&](auto i) { v[i] = (i < spin_colours / 2 ? upper : lower) * v[i]; });
+    }
     if (add_to_) {
       auto x = add_to_.fetch(at.index);
       simd::unrolled<spin_colours>([&](auto i) { v[i] += F::scale(x) * F::unscaled(x, i); });
     }
     out_.store(at.index, v);
+    if (!takes_norms_) return Vector{};
 
     Vector squares[2]{};
     simd::unrolled<spin_colours>([&](auto i) MODQCD_INLINE {
@@ -109,6 +116,8 @@ class FinishSink {
   typename F::Real lower_sign_;
   WeightedSlice<F> upper_wall_;
   WeightedSlice<F> lower_wall_;
+  bool has_factors_;
+  bool takes_norms_;
 };
 
 }  // namespace modqcd::dirac

@@ -20,6 +20,11 @@ void LinearOperator::apply_to_new(const NewDirection& direction, const FermionBl
   apply(direction.next, out, update);
 }
 
+void LinearOperator::take_step(const NormalStep& step) {
+  apply_to_new(step.direction, step.image, step.image_update);
+  apply_adjoint(step.image, step.out, step.out_update());
+}
+
 FermionBlock LinearOperator::residual(const FermionBlock& b, const FermionBlock& x,
                                       PerColumn* squared_norms) {
   FermionBlock r = workspace_->scratch_like(b);

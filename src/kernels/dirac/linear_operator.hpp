@@ -30,6 +30,16 @@ struct NewDirection {
   const FermionBlock& next;
 };
 
+/// The products of one step of CG on A†A: image = A p for a new direction p, and then A† image.
+struct NormalStep {
+  NewDirection direction;
+  const FermionBlock& image;
+  Update image_update;  ///< it has no `add_to`
+  const FermionBlock& out;
+  /// Called once the image's norms are known, since the length of the step depends on them.
+  std::function<Update()> out_update;
+};
+
 /// A square matrix A on the fermions of a space. It acts on each column of a block, in the block's
 /// precision; all blocks of one call are alike. `out` may be `in` or `add_to`. Calls are
 /// collective.
@@ -52,6 +62,9 @@ class LinearOperator {
   /// memory overrides this. `out` may be the direction's r.
   virtual void apply_to_new(const NewDirection& direction, const FermionBlock& out,
                             const Update& update = {});
+
+  /// An operator that can start on A† while the image's norms are summed overrides this.
+  virtual void take_step(const NormalStep& step);
 
   /// b - A x, in a block from the workspace.
   FermionBlock residual(const FermionBlock& b, const FermionBlock& x,

@@ -150,29 +150,14 @@ void QuarkOperator::Reduced::apply(const FermionBlock& in, const FermionBlock& o
       out.aliases(in) || (update.add_to != nullptr && out.aliases(*update.add_to));
   const FermionBlock k_in = out_is_read ? d_.scratch(Parity::odd, in) : out;
   local(in, k_in, {.matrix = d_.matrices().k});
-  finish_product(in, k_in, out, update);
+  finish_product(in, start_product(k_in), out, update);
 }
 
 void QuarkOperator::Reduced::apply_to_new(const NewDirection& direction, const FermionBlock& out,
                                           const Update& update) {
   const FermionBlock k_next = update.add_to != nullptr ? d_.scratch(Parity::odd, out) : out;
-  const dirac::Finish times_k{.matrix = d_.matrices().k};
-  dirac::with_kernels(out, times_k,
-                      [&](auto kernels) { kernels.redirect(direction, k_next, times_k); });
-  finish_product(direction.next, k_next, out, update);
-}
-
-void QuarkOperator::Reduced::finish_product(const FermionBlock& in, const FermionBlock& k_in,
-                                            const FermionBlock& out, const Update& update) {
-  const FermionBlock even = d_.scratch(Parity::even, in);
-  d_.stencil_.hop(k_in, even, {.matrix = d_.matrices().k});
-  d_.stencil_.hop(even, out,
-                  {.minus = &in,
-                   .gamma5 = d_.has_gamma5_,
-                   .factor = negated(update.factor),
-                   .add_to = update.add_to,
-                   .wall_weight = update.wall_weight},
-                  update.squared_norms);
+  redirect(direction, k_next);
+  finish_product(direction.next, start_product(k_next), out, update);
 }
 
 void QuarkOperator::Reduced::apply_adjoint(const FermionBlock& in, const FermionBlock& out,
@@ -181,10 +166,55 @@ void QuarkOperator::Reduced::apply_adjoint(const FermionBlock& in, const Fermion
   const FermionBlock input = d_.has_gamma5_ ? in : d_.scratch(Parity::odd, in);
   if (!d_.has_gamma5_) local(in, input, {.gamma5 = true});
   const FermionBlock even = d_.scratch(Parity::even, in);
-  d_.stencil_.hop(input, even, {.matrix = d_.matrices().k_adjoint});
+  start_adjoint(input, even);
+  finish_adjoint(input, even, out, update);
+}
+
+void QuarkOperator::Reduced::take_step(const NormalStep& step) {
+  if (!d_.has_gamma5_) {
+    LinearOperator::take_step(step);
+    return;
+  }
+  redirect(step.direction, step.image);
+  const FermionBlock even = start_product(step.image);
+  finish_product(step.direction.next, even, step.image, step.image_update,
+                 [&] { start_adjoint(step.image, even); });
+  finish_adjoint(step.image, even, step.out, step.out_update());
+}
+
+void QuarkOperator::Reduced::redirect(const NewDirection& direction, const FermionBlock& k_next) {
+  const dirac::Finish times_k{.matrix = d_.matrices().k};
+  dirac::with_kernels(k_next, times_k,
+                      [&](auto kernels) { kernels.redirect(direction, k_next, times_k); });
+}
+
+FermionBlock QuarkOperator::Reduced::start_product(const FermionBlock& k_in) {
+  FermionBlock even = d_.scratch(Parity::even, k_in);
+  d_.stencil_.hop(k_in, even, {.matrix = d_.matrices().k});
+  return even;
+}
+
+void QuarkOperator::Reduced::start_adjoint(const FermionBlock& in, const FermionBlock& even) {
+  d_.stencil_.hop(in, even, {.matrix = d_.matrices().k_adjoint});
+}
+
+void QuarkOperator::Reduced::finish_product(const FermionBlock& in, const FermionBlock& even,
+                                            const FermionBlock& out, const Update& update,
+                                            const std::function<void()>& meanwhile) {
+  d_.stencil_.hop(even, out,
+                  {.minus = &in,
+                   .gamma5 = d_.has_gamma5_,
+                   .factor = negated(update.factor),
+                   .add_to = update.add_to,
+                   .wall_weight = update.wall_weight},
+                  update.squared_norms, meanwhile);
+}
+
+void QuarkOperator::Reduced::finish_adjoint(const FermionBlock& in, const FermionBlock& even,
+                                            const FermionBlock& out, const Update& update) {
   d_.stencil_.hop(even, out,
                   {.matrix = d_.matrices().k_adjoint,
-                   .minus = &input,
+                   .minus = &in,
                    .gamma5 = true,
                    .factor = negated(update.factor),
                    .add_to = update.add_to,

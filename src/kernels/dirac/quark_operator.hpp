@@ -77,9 +77,17 @@ class QuarkOperator : public EvenOddOperator {
                        const Update& update) override;
     void apply_to_new(const NewDirection& direction, const FermionBlock& out,
                       const Update& update) override;
+    void take_step(const NormalStep& step) override;
 
    private:
-    void finish_product(const FermionBlock& in, const FermionBlock& k_in, const FermionBlock& out,
+    /// Makes the new direction p, and k_next = K p.
+    void redirect(const NewDirection& direction, const FermionBlock& k_next);
+    /// The first hop of Q gives K H k_in, and that of Q† gives K† H in, on the even sites.
+    FermionBlock start_product(const FermionBlock& k_in);
+    void start_adjoint(const FermionBlock& in, const FermionBlock& even);
+    void finish_product(const FermionBlock& in, const FermionBlock& even, const FermionBlock& out,
+                        const Update& update, const std::function<void()>& meanwhile = {});
+    void finish_adjoint(const FermionBlock& in, const FermionBlock& even, const FermionBlock& out,
                         const Update& update);
 
     QuarkOperator& d_;

@@ -39,8 +39,8 @@ class SharedHops {
   }
 
  private:
-  /// An odd number of chunks keeps the sites of a wave on different banks.
-  Entries links_[hops * link_chunks + 1];
+  Entries links_[hops * link_chunks];
+  /// They also put neighbouring sites on different banks.
   Neighbours neighbours_;
 };
 

@@ -31,14 +31,15 @@ class SiteSweep {
 
  public:
   /// Caps the registers of a GPU thread, so that enough loads are in flight.
-  static constexpr int teams_per_core = F::precision == SolverPrecision::full ? 3
-                                        : F::is_fixed_point && is_sharing     ? 5
-                                                                              : 4;
+  static constexpr int teams_per_core = F::precision == SolverPrecision::full         ? 3
+                                        : !F::is_fixed_point || !SiteTerm::has_slices ? 4
+                                        : is_sharing                                  ? 6
+                                                                                      : 8;
 
   SiteSweep(const Source& source, const SiteTerm& term, const FermionBlock& out,
             const Finish& finish, const SweepRange& range)
       : source_(source),
-        sink_(out, finish),
+        sink_(out, finish, range.partial_norms != nullptr),
         term_(term),
         indexer_(out.space()),
         range_(range),
@@ -145,9 +146,11 @@ class SiteSweep {
     if (term_) {
       const StagedSlices<F> staged(scratch, sites_per_team_, indexer_.slices);
       for_each_point([&](int row, const Point& at) { staged.store(row, at.slice, v); });
-      v = {};  // or its registers stay taken
       term_.apply(team, sites, staged);
-      for_each_point([&](int row, const Point& at) { v = staged.load(row, at.slice); });
+      // An idle thread loads a spinor too, or its old one would keep the registers taken.
+      const int thread = team.rank();
+      const int row = by_slices_.quotient(thread);
+      v = staged.load(row < sites.count ? row : 0, thread - row * indexer_.slices);
     }
     Vector norm{};
     for_each_point([&](int /*row*/, const Point& at) { norm = sink_(at, v); });

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "base/errors.hpp"
-#include "fields/five_dim/column_algebra.hpp"
 
 namespace modqcd::dirac {
 
@@ -54,20 +53,22 @@ int Stencil::launch_hop(const FermionBlock& in, const FermionBlock& out, const F
 }
 
 void Stencil::hop(const FermionBlock& in, const FermionBlock& out, const Finish& finish,
-                  PerColumn* squared_norms) {
+                  PerColumn* squared_norms, const std::function<void()>& meanwhile) {
   if (in.space() != space_.on(opposite(out.parity())) || out.space() != space_.on(out.parity()) ||
       in.columns() != out.columns() || in.precision() != out.precision()) {
     throw Error("an operator was given blocks of fermions that do not suit it or each other");
   }
-  const std::size_t norm_bytes = sizeof(double) * space_.board().sites() * out.columns();
-  if (partial_norms_.bytes() < norm_bytes) partial_norms_ = {"partial norms", norm_bytes};
-  double* const partial_norms = squared_norms == nullptr ? nullptr : partial_norms_.data<double>();
+  const bool takes_norms = squared_norms != nullptr;
+  double* const partial_norms =
+      takes_norms ? partial_norms_.room_for(space_.board().sites(), out.columns()) : nullptr;
 
   const int rows = with_kernels(out, finish, [&]<class Kernels>(Kernels) {
     return launch_hop<Kernels>(in, out, finish, partial_norms);
   });
-  if (squared_norms == nullptr) return;
-  *squared_norms = sum_rows(partial_norms, rows, out.columns());
+  if (takes_norms) partial_norms_.start_adding(rows, out.columns());
+  if (meanwhile) meanwhile();
+  if (!takes_norms) return;
+  *squared_norms = partial_norms_.totals();
   space_.ranks().sum(std::span(*squared_norms).first(out.columns()));
 }
 

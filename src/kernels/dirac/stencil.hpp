@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 
 #include "fields/five_dim/face_exchange.hpp"
+#include "fields/five_dim/partial_sums.hpp"
 #include "kernels/dirac/launch.hpp"
 
 namespace modqcd::dirac {
@@ -22,8 +24,9 @@ class Stencil {
   [[nodiscard]] const HopLinks& links(SolverPrecision precision);
 
   /// out = finish(H in), from one parity onto the other. `squared_norms` receives |out|².
+  /// While they are summed, `meanwhile` may launch further hops that take no norms.
   void hop(const FermionBlock& in, const FermionBlock& out, const Finish& finish,
-           PerColumn* squared_norms = nullptr);
+           PerColumn* squared_norms = nullptr, const std::function<void()>& meanwhile = {});
 
  private:
   /// Returns how many rows of partial norms it fills.
@@ -37,7 +40,7 @@ class Stencil {
   std::optional<HopLinks> single_links_;
   std::optional<HopLinks> double_links_;
   std::map<std::size_t, FaceExchange> faces_;  ///< by their bytes for each site
-  DeviceBuffer partial_norms_;
+  PartialSums partial_norms_;
 };
 
 /// out = finish(in), on one parity. `in` may be `out`. Not collective.

@@ -16,6 +16,7 @@ struct Team {
   const Kokkos::TeamPolicy<>::member_type& member;
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int number() const { return member.league_rank(); }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int rank() const { return member.team_rank(); }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION char* scratch(int bytes) const {
     return static_cast<char*>(member.team_scratch(int{scratch_level}).get_shmem(bytes));
