@@ -135,6 +135,7 @@ KOKKOS_FORCEINLINE_FUNCTION void end_of_team([[maybe_unused]] int teams) {
 /// dirac::Team without Kokkos, for kernels that take no norm.
 struct NativeTeam {
   __device__ int number() const { return blockIdx.x; }
+  __device__ int rank() const { return threadIdx.x; }
   __device__ char* scratch(int /*bytes*/) const {
     extern __shared__ __align__(16) char shared[];
     return shared;

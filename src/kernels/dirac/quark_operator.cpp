@@ -150,14 +150,18 @@ void QuarkOperator::Reduced::apply(const FermionBlock& in, const FermionBlock& o
       out.aliases(in) || (update.add_to != nullptr && out.aliases(*update.add_to));
   const FermionBlock k_in = out_is_read ? d_.scratch(Parity::odd, in) : out;
   local(in, k_in, {.matrix = d_.matrices().k});
-  finish_product(in, start_product(k_in), out, update);
+  const FermionBlock even = d_.scratch(Parity::even, in);
+  start_product(k_in, even);
+  finish_product(in, even, out, update);
 }
 
 void QuarkOperator::Reduced::apply_to_new(const NewDirection& direction, const FermionBlock& out,
                                           const Update& update) {
   const FermionBlock k_next = update.add_to != nullptr ? d_.scratch(Parity::odd, out) : out;
   redirect(direction, k_next);
-  finish_product(direction.next, start_product(k_next), out, update);
+  const FermionBlock even = d_.scratch(Parity::even, out);
+  start_product(k_next, even);
+  finish_product(direction.next, even, out, update);
 }
 
 void QuarkOperator::Reduced::apply_adjoint(const FermionBlock& in, const FermionBlock& out,
@@ -176,7 +180,8 @@ void QuarkOperator::Reduced::take_step(const NormalStep& step) {
     return;
   }
   redirect(step.direction, step.image);
-  const FermionBlock even = start_product(step.image);
+  const FermionBlock even = d_.scratch(Parity::even, step.image);
+  start_product(step.image, even);
   finish_product(step.direction.next, even, step.image, step.image_update,
                  [&] { start_adjoint(step.image, even); });
   finish_adjoint(step.image, even, step.out, step.out_update());
@@ -188,10 +193,8 @@ void QuarkOperator::Reduced::redirect(const NewDirection& direction, const Fermi
                       [&](auto kernels) { kernels.redirect(direction, k_next, times_k); });
 }
 
-FermionBlock QuarkOperator::Reduced::start_product(const FermionBlock& k_in) {
-  FermionBlock even = d_.scratch(Parity::even, k_in);
+void QuarkOperator::Reduced::start_product(const FermionBlock& k_in, const FermionBlock& even) {
   d_.stencil_.hop(k_in, even, {.matrix = d_.matrices().k});
-  return even;
 }
 
 void QuarkOperator::Reduced::start_adjoint(const FermionBlock& in, const FermionBlock& even) {

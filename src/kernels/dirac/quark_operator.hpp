@@ -82,8 +82,8 @@ class QuarkOperator : public EvenOddOperator {
    private:
     /// Makes the new direction p, and k_next = K p.
     void redirect(const NewDirection& direction, const FermionBlock& k_next);
-    /// The first hop of Q gives K H k_in, and that of Q† gives K† H in, on the even sites.
-    FermionBlock start_product(const FermionBlock& k_in);
+    /// The first hop of Q gives K H k_in, and that of Q† gives K† H in, in `even`.
+    void start_product(const FermionBlock& k_in, const FermionBlock& even);
     void start_adjoint(const FermionBlock& in, const FermionBlock& even);
     void finish_product(const FermionBlock& in, const FermionBlock& even, const FermionBlock& out,
                         const Update& update, const std::function<void()>& meanwhile = {});

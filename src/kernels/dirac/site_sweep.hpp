@@ -31,10 +31,11 @@ class SiteSweep {
 
  public:
   /// Caps the registers of a GPU thread, so that enough loads are in flight.
-  static constexpr int teams_per_core = F::precision == SolverPrecision::full         ? 3
-                                        : !F::is_fixed_point || !SiteTerm::has_slices ? 4
-                                        : is_sharing                                  ? 6
-                                                                                      : 8;
+  static constexpr int teams_per_core = [] {
+    if (F::precision == SolverPrecision::full) return 3;
+    if (F::precision == SolverPrecision::single || !SiteTerm::has_slices) return 4;
+    return is_sharing ? 6 : 8;  // in half precision, a hop or a kernel that reads no neighbours
+  }();
 
   SiteSweep(const Source& source, const SiteTerm& term, const FermionBlock& out,
             const Finish& finish, const SweepRange& range)
