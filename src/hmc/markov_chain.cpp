@@ -49,6 +49,7 @@ TrajectoryRecord MarkovChain::propose(const Noise& noise) {
   try {
     first_energy_ = squared_norm(proposal_.momenta);
     for (const auto& action : actions_) first_energy_ += action->refresh(proposal_.links, noise);
+    record.has_moved = true;
     integrate(proposal_, actions_, integrator_);
     record.delta_h = hamiltonian(proposal_, actions_) - first_energy_;
     if (!std::isfinite(record.delta_h)) record.failure = "ΔH is not finite";

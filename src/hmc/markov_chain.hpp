@@ -20,6 +20,7 @@ struct TrajectoryRecord {
   double plaquette = 0;  ///< of the links that the chain has afterwards
   /// If not empty, why the trajectory has no ΔH. That then counts as infinite.
   std::string failure{};
+  bool has_moved = false;           ///< false if it failed in a heat bath, whatever its steps
   std::vector<TermRecord> terms{};  ///< if the action has more than one
   std::optional<Reversal> reversal{};
 };

@@ -14,6 +14,8 @@
 namespace modqcd::input {
 namespace {
 
+constexpr double loosest_exact_tolerance = 1e-6;
+
 constexpr int most_trajectories = 100000000;
 constexpr int most_configurations = 1000000;
 constexpr int usual_thermalisation = 50;
@@ -185,6 +187,10 @@ Generation read_generation(const Parameter& job, const std::filesystem::path& di
   generation.seed = table.at("seed").integer(0);
   if (const Parameter* sea = table.find("sea"); sea != nullptr && !items_of(*sea).empty()) {
     read_sea_dynamics(table, job, generation);
+    if (generation.sea.action_tolerance > loosest_exact_tolerance) {
+      notes.push_back(table.at("action_tolerance")
+                          .describe("is so loose that the Metropolis step may bias the ensemble"));
+    }
   } else {
     read_quenched_dynamics(table, generation, notes);
   }

@@ -140,6 +140,7 @@ class Chains(SeaTest):
         self.assert_done(outcome)
         self.assertIn("warning: chain 0: trajectory 2 is rejected: ΔH is not finite, since the "
                       "solver reached max_iterations", outcome.errors)
+        self.assertNotIn("e+308", outcome.errors)
         self.assertEqual(self.history()["delta_h"].tolist(), [np.inf] * 2)
         self.assertEqual(self.history()["accepted"].tolist(), [0, 0])
         self.assertIn("ΔH was not finite in 2 of 2 trajectories", self.report().text)
@@ -149,6 +150,19 @@ class Chains(SeaTest):
         self.assertIn("5 trajectories in a row have failed", outcome.errors)
         self.assert_done(self.run_job(*settings[:2], "hmc.trajectories=8"))
         self.assertTrue(np.isfinite(self.history()["delta_h"][-1]))
+
+    def test_failed_heat_baths_leave_the_steps_alone(self) -> None:
+        for name, trajectories in [("untuned", 0), ("tuned", 3)]:
+            self.assert_done(self.run_job(
+                f"hmc.thermalise={trajectories}", "hmc.trajectories=1", "hmc.every=1",
+                "solver.max_iterations=2", f"output.directory={name}"))
+        self.assertEqual(self.history("tuned")["steps"].tolist(),
+                         self.history("untuned")["steps"].tolist())
+
+    def test_a_loose_action_gets_a_note(self) -> None:
+        outcome = self.run_job("hmc.action_tolerance=1e-3", "hmc.trajectories=2")
+        self.assert_done(outcome)
+        self.assertIn("action_tolerance is so loose", outcome.errors)
 
     def test_links_that_overflow_end_the_job(self) -> None:
         outcome = self.run_job("hmc.beta=1e308", "hmc.steps=1")

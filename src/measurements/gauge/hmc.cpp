@@ -42,7 +42,9 @@ void report(const io::ChainHistory& rows, TaskContext& context) {
   context.report_progress(fmt::format("{} of {} trajectories accepted, plaquette {:.6f}", accepted,
                                       rows.trajectories(), rows.plaquette.back()));
   const auto has_a_chance = [](double delta_h) { return delta_h < hopeless_delta_h; };
-  if (context.lattice().communicator.is_leader() &&
+  // A trajectory that failed has had a warning of its own.
+  const bool has_failed = rows.delta_h.back() == io::ChainHistory::infinity_in_transit;
+  if (context.lattice().communicator.is_leader() && !has_failed &&
       std::ranges::none_of(rows.delta_h, has_a_chance)) {
     log::warning(
         fmt::format("{}: the chain is stuck, with a last ΔH of {:.3g}; raise hmc.thermalise, or "

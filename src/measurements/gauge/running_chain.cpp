@@ -107,7 +107,7 @@ void RunningChain::follow_up(const hmc::TrajectoryRecord& record, const std::str
   failures_ = record.failure.empty() ? 0 : failures_ + 1;
   if (failures_ == 0) {
     if (silence_.seconds() < seconds_between_lines) return;
-    say(log::info, fmt::format("{}: plaquette {:.6f}, ΔH {:.3g} in {} steps", trajectory,
+    say(log::info, fmt::format("{}: plaquette {:.6f}, ΔH {:.3g}, steps = {}", trajectory,
                                record.plaquette, record.delta_h, dynamics_.integrator.steps));
     silence_ = {};
     return;
@@ -117,7 +117,9 @@ void RunningChain::follow_up(const hmc::TrajectoryRecord& record, const std::str
         "chain {}: {} trajectories in a row have failed; in the last, {}; check hmc.beta, "
         "hmc.length and hmc.steps{}",
         context_.configuration().chain, failures_, record.failure,
-        generation_.sea.quarks.empty() ? "" : ", the sea's masses and its tolerances"));
+        generation_.sea.quarks.empty()
+            ? ""
+            : ", the sea's masses and tolerances, and solver.max_iterations"));
   }
   say(log::warning, fmt::format("{} is rejected: {}", trajectory, record.failure));
   build(chain_->links());

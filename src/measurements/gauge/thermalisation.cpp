@@ -43,7 +43,7 @@ std::string describe(const hmc::Dynamics& dynamics) {
   for (const hmc::Ratio& ratio : dynamics.ratios) {
     masses += fmt::format(" {}/{}", ratio.mass, ratio.heavy_mass);
   }
-  return fmt::format("{} steps, substeps [{}] and the mass ratios{}", dynamics.integrator.steps,
+  return fmt::format("steps = {}, substeps = [{}] and the mass ratios{}", dynamics.integrator.steps,
                      fmt::join(dynamics.integrator.substeps, ", "), masses);
 }
 
@@ -73,7 +73,7 @@ ChainState thermalised(const Generation& generation, const io::ResultDirectory& 
     while (done < generation.thermalise) {
       const hmc::TrajectoryRecord record = chain.thermalise(done + 1);
       ++done;
-      if (has_sea) tuner.observe(done, record);
+      if (has_sea && record.has_moved) tuner.observe(done, record);
       chain.set_dynamics(tuner.dynamics());
       const bool is_last = done == generation.thermalise;
       if (ranks.any(unstored.seconds() >
