@@ -28,7 +28,7 @@ class Error : public std::runtime_error {
 /// In the order x, y, z, t.
 using Coordinate = std::array<int, 4>;
 
-/// Room for the members that later releases add, so that no structure changes its size. Leave it.
+/// Room for the members that later releases add, so that no structure changes size. Leave it zero.
 using Reserved = std::array<std::int64_t, 8>;
 
 enum class Kind { user, gauge, propagator, fermion, fermion_5d, eigenvectors, complex };
@@ -89,8 +89,8 @@ struct Layout {
   Coordinate axes{0, 1, 2, 3};
   /// Whether all even sites come before all odd ones.
   bool even_first = false;
-  /// Any other order, in place of the two above: for each of this rank's sites, x fastest, the
-  /// place of its record.
+  /// Set this for any other order, instead of `axes` and `even_first`. It lists the place of each
+  /// site's record, for this rank's sites with x running fastest.
   std::vector<std::int64_t> positions{};
   Reserved reserved{};
 

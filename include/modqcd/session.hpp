@@ -33,7 +33,7 @@ struct SessionOptions {
   /// How many fields this group may have sent that are not yet received.
   int fields_in_flight = 2;
   std::size_t packet_bytes = std::size_t{1} << 19;
-  /// A wait this long says whom it awaits, and again each time that it has doubled.
+  /// After waiting this long, a call prints whom it waits for. It does so again at each doubling.
   double report_after_seconds = 600;
   /// A wait this long is an error.
   std::optional<double> deadline_seconds{};
@@ -52,7 +52,7 @@ struct SendOptions {
   bool serial = false;
   /// float32 halves the traffic of a float64 field. By default that of the records.
   std::optional<Element> wire_element{};
-  /// Spares the copy: the records must then stay as they are until flush() or finish() returns.
+  /// Avoids a copy. The records must then stay unchanged until flush() or finish() returns.
   bool borrow = false;
   Reserved reserved{};
 };
@@ -140,8 +140,8 @@ class Session {
                                              const Layout& layout, Buffer records);
   void decline(const Offer& offer);
 
-  /// Makes a job send again, when it is resumed, every field that this group has not acknowledged.
-  /// Call it before receiving or declining any.
+  /// Promises to acknowledge fields. A resumed job then sends again every field that this group has
+  /// not acknowledged. Call it before receiving or declining any.
   void promise_acknowledgements();
   /// Says that the result of this field is stored, or that the field is not needed: an offer that
   /// is still pending is declined. Fields may be acknowledged in any order, until finish().

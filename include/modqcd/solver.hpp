@@ -50,13 +50,13 @@ struct Action {
 struct SolverOptions {
   double tolerance = 1e-8;  ///< on the true residual
   int max_iterations = 100000;
-  /// Which of the visible GPUs to use. By default the ranks of a node count through them. It is
-  /// fixed by a process's first solver.
+  /// Which of the visible GPUs to use. By default the ranks of a node take them in turn. The first
+  /// solver of a process fixes this for all later ones.
   std::optional<int> device{};
   Reserved reserved{};
 };
 
-/// Of the worst column, where there are several.
+/// If several columns were solved, these are the values of the worst one.
 struct SolveReport {
   double true_residual = 0;
   int iterations = 0;

@@ -11,7 +11,7 @@
 /// Turns the installed types into the project's own, and back.
 namespace modqcd::api {
 
-/// Runs `call`, and lets only the installed Error out.
+/// Runs `call`, and turns any exception into the Error class of the installed headers.
 template <class Call>
 auto guarded(Call call) {
   try {
@@ -28,7 +28,7 @@ auto guarded(Call call) {
 comm::Element internal(Element element);
 comm::RecordType internal(const RecordType& type);
 
-/// Throws an InputError if a structure, such as "the layout", sets what this release does not know.
+/// Throws an InputError if a structure such as "the layout" has set fields of a later release.
 void check_unused(std::span<const std::int64_t> reserved, std::string_view structure);
 
 RecordType installed(const comm::RecordType& type);

@@ -20,10 +20,10 @@ class HostLayout {
   [[nodiscard]] const comm::Distribution& distribution() const { return distribution_; }
   [[nodiscard]] bool is_canonical() const { return positions_.empty(); }
 
-  /// Throws an InputError unless `records` is exactly this rank's.
+  /// Throws an InputError unless `records` has exactly the size that this rank's sites need.
   void check(std::span<const std::byte> records, std::size_t record_bytes) const;
 
-  /// A copy in canonical order, and the way back.
+  /// The first copies the host's records into canonical order, and the second copies them back.
   [[nodiscard]] HostBuffer read(std::span<const std::byte> hosts, std::size_t record_bytes) const;
   void write(std::span<const std::byte> canonical, std::span<std::byte> hosts,
              std::size_t record_bytes) const;

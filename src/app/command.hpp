@@ -18,7 +18,7 @@ using SerialAction = std::function<ExitStatus()>;
 using ParallelAction = std::function<ExitStatus(const comm::Communicator& world)>;
 using Action = std::variant<SerialAction, ParallelAction>;
 
-/// What a subcommand's file is given: it adds its parser, whose callback sets the action.
+/// Each subcommand gets this. It adds its own parser here, whose callback sets the action.
 struct Commands {
   CLI::App& parser;
   Action& action;
@@ -47,7 +47,7 @@ CLI::Option* add_extents(CLI::App& parser, const std::string& name, Target& targ
 }
 
 void add_run_command(const Commands& commands);
-/// Returns its parser, since its name may be left out.
+/// Returns the subcommand's parser, which is also used when the user leaves its name out.
 const CLI::App& add_deck_command(const Commands& commands);
 void add_file_commands(const Commands& commands);
 void add_plan_command(const Commands& commands);

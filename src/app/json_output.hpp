@@ -14,7 +14,7 @@ inline void add_json_flag(CLI::App& parser, bool& as_json) {
       "--json", [&as_json] { as_json = true; }, "Print one JSON object and nothing else");
 }
 
-/// File names need not be UTF-8.
+/// Prints the object, even if a file name in it is not valid UTF-8.
 inline void print_json(const Json& object) {
   log::info(object.dump(-1, ' ', false, Json::error_handler_t::replace));
 }

@@ -7,8 +7,8 @@ namespace modqcd::app {
 /// Throws an InputError for that. MPI must be running.
 void check_launcher();
 
-/// Whether this very process is a rank of a launch with several command lines, "A : B", and can
-/// reach the other ranks through MPI. In doubt it is false, since starting MPI can fail or hang.
+/// Whether this process is a rank of a launch with several command lines, "A : B", and can reach
+/// the others through MPI. In doubt it returns false, since starting MPI can fail or hang.
 bool is_rank_beside_other_commands();
 
 }  // namespace modqcd::app

@@ -26,7 +26,7 @@ struct Dataset {
 /// Datasets by path, such as "pion/correlator".
 using Datasets = std::map<std::string, Dataset>;
 
-/// The values of a dataset; none if it is missing or of another type.
+/// The values of a dataset. The vector is empty if the dataset is missing or of another type.
 template <class T>
 const std::vector<T>& values_of(const Datasets& datasets, std::string_view path) {
   static const std::vector<T> none;

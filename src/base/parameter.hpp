@@ -34,14 +34,14 @@ class Parameter {
 
   struct Literal;
 
-  /// Where a value stands.
+  /// Says where in the job a value is written.
   struct Place {
     std::string key;     ///< "mass"; empty for the root and in a list
     std::string path;    ///< "quark.light.mass"
     std::string origin;  ///< "job.toml, line 7"
   };
 
-  /// `as_typed` is what text() gives for a value that only happens to look like a number or a list.
+  /// With `as_typed`, text() gives that text even if the value looks like a number or a list.
   Parameter(Place place, Value value, std::optional<std::string> as_typed = {});
 
   [[nodiscard]] const Place& place() const { return place_; }
@@ -57,12 +57,12 @@ class Parameter {
   [[nodiscard]] double real() const;  ///< always finite
   [[nodiscard]] double positive_real() const;
   [[nodiscard]] const std::string& text() const;
-  /// Which of `choices` the text is.
+  /// The index of this text among `choices`. Refuses any other text.
   [[nodiscard]] std::size_t choice(const Names& choices) const;
   /// Four integers.
   [[nodiscard]] Coordinate coordinate() const;
 
-  /// The items of a list that is not empty.
+  /// The items of a list. Refuses an empty list.
   [[nodiscard]] const std::vector<Parameter>& items() const;
   [[nodiscard]] const std::vector<Parameter>& items(std::size_t count) const;
 
@@ -70,8 +70,8 @@ class Parameter {
   [[nodiscard]] const Parameter& at(std::string_view key) const;
   /// Null if the key is absent.
   [[nodiscard]] const Parameter* find(std::string_view key) const;
-  /// The entry, or else its default, which must be the same at every call and in every release.
-  /// Writing the default out then changes nothing in canonical(), so the job still resumes.
+  /// Gives the entry, or `usual` if it is absent. That default must be the same at every call and
+  /// in every release. A job then still resumes if the user writes the default out.
   [[nodiscard]] const Parameter& at_or(std::string_view key, const Literal& usual) const;
   /// Says that this value means the same as a plainer one, which canonical() then gives.
   void resolve_to(const Literal& plainer) const;
@@ -81,17 +81,17 @@ class Parameter {
   /// The entries below this one that nothing has looked at.
   [[nodiscard]] std::vector<const Parameter*> unread() const;
 
-  /// The same for equal values, whatever their key order, layout or spelling of numbers. Call it
-  /// after the value has been read, since it heeds at_or() and resolve_to().
+  /// A text that is the same for equal values, whatever their key order, layout or spelling of
+  /// numbers. Call it after the value has been read, since it allows for at_or() and resolve_to().
   [[nodiscard]] std::string canonical(const Names& without_keys = {}) const;
-  /// The same without heeding them, as version 1 of the stored formats has it.
+  /// As canonical(), but ignores at_or() and resolve_to(). Version 1 of the formats stored this.
   [[nodiscard]] std::string as_written(const Names& without_keys = {}) const;
   /// Makes canonical() give as_written(), here and below.
   void keep_as_written();
-  /// This value, or those below it if it is a table, with the defaults that have been asked for.
+  /// This value, or for a table all values within it. The defaults from at_or() are included.
   [[nodiscard]] ResolvedKeys resolved_keys() const;
 
-  /// A copy that stands elsewhere. What is below it still says where it was written.
+  /// A copy with another place in the job. The values within it keep their own places.
   [[nodiscard]] Parameter copied_to(Place place) const;
 
   /// Adds an entry to a table, in place of any with its key.

@@ -75,7 +75,7 @@ struct QuarkAction {
   /// The slice where P- η enters and P+ q leaves. The other chiralities use slice 0.
   [[nodiscard]] int far_wall() const { return ls() - 1; }
 
-  /// Of Dw: 4 - M5 on an isotropic lattice.
+  /// The diagonal term of Dw, which is 4 - M5 on an isotropic lattice.
   [[nodiscard]] double diagonal() const {
     return hop_weights[0] + hop_weights[1] + hop_weights[2] + hop_weights[3] - m5;
   }

@@ -8,7 +8,7 @@
 
 namespace modqcd {
 
-/// The Krylov method. docs/light-quarks.md says when each pays.
+/// The Krylov method. docs/light-quarks.md says when each is the fastest.
 enum class SolverMethod { cg, block, multigrid, bicgstab };
 
 /// As users write them, in the order of SolverMethod.
@@ -24,13 +24,13 @@ inline constexpr double least_wall_weight = 0.1;
 struct SolverSettings {
   double tolerance = 1e-8;  ///< on the true residual
   int max_iterations = 100000;
-  /// Of the iterations between reliable updates. By default half, and for BiCGStab single.
+  /// The precision between reliable updates. By default it is half, and single for BiCGStab.
   std::optional<SolverPrecision> precision{};
   /// Right-hand sides solved together, 1 to 12. The default of plain CG and BiCGStab is 1 on a GPU
   /// and 4 on a CPU, and that of the other methods 12.
   std::optional<int> batch{};
-  /// On the residual of each time slice, relative to the solution there. The default follows from
-  /// `tolerance`, and 1 or more asks for nothing.
+  /// The tolerance on each time slice's residual, relative to the solution there. The default
+  /// follows from `tolerance`. A value of 1 or more turns this check off.
   std::optional<double> slice_tolerance{};
   /// By default plain CG, or BiCGStab for a quark without a fifth dimension.
   std::optional<SolverMethod> method{};
@@ -41,7 +41,7 @@ struct SolverSettings {
   bool operator==(const SolverSettings&) const = default;
 };
 
-/// What one right-hand side took.
+/// The cost and the accuracy of the solve for one right-hand side.
 struct SolveRecord {
   double true_residual = 0;
   int iterations = 0;

@@ -7,7 +7,7 @@
 
 namespace modqcd {
 
-/// The candidate that `word` is most likely a slip for, if any is close.
+/// The candidate of which `word` is most likely a misspelling, if any is close.
 std::optional<std::string_view> nearest_word(std::string_view word,
                                              const std::vector<std::string_view>& candidates);
 

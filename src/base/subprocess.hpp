@@ -5,7 +5,7 @@
 
 namespace modqcd {
 
-/// One word for the shell, whatever it holds.
+/// Quotes any text so that the shell takes it as one word.
 std::string shell_word(const std::string& text);
 
 /// Runs a shell command to its end. Returns its standard output if it succeeded.

@@ -6,7 +6,7 @@
 
 namespace modqcd::bench {
 
-/// Random, but different on different process grids: good for timing only.
+/// These random links depend on the process grid, so use them only for timing.
 GaugeField random_links(const Lattice& lattice);
 
 /// The links of a file, repeated periodically if the lattice is larger. Collective.

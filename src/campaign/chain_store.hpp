@@ -14,7 +14,7 @@ class ChainStore {
   /// Only reads. Throws an InputError if the directory holds other chains than the job's.
   explicit ChainStore(const Job& job);
 
-  /// A file that has gone is not made again if it `has_results`.
+  /// A configuration whose file has gone is not generated again if it has results.
   [[nodiscard]] bool must_generate(const Configuration& configuration, bool has_results) const;
 
   /// These two need the DirectoryLock. The first gives each new chain an empty history, which

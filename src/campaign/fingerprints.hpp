@@ -10,21 +10,21 @@
 
 namespace modqcd {
 
-/// Short texts that differ whenever what they stand for differs. They are stored with results, so
-/// a later release must compute the same ones.
+/// A fingerprint is a short hash that changes whenever the thing that it describes changes. They
+/// are stored with results, so a later release must compute the same ones.
 struct Fingerprints {
   explicit Fingerprints(const Job& job);
 
-  /// By step: of its task's name and table, of Task::identity and of its inputs' fingerprints.
+  /// For each step, a hash of its task's name and table, Task::identity and its inputs' hashes.
   std::vector<std::string> steps;
-  /// The first step with each of them.
+  /// For each fingerprint, the first step that has it.
   std::unordered_map<std::string, int> step_numbers;
-  /// Of all that decides a result file's content and order, but for the files that are read.
+  /// A hash of all that decides a result file's content and order, except for the input files.
   std::string plan;
-  /// By name, for each measurement: of its table and those of all tasks that it builds on. Source
-  /// positions are no part of it.
+  /// For each measurement, a hash of its table and those of all tasks that it builds on. The source
+  /// positions are left out.
   std::map<std::string, std::string> physics;
-  /// The same as version 1 has them: without the work of I/O groups, or any Task::identity.
+  /// `physics` as version 1 computed it, which left out I/O groups' work and Task::identity.
   std::map<std::string, std::string> physics_in_version_1;
 };
 

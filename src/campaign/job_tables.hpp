@@ -35,7 +35,7 @@ struct JobTables {
   std::function<Ensemble(const JobText& earlier)> ensemble;
 };
 
-/// The measurement that a task of its own stands for: "pion" for "pion/exact".
+/// The name of the measurement to which a task belongs: "pion" for "pion/exact".
 std::string measurement_of(const std::string& task);
 
 /// " (quark.light.mass was 0.1 and is 0.2)", for the measurement of `task`, or else for all. Empty

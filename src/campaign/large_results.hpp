@@ -9,7 +9,7 @@
 
 namespace modqcd {
 
-/// Decides which results on one configuration lie in parts, as io/large_datasets.hpp has them.
+/// Decides which results of a configuration go into separate files; see io/large_datasets.hpp.
 class LargeResults {
  public:
   LargeResults(const Job& job, int configuration);

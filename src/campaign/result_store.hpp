@@ -21,7 +21,7 @@ namespace modqcd {
 struct WorkLeft {
   std::vector<bool> steps;    ///< by step of the plan
   bool is_published = false;  ///< its result file holds all that the job asks for, in that order
-  int files_to_check = 0;     ///< that stored results rest on; `steps` has those that read them
+  int files_to_check = 0;     ///< input files of stored results; `steps` has those that read them
 };
 
 /// Results by step of the plan.
@@ -48,8 +48,8 @@ class ResultStore {
   /// of one of its measurements.
   void check_before_run(const std::vector<WorkLeft>& work);
 
-  /// Is shown the results of each step as soon as it ends, even while another thread writes. Throws
-  /// an InputError if the step found something else in a file than stored results rest on.
+  /// Checks a step's results as soon as it ends, even while another thread writes. Throws an
+  /// InputError if the step read other data from a file than the stored results were made from.
   void check_step(Item step, StepResults& results) { inputs_.add_read(step, results); }
 
   /// Only for a job that generates its gauge fields. The first call reads their histories.
@@ -67,7 +67,7 @@ class ResultStore {
                                        const Configuration* configuration);
   [[nodiscard]] std::vector<StoredSteps> read_pieces(int configuration, bool is_survey);
   void check(const StoredSteps& stored, int configuration, const std::filesystem::path& holder);
-  /// Of the steps whose parts are missing or damaged, with a warning for each.
+  /// The fingerprints of the steps whose parts are missing or damaged. It warns of each.
   [[nodiscard]] std::set<std::string> lost_steps(
       const StoredSteps& stored, int configuration,
       std::filesystem::file_time_type trusted_until) const;

@@ -22,14 +22,14 @@ class StepInputs {
  public:
   StepInputs(const Job& job, const Fingerprints& fingerprints);
 
-  /// Notes the state of the configuration's files. This comes before all else on it.
+  /// Notes the state of the configuration's files. Call it before anything else on that one.
   void look_at_files(int configuration);
 
-  /// Throws an InputError if what `holder` has stored had other inputs than are known so far.
+  /// Throws an InputError if the results in `holder` were made from other inputs than the rest.
   void add_stored(int configuration, const StoredSteps& stored,
                   const std::filesystem::path& holder);
 
-  /// The steps whose files have not passed since they were last touched.
+  /// The steps whose files have been touched since their content was last checked.
   [[nodiscard]] std::vector<int> steps_to_check(int configuration) const;
 
   /// Takes the checksum out of a finished step's results. Throws an InputError if stored results
@@ -73,8 +73,8 @@ class StepInputs {
   mutable std::mutex mutex_;
 };
 
-/// Empty if the file cannot be read. A generated one goes by its name, since the fingerprints of
-/// the steps take in the chain's parameters.
+/// Gives an empty text if the file cannot be read. A generated file is identified by its name,
+/// since the steps' fingerprints include the chain's parameters.
 std::string gauge_fingerprint(const Configuration& configuration, const Coordinate& lattice);
 
 /// What Task::identity_on says of these steps, by their fingerprints.
@@ -82,8 +82,8 @@ std::map<std::string, std::string> identities_on(const Configuration& configurat
                                                  const Fingerprints& fingerprints,
                                                  const std::set<int>& steps);
 
-/// Throws the InputError of results that this job must not add to. `holder` is a result file, or
-/// the folder of its pieces. `remedy` is any further one, and ends in a comma and a blank.
+/// Throws an InputError that says why this job must not add to these results. `holder` is a result
+/// file, or the folder of its pieces. A further `remedy` must end in a comma and a blank.
 [[noreturn]] void refuse_to_mix(const std::filesystem::path& holder, const std::string& problem,
                                 const std::string& remedy = {});
 

@@ -8,17 +8,17 @@
 
 namespace modqcd {
 
-/// Whether any of these solves was not judged slice by slice, as none of version 1 was.
+/// Whether any of these solves lacked the check on each time slice, as all of version 1 did.
 bool has_unchecked_solves(const Datasets& results);
 
-/// Notices stored correlators that rest on such solves, and fall so far that their tails may be
-/// wrong.
+/// Notices stored correlators from such solves that fall so steeply that their smallest values may
+/// be wrong.
 class UncheckedTails {
  public:
   /// `holder` is the result file, or the folder of its pieces.
   void add(const Datasets& results, const std::filesystem::path& holder);
 
-  /// One for all that were added.
+  /// One warning that covers all results that were added, if any of them needs it.
   [[nodiscard]] std::optional<std::string> warning() const;
 
  private:

@@ -19,12 +19,12 @@ class Version1Files {
   explicit Version1Files(const Job& job);
   ~Version1Files();
 
-  /// Brings what was read from `file` up to date. A piece has no text, so it is tried against this
-  /// job and the others that have been met. What no job explains stays as it is. `configuration` is
-  /// null if the file is not of one of this job's.
+  /// Brings what was read from `file` up to date. A piece holds no job text, so it is compared with
+  /// this job and with those seen so far. What matches no job stays as it is. `configuration` is
+  /// null if the file belongs to none of this job's configurations.
   void upgrade(const Datasets& file, const Configuration* configuration, StoredSteps& stored);
 
-  /// Of the configuration with this name and fingerprint, if the file's job can still find it.
+  /// The lattice of the configuration with this name and fingerprint, if its job still finds it.
   std::optional<Coordinate> lattice_of(const Datasets& file, const std::string& configuration,
                                        const std::string& gauge_fingerprint);
 

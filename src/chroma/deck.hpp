@@ -30,8 +30,8 @@ struct NamedObject {
 /// A deck as tasks, and what its measurements share. They keep references to it.
 class Deck {
  public:
-  /// Checks the deck and lowers it. Throws one InputError, which calls it `name`, with all its
-  /// obstacles: what is wrong in it, and what it asks and modqcd lacks.
+  /// Checks the deck and makes its tasks. Throws one InputError, which calls the deck `name` and
+  /// lists all *obstacles*: the deck's mistakes, and what it asks for that modqcd lacks.
   Deck(std::string_view text, const std::string& name);
   Deck(const Deck&) = delete;
   Deck& operator=(const Deck&) = delete;
@@ -46,9 +46,9 @@ class Deck {
 
   /// The file that `name` gives, which the deck is going to write.
   std::string output_file(const Element& name) { return output_file(name, name.text()); }
-  /// The same for a name that is made from the text of `place`.
+  /// As above, for a file whose name is built from the text of `place`.
   std::string output_file(const Element& place, const std::string& file);
-  /// Each problem is told once, with the first place where it stands.
+  /// Warns of each problem once, and names the first place where it occurs.
   void warn(const Element& place, const std::string& problem);
 
   const Element root;
@@ -69,7 +69,7 @@ class Deck {
   Exchange exchange;
 
  private:
-  /// An id without an object is one that a refused element may have made or erased.
+  /// An id has no object if an element that was refused might have made or erased it.
   using Objects = std::map<std::string, std::optional<NamedObject>>;
 
   void add_measurement(const Element& element, int number);
@@ -81,7 +81,7 @@ class Deck {
   std::set<std::string> problems_;
 };
 
-/// Equal for all names of one file, whether it exists or not.
+/// A path that is the same for all names of one file, whether or not the file exists.
 std::filesystem::path resolved(const std::filesystem::path& file);
 
 }  // namespace modqcd::chroma

@@ -32,11 +32,11 @@ class Element {
   [[nodiscard]] std::optional<Element> find(const char* tag) const;
   /// The children named <elem>.
   [[nodiscard]] std::vector<Element> items() const;
-  /// All of them, which does not count as reading them.
+  /// All children. Listing them does not mark them as read.
   [[nodiscard]] std::vector<Element> children() const;
-  /// For children that are known and cannot change a result, with all that they hold.
+  /// Marks these children and their contents as read. Use it for those that change no result.
   void pass_over(std::initializer_list<const char*> tags) const;
-  /// The same for all children.
+  /// Marks all children as read.
   void pass_over_rest() const;
 
   /// Trimmed, and never empty.
@@ -54,8 +54,8 @@ class Element {
   /// One for each direction.
   [[nodiscard]] std::array<bool, dimensions> flags() const;
 
-  /// Which of `supported` the text is, however a number is spelt. The second form is for when that
-  /// makes no difference.
+  /// The index of the text among `supported`, however a number is spelt. The second form only
+  /// checks, for when it does not matter which of them it is.
   [[nodiscard]] std::size_t choice(const Names& supported) const;
   void require(const Names& supported) const;
 

@@ -16,7 +16,7 @@ namespace modqcd::chroma {
 /// A request to stop ends a wait for another group with StoppedEarly.
 class Exchange {
  public:
-  /// Over the world.
+  /// Collective over the world.
   void connect(const comm::Groups& groups, const Pairing& pairing);
 
   /// Returns once the field is packed; it travels while the deck goes on.
@@ -30,7 +30,7 @@ class Exchange {
   };
   Arrival receive(const Transfer& transfer, const Lattice& lattice);
 
-  /// Waits until the other groups have finished too, and declines what they have sent in vain.
+  /// Waits until the other groups have finished too, and declines any field that is left over.
   void finish();
 
  private:

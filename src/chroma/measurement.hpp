@@ -48,13 +48,13 @@ struct PropagatorInput {
   Input<Header> header;
   NamedObject object;
 
-  /// The root of its record, which must be at that stage: as it is, or as far as it is known before
-  /// any work.
+  /// The root of its record, which must be at this stage. The first call gives the real record, and
+  /// the second as much of it as is known before any work.
   [[nodiscard]] Element record(const TaskContext& context, Stage stage) const;
   [[nodiscard]] std::optional<Element> foreseen_record(Stage stage) const;
 };
 
-/// Most measurements repeat what is known of their links.
+/// The links among a task's inputs. Most measurements also report their plaquettes.
 struct GaugeInput {
   NamedObject object;
   Input<Header> header;
@@ -94,7 +94,7 @@ class Measurement : public Task {
   void makes(const Element& id, comm::FieldKind kind, std::optional<std::string> foreseen_record,
              const std::optional<ObjectName>& field = {});
   static void deliver(TaskContext& context, Header header, std::any field = {});
-  /// The complex numbers on a site that it holds beside its inputs and its object.
+  /// Declares how many complex numbers a site it holds, beside its inputs and its object.
   void works_with(int components);
 
   void write_input(const Writer& report) const;

@@ -31,7 +31,7 @@ class Output {
   bool has_begun_ = false;
 };
 
-/// Whatever had that name stays until the new content is on disk.
+/// An existing file of that name is replaced only once the new content is on disk.
 void write_whole_file(const std::filesystem::path& file, std::string_view content);
 
 }  // namespace modqcd::chroma

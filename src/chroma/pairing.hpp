@@ -43,8 +43,8 @@ struct GroupDeck {
   Element root;
 };
 
-/// What one group's receives take. Sends that may stand in for each other form a queue, and a
-/// receive takes whichever of its queue is offered first.
+/// Says which sends each of a group's receives may take. Interchangeable sends form a queue, and a
+/// receive takes the first send of its queue that is offered.
 struct Queues {
   /// A send is known by its group and by how many that group has sent here before.
   using Send = std::pair<int, std::uint64_t>;

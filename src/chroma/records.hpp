@@ -18,7 +18,7 @@ struct Header {
 /// For an object that a measurement with this output tag has made.
 Header header_from(const std::string& maker, std::string record_xml);
 
-/// How far a propagator-shaped object has come.
+/// Says which step of Chroma's workflow has made an object of a propagator's shape.
 enum class Stage { source, propagator, smeared_sink, sequential_source, sequential_propagator };
 
 /// The root of a record. Refuses `id`, which names the object, unless it is at one of these
@@ -33,7 +33,7 @@ Shape source_shape(const Element& source);
 Shape sink_shape(const Element& sink);
 bool is_wall(Shape shape);
 
-/// From which correlators count positions and times, given a <Source>.
+/// The point from which correlators count positions and times, given a <Source>.
 Coordinate source_origin(const Element& source, const Coordinate& lattice);
 
 /// The same, given the root of a record that has a <PropSource>. Refuses one that does not decay in
@@ -47,7 +47,7 @@ void require_time(const Element& direction);
 double quark_mass(const Element& action);
 std::optional<Element> find_boundary(const Element& action);
 
-/// Of a record that has a <ForwardProp>: its boundary in time, or 0 if it does not say.
+/// The time boundary in a record that has a <ForwardProp>, or 0 if the record does not say.
 int recorded_boundary(const Element& record);
 
 /// Adds the group of a record that holds a <Sink>.

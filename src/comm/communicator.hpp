@@ -35,8 +35,8 @@ class PendingExchange {
   std::unique_ptr<State> state_;
 };
 
-/// The ranks of one group. Copies are cheap and share the group. All but rank() and size() is
-/// collective, and gives every rank the same bits.
+/// The ranks of one group. Copies are cheap and share the group. Every call but rank() and size()
+/// is collective: all ranks must make it, and all get the same bits.
 class Communicator {
  public:
   struct State;
@@ -53,13 +53,13 @@ class Communicator {
   [[nodiscard]] double max(double value) const;
   [[nodiscard]] bool any(bool value) const;
   [[nodiscard]] std::uint64_t bitwise_xor(std::uint64_t value) const;
-  /// Modulo 2^64.
+  /// The sum over the ranks, modulo 2^64.
   [[nodiscard]] std::uint64_t wrapping_sum(std::uint64_t value) const;
   void broadcast(std::span<std::byte> bytes, int root = 0) const;
 
-  /// The root's text, which may be any bytes of any length.
+  /// Gives every rank the text of the rank `root`. It may hold any bytes, and have any length.
   [[nodiscard]] std::string broadcast_text(std::string text, int root = 0) const;
-  /// Every rank's text, by rank.
+  /// Gives every rank the texts of all ranks, in their order.
   [[nodiscard]] std::vector<std::string> all_gather_text(const std::string& text) const;
 
   /// Runs `step`, which must not communicate. If it throws on any rank, every rank throws an Error

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-/// Long work, such as loading a file, names the points at which its group could do other work
-/// first.
+/// Long work, such as loading a file, marks the points at which its group may interrupt it to do
+/// more urgent work.
 namespace modqcd::comm {
 
 /// While it exists, this thread's offers go to `hear`, which may do any work before it returns.

@@ -10,7 +10,7 @@
 
 namespace modqcd::comm {
 
-/// Messages on their way out, which it keeps until MPI has done with them.
+/// Outgoing messages. It keeps each buffer until MPI has finished with it.
 class SendQueue {
  public:
   SendQueue() = default;

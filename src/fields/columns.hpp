@@ -19,7 +19,7 @@ void set_diagonal_source(const FermionField& source, const Profile& profile, int
 void store_column(const PropagatorField& propagator, int column, const FermionField& quark);
 void load_column(const PropagatorField& propagator, int column, const FermionField& quark);
 
-/// Sets a whole fermion to the column that it is given the number of.
+/// A function that fills `field` with the column of the given number.
 using ColumnFunction = std::function<void(int column, const FermionField& field)>;
 
 ColumnFunction columns_of(const PropagatorField& propagator);
@@ -31,7 +31,7 @@ void multiply(const Field& field, const Profile& profile);
 /// sum += term
 void add_to(const PropagatorField& sum, const PropagatorField& term);
 
-/// left S(x) right
+/// Returns left S(x) right, where S is the propagator.
 PropagatorField between_gammas(const Gamma& left, const PropagatorField& propagator,
                                const Gamma& right);
 

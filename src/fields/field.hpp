@@ -20,8 +20,8 @@ class Field {
   [[nodiscard]] int halo_depth() const;
   [[nodiscard]] Storage& storage() const { return *storage_; }
 
-  /// Fills the halo, corners included, from the neighbouring ranks. Nothing else keeps it current:
-  /// whoever reads it calls this first. Collective.
+  /// Fills the halo, corners included, from the neighbouring ranks. Nothing else updates the halo,
+  /// so call this before you read it. Collective.
   void exchange_halo() const;
 
  private:

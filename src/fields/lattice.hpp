@@ -5,7 +5,7 @@
 
 namespace modqcd {
 
-/// A lattice as one rank of a group sees it. Cheap to copy.
+/// The lattice, and the part of it that this rank of its group holds. It is cheap to copy.
 struct Lattice {
   comm::Communicator communicator;
   Decomposition decomposition;

@@ -1,4 +1,4 @@
-// The one way between a field's layout and site records, for halos and for whole fields.
+// Copies between a field's own layout and site records. Halos and whole fields both use it.
 #pragma once
 
 #include <cstddef>
@@ -16,10 +16,10 @@ struct SiteRun {
   RecordPrecision precision = RecordPrecision::full;
 };
 
-/// Host memory, pinned in a GPU build. There is one such area: the next call takes it over.
+/// Host memory, which is pinned in a GPU build. There is one such area, so each call reuses it.
 std::span<std::byte> staging_memory(std::size_t bytes);
 
-/// `records` is host memory, done with on return. A GPU holds a copy of the run on the way.
+/// `records` is host memory, free again on return. A GPU needs room for a copy of the run.
 void copy_out(const Field& field, const SiteRun& run, std::byte* records);
 void copy_in(const Field& field, const SiteRun& run, const std::byte* records);
 

@@ -8,18 +8,18 @@
 #include "schedule/job.hpp"
 #include "tasks/registry.hpp"
 
-/// From what users write to tasks. Needs no MPI. Every refusal is an InputError.
+/// Turns a job file into tasks. It needs no MPI. Every refusal is an InputError.
 namespace modqcd::input {
 
 /// Whether a task may choose a method that takes more memory, to save time.
 enum class Memory { ample, scarce };
 
-/// A TOML job, with each KEY=VALUE of `overrides` applied. It is read once, as a pipe must be.
+/// A TOML job, with each KEY=VALUE of `overrides` applied. It reads once, so a pipe works too.
 class JobFile {
  public:
   JobFile(const std::filesystem::path& path, std::vector<std::string> overrides);
 
-  /// These two look at no other file.
+  /// These two calls read no file other than the job itself.
   [[nodiscard]] RoleTable roles() const;
   [[nodiscard]] bool runs_chains() const;
 
@@ -33,7 +33,7 @@ class JobFile {
   std::vector<std::string> overrides_;
 };
 
-/// Reads a job and lowers it.
+/// Reads a job file, and makes and plans its tasks as lower_job does.
 Job read_job(const std::filesystem::path& path, const std::vector<std::string>& overrides,
              const TaskRegistry& registry, Memory memory = Memory::ample);
 

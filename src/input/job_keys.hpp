@@ -10,14 +10,14 @@
 /// What a job says, as far as that can be known without planning it.
 namespace modqcd::input {
 
-/// The job's tables, after its overrides. `name` stands for the text in messages.
+/// Parses the job and applies its overrides. Messages call the text `name`.
 Parameter parse_job(const JobText& job, const std::string& name);
 
 /// The [section.<name>] tables. Their names become paths in result files.
 std::span<const Parameter> named_tables(const Parameter& root, std::string_view section);
 
-/// These describe results and explain a refusal to resume; fingerprints decide it. They include
-/// the defaults only once the job has been lowered.
+/// The keys describe results, and explain a refusal to resume. Fingerprints decide that refusal.
+/// The defaults are included only after lower_job has read the job.
 MeasurementKeys keys_of_measurements(const Parameter& root);
 
 }  // namespace modqcd::input

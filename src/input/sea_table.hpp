@@ -9,7 +9,7 @@ namespace modqcd::input {
 /// tolerances. No ratio may be on a level beyond `last_level`.
 hmc::Sea read_sea(const Parameter& table, const Parameter& job, int last_level);
 
-/// The items of a list that may be empty, or a value that stands for a list of itself.
+/// The items of a list, which may be empty. Any other value counts as a list of one item.
 std::vector<const Parameter*> items_of(const Parameter& value);
 
 }  // namespace modqcd::input

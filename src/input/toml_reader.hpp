@@ -6,7 +6,7 @@
 
 namespace modqcd::input {
 
-/// `name` stands for the text in messages.
+/// Messages call the text `name`.
 Parameter parse_toml(const std::string& text, const std::string& name);
 
 /// Applies one `--set KEY=VALUE`. The value is TOML, or else a plain string.

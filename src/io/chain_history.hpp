@@ -22,8 +22,8 @@ struct ChainHistory {
     std::vector<std::int64_t> steps{};  ///< by level
   };
 
-  /// The results of a step must be finite, so this stands there for the ΔH of a trajectory that
-  /// failed. insert() makes it infinite.
+  /// A step's results must be finite, so they have this number as the ΔH of a trajectory that
+  /// failed. insert() turns it into infinity.
   static constexpr double infinity_in_transit = std::numeric_limits<double>::max();
   static constexpr double unchecked = -1;
 
@@ -52,7 +52,7 @@ struct ChainHistory {
   void insert(int before, const ChainHistory& part);
 
   [[nodiscard]] Datasets datasets() const;
-  /// Nothing if they are not those of a history.
+  /// Gives nothing if the datasets are not those of a history.
   static std::optional<ChainHistory> from(const Datasets& datasets);
 
   static std::filesystem::path path_in(const std::filesystem::path& folder) {

@@ -13,8 +13,8 @@
 /// How stored data that has changed is noticed. docs/results.md has the formats.
 namespace modqcd::io {
 
-/// A file of ours that does not hold what was written. A caller that can do without it catches
-/// this, and one that knows a better remedy says so.
+/// One of modqcd's files does not hold what was written. A caller catches this if it can do without
+/// the file, or if it can suggest a better remedy.
 class DamagedFile : public InputError {
  public:
   DamagedFile(const std::filesystem::path& path, const std::string& problem,
@@ -40,9 +40,9 @@ struct Seal {
   void add(std::string_view part);
   [[nodiscard]] std::string line() const;
 
-  /// The one that the file ends with, if any.
+  /// The seal that the file ends with, if any.
   static std::optional<Seal> of(InputFile& file);
-  /// The one that fits so many of the file's bytes.
+  /// Computes the seal of the file's first `size` bytes.
   static Seal for_start_of(InputFile& file, std::uint64_t size, Kind kind = Kind::results);
 };
 

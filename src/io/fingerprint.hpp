@@ -8,19 +8,19 @@
 #include "base/site_records.hpp"
 #include "fields/lattice.hpp"
 
-/// Short texts that differ whenever what they stand for differs. They are stored, so a later
-/// release must compute the same ones.
+/// A fingerprint is a short hash that changes whenever the thing that it describes changes. They
+/// are stored, so a later release must compute the same ones.
 namespace modqcd::io {
 
 /// Sixteen hexadecimal digits.
 std::string fingerprint(std::string_view bytes);
 
-/// Of a gauge file's size and both its ends, where every format keeps its header and checksum.
-/// Empty if the file cannot be read. An empty path stands for the unit field on `lattice`.
+/// Hashes a gauge file's size and both its ends, where every format has its header and checksum. It
+/// is empty if the file cannot be read. An empty path means the unit field on `lattice`.
 std::string gauge_file_fingerprint(const std::filesystem::path& path, const Coordinate& lattice);
 
-/// Of the numbers of a field in memory, whatever its file's format and its decomposition.
-/// Collective.
+/// A checksum of the numbers of a field in memory. It depends neither on the file's format nor on
+/// the decomposition. Collective.
 std::uint64_t field_checksum(const SiteRecords& records, const Lattice& lattice);
 
 /// The same, of the first two rows of each link. They decide the third, whose last bits depend on

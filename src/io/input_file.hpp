@@ -10,7 +10,7 @@ namespace modqcd::io {
 /// Throws the InputError "PATH: CAUSE".
 [[noreturn]] void refuse(const std::filesystem::path& path, const std::string& cause);
 
-/// False too if it cannot be looked at.
+/// Whether the path exists. It is also false if the path cannot be examined.
 bool is_there(const std::filesystem::path& path);
 
 /// A file from which one rank reads small pieces, such as headers.

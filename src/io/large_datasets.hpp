@@ -21,7 +21,7 @@ std::string table_path(const std::string& path);
 /// The reverse; nothing if the path is not a table's.
 std::optional<std::string> tabled_path(const std::string& path);
 
-/// Those of a dataset that can be a part, which is an array of real or complex numbers; else 0.
+/// The bytes of an array of real or complex numbers. Other datasets cannot be parts, and give 0.
 std::size_t bytes_as_part(const Dataset& dataset);
 
 /// The parts of one result file, which need not exist yet.

@@ -9,7 +9,7 @@
 
 namespace modqcd::io {
 
-/// What would keep a PendingFile from taking this name, so that it can be said before any work.
+/// Says why a PendingFile could not get this name, if so. Call it to fail before any work.
 std::optional<std::string> why_not_writable(const std::filesystem::path& destination,
                                             bool may_add_folders = false);
 
@@ -41,7 +41,7 @@ class PendingFile {
   [[noreturn]] void throw_system_error() const;
 
   std::filesystem::path destination_;
-  /// Of all writers of this destination, so that finding theirs needs no list of a large folder.
+  /// All writers of this destination use it, so their files are found without a long listing.
   std::filesystem::path folder_;
   std::filesystem::path temporary_;
   int descriptor_ = -1;

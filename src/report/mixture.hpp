@@ -8,15 +8,15 @@
 
 namespace modqcd::report {
 
-/// No job mixes physics in a directory, but result files can be copied there. This notices when
-/// they have different lattices, or mean different things by one measurement's name or by one row
-/// of its momenta.
+/// A job never mixes different physics in a directory, but a user may copy result files there. This
+/// class notices if files differ in their lattice, in the parameters of a measurement, or in the
+/// order of its momenta.
 class MixtureCheck {
  public:
   void add(const std::string& configuration, StoredSteps stored);
   void add_momenta(const std::string& configuration, const Datasets& results);
 
-  /// One for the lattice, and one for each such measurement.
+  /// Gives a warning if the lattices differ, and one for each measurement that differs.
   [[nodiscard]] std::vector<std::string> warnings() const;
 
  private:

@@ -4,19 +4,19 @@
 
 namespace modqcd {
 
-/// A GaugeField whose halo is filled.
+/// The ObjectType of a GaugeField, whose halo must be filled.
 ObjectType gauge_object();
 
-/// A PropagatorField.
+/// The ObjectType of a PropagatorField.
 ObjectType propagator_object();
 
-/// A FermionField.
+/// The ObjectType of a FermionField.
 ObjectType fermion_object();
 
-/// A GaugeRotation.
+/// The ObjectType of a GaugeRotation.
 ObjectType rotation_object();
 
-/// A TaskDeclaration::working_bytes, for fields with this many complex numbers on a site in all.
+/// Gives the TaskDeclaration::working_bytes of a step that holds so many complex numbers a site.
 std::function<std::size_t(SiteIndex)> field_bytes(int components);
 
 }  // namespace modqcd

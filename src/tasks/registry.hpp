@@ -20,21 +20,21 @@ struct SloppyLevel;
 
 /// What a kind of task sees while it reads its table.
 struct TaskSetup {
-  const Parameter& job;  ///< the whole of it
+  const Parameter& job;  ///< the whole job
   Coordinate lattice;
-  /// It may add the tasks that it builds on, if they are not there yet.
+  /// A task may add the tasks that it builds on to this graph, if they are not there yet.
   TaskGraph& tasks;
   std::vector<std::string>& notes;
   const Ensemble& ensemble;
-  const std::filesystem::path& directory;  ///< of the results
+  const std::filesystem::path& directory;  ///< where the results go
   OutsideGroups& outside;
-  /// Set while the sloppy part of an averaged measurement is read: all its solves stop there.
+  /// It is set while the sloppy part of an `ama` is read. Solves then stop at this residual.
   std::optional<double> sloppy_tolerance{};
-  /// For a setting that is allowed but probably spoils the results. The user sees each text once.
+  /// Warns of a setting that is allowed but may spoil the results. Each text is shown once.
   std::function<void(const std::string& text)> warn = [](const std::string& /*text*/) {};
-  /// What else that sloppy part asks of its solves.
+  /// The other settings of that sloppy part, such as a limit on the iterations.
   const SloppyLevel* sloppy_level = nullptr;
-  /// Set when the job is read again, because it did not fit the ranks that were launched.
+  /// It is true when the job is read a second time, because it did not fit the ranks' memory.
   bool is_short_of_memory = false;
 };
 
@@ -44,9 +44,9 @@ struct TaskKind {
 
   Section section = Section::measure;
   std::string type;
-  Names keys;  ///< all that its table may hold beside `type`
+  Names keys;  ///< all keys that its table may hold beside `type`
   std::function<std::unique_ptr<Task>(const Parameter& table, TaskSetup& setup)> make;
-  /// Keys that only add steps, such as a list of positions. Task::identity stands in for them.
+  /// Keys that only add steps, such as positions. Resuming compares Task::identity instead.
   Names growing_keys{};
 };
 
@@ -58,8 +58,8 @@ std::unique_ptr<Task> make_task(const Parameter& table, TaskSetup& setup) {
 
 class TaskRegistry {
  public:
-  /// Takes the place of a built-in kind of the same section and type, so that a later release may
-  /// add any name. Throws an Error if there is such a kind that is not built in.
+  /// Adds a kind. It replaces a built-in kind of the same section and type, so that a later release
+  /// may add any name. Throws an Error if a user's kind has that name already.
   void add(TaskKind kind);
 
   /// Declares the kinds added so far to be built in.

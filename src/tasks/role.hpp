@@ -10,7 +10,7 @@ enum class Role { io, contract, solve, hmc };
 
 inline constexpr std::array all_roles{Role::io, Role::contract, Role::solve, Role::hmc};
 
-/// As in the [groups] table.
+/// The role's name, as it is written in the [groups] table.
 constexpr std::string_view name_of(Role role) {
   constexpr std::array<std::string_view, all_roles.size()> names{"io", "contract", "solve", "hmc"};
   return names[static_cast<std::size_t>(role)];
@@ -30,7 +30,7 @@ class PerRole {
 /// The roles that one group has.
 using Roles = PerRole<bool>;
 
-/// Such a group has the first claim on GPUs.
+/// A group that solves or runs a Markov chain gets the GPUs of a node before others do.
 inline bool does_heavy_work(const Roles& roles) {
   return roles[Role::solve] || roles[Role::hmc];
 }

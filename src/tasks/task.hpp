@@ -21,100 +21,100 @@ struct Configuration;
 struct Lattice;
 class TaskContext;
 
-/// How an object travels that is no lattice field. Each rank of a group holds all of it, on the
-/// host.
+/// Says how to send an object that is not a lattice field to another group. Each rank of a group
+/// holds all of such an object, in the host's memory.
 struct WholeObject {
   std::size_t most_bytes = 0;  ///< for planning memory
-  /// Only the leader calls it.
+  /// Turns the object into bytes. Only the group's leader, its rank 0, calls it.
   std::function<std::string(const std::any& object)> pack{};
   std::function<std::any(std::string_view bytes)> unpack{};
 };
 
-/// What tasks can hand to each other. A type with neither `pack` nor `whole` cannot leave the group
-/// that made it.
+/// The type of an object that tasks hand to each other. An object whose type has neither `pack` nor
+/// `whole` cannot leave the group that made it.
 struct ObjectType {
   std::string name;
   comm::RecordType record{};
   std::function<SiteRecords(const std::any& object)> pack{};
   /// Collective.
   std::function<std::any(const Lattice& lattice, const SiteRecords& records)> unpack{};
-  /// In place of the three above.
+  /// An object that is not a lattice field sets this instead of `record`, `pack` and `unpack`.
   std::optional<WholeObject> whole{};
-  /// Whether it is no field either, and has one `record` for each time slice in place of each site.
-  /// A rank holds those of slices_of(), on the host.
+  /// True if the object has one `record` for each time slice, instead of one for each site. A rank
+  /// then holds the slices that slices_of() gives, in the host's memory.
   bool is_by_slice = false;
 
   [[nodiscard]] bool can_travel() const { return pack || whole; }
 };
 
-/// One output of one step of a task, on the configuration at hand.
+/// Names one output of one step of a task, on the current configuration.
 struct ObjectName {
   std::string task;
   int index = 0;
   int output = 0;
 };
 
-/// Whether placement by cost may give a step to a group that lacks its role: a contraction to a
-/// solver group, or the making of shared objects in the role `solve` to a contraction group.
+/// Says whether a step may run in a group that lacks its role, if that is faster. A contraction may
+/// then go to a solver group, and a `solve` step with shared outputs to a contraction group.
 enum class Mobility {
   none,
   when_loading,  ///< on the configurations where Task::only_loads says so
   always
 };
 
-/// What the memory of a step may depend on. It need not describe this executable.
+/// Describes a rank, for estimating a step's memory. That rank may run another build than this.
 struct RankShare {
   SiteIndex sites = 0;
-  SiteIndex face_sites = 0;  ///< of the neighbouring ranks, one step from its own
+  SiteIndex face_sites = 0;  ///< the sites of other ranks that lie one step from its own
   bool is_gpu = false;
   /// Whether to count what a step takes only when things go wrong, as when a solve stalls.
   bool counts_reserves = true;
 };
 
-/// All that the planner knows of a task, beside its inputs.
+/// Apart from a task's inputs, this is all that the planner knows about it.
 struct TaskDeclaration {
-  /// Without a role, a step is cheap and is repeated wherever its output is needed.
+  /// Leave the role out for a cheap step. Each group that needs its output then repeats it.
   std::optional<Role> role{};
-  /// Steps on each configuration: one for each source position, say.
+  /// The number of steps on each configuration, such as one for each source position.
   int steps = 1;
   std::vector<ObjectType> outputs{};
-  /// Whether the outputs serve a whole configuration, as links do. They are then copied to every
-  /// group that needs them. Otherwise the steps that read one output meet in one group per role.
+  /// True if the outputs serve a whole configuration, as links do. They are then copied to each
+  /// group that needs them. Otherwise an output goes to only one group of each role.
   bool shares_outputs = false;
-  /// Whether its steps run for the sake of their results, or only if others need their outputs.
+  /// A measurement's steps always run. Other steps run only if their outputs are needed.
   bool is_measurement = false;
-  /// Whether a measurement whose results are stored need not run again.
+  /// If this is true, a resumed job skips the steps whose results are stored already.
   bool is_resumable = true;
   /// Whether the job goes on after a step throws a SolveError or an InputError on all its ranks.
   bool may_be_skipped = false;
   /// The memory that a step needs on one rank, beside its inputs and outputs.
   std::function<std::size_t(SiteIndex local_sites)> working_bytes{};
-  /// Such as "propagators": each step then gets a progress line that says how many are left.
+  /// With a name such as "propagators", each step's progress line says how many are left.
   std::string counted_as{};
-  /// Whether a measurement only takes fields elsewhere. Its own table may then differ between the
-  /// configurations of one directory.
+  /// True for a measurement that computes nothing, and only stores or sends fields. Its table may
+  /// then differ between the configurations of one directory.
   bool only_moves_fields = false;
-  /// Whether a step goes on from where the same step on its chain's previous configuration ended,
-  /// with the state in TaskContext::kept. A chain's steps then run in order, in one group. Such a
-  /// task reads no objects, shares its outputs, and has a role other than `solve`.
+  /// True if a step continues the same step of its chain's previous configuration, whose state is
+  /// in TaskContext::kept. The steps of a chain then run in order, in one group. Such a task must
+  /// read no objects, share its outputs, and have a role other than `solve`.
   bool runs_in_sequence = false;
-  /// Whether the group that runs a step writes its real and complex datasets itself, if those of
-  /// all steps pass output.large_result_mib. Task::renumber and Task::complete then lack them.
+  /// If this is true and the real and complex datasets of all steps pass output.large_result_mib,
+  /// each group writes its own. Task::renumber and Task::complete then do not see them.
   bool has_large_results = false;
   Mobility mobility = Mobility::none;
-  /// Whether the last bits of its inputs show in its results, as in a sloppy solve. The steps that
-  /// compute those inputs then stay in their roles, since another back end rounds differently.
+  /// True if rounding in the inputs shows in the results, as in a sloppy solve. The steps that
+  /// compute those inputs then keep to their roles, since another back end rounds differently.
   bool amplifies_rounding = false;
-  /// In place of `working_bytes`, where the halo or the back end matters.
+  /// Set this instead of `working_bytes` if the memory depends on the halo or the back end.
   std::function<std::size_t(const RankShare& rank)> working_bytes_on{};
   /// The size of the files that a step writes itself, on a lattice of so many sites.
   std::function<std::size_t(SiteIndex sites)> file_bytes{};
-  /// Whether the steps that read its outputs would get the same results without them. A job then
-  /// resumes whether or not it had this task before.
+  /// True if the task only makes others faster, and does not change their results. A job may then
+  /// add or drop this task, and still resume.
   bool only_saves_time = false;
 };
 
-/// The same, with steps that may run in groups of another role.
+/// Returns the declaration, changed so that its steps may run in groups of another role.
 inline TaskDeclaration mobile(TaskDeclaration declaration) {
   declaration.mobility = Mobility::always;
   return declaration;
@@ -135,19 +135,19 @@ class Task {
   /// Does one step. It must leave its inputs as they are. Collective.
   virtual void run(int index, TaskContext& context) const = 0;
 
-  /// What decides a step's outcome beside the task's table and the step's inputs. A job resumes
-  /// from stored results only where all three are as they were.
+  /// Describes whatever decides a step's outcome, apart from the task's table and the step's
+  /// inputs. A job reuses a step's stored results only if all three are unchanged.
   [[nodiscard]] virtual std::string identity(int /*index*/) const { return {}; }
 
-  /// The part of that which differs between configurations, in words that a message can quote:
-  /// "the position (0, 0, 0, 4)".
+  /// The part of a step's identity that differs between configurations. Messages quote it, so use
+  /// plain words such as "the position (0, 0, 0, 4)".
   [[nodiscard]] virtual std::string identity_on(const Configuration& /*configuration*/,
                                                 int /*index*/) const {
     return {};
   }
 
-  /// The file that a step reads, if any. The step gives TaskContext::record_checksum what it found
-  /// there. It runs again whenever the file has been touched, and must then find the same.
+  /// The file that a step reads, if any. The step must call TaskContext::record_checksum for it. If
+  /// the file is touched later, the step runs again and must find the same checksum.
   [[nodiscard]] virtual std::filesystem::path file_read(const Configuration& /*configuration*/,
                                                         int /*index*/) const {
     return {};
@@ -159,8 +159,8 @@ class Task {
     return false;
   }
 
-  /// Throws an InputError if the steps could not write their files. One rank calls it before a run
-  /// that has such steps left. Commands that only read do not.
+  /// Throws an InputError if the steps would not be able to write their files. One rank calls it
+  /// before a run that has such steps left. Commands that only read do not call it.
   virtual void check_writable() const {}
 
   /// Brings a stored step's results up to date before they are joined with others. A job may have

@@ -14,7 +14,7 @@
 
 namespace modqcd {
 
-/// What a step is given, and what it leaves behind. Results are taken from the group's leader.
+/// Gives a step its inputs, and takes its outputs and results. Only the leader's results count.
 class TaskContext {
  public:
   struct Given {
@@ -40,7 +40,7 @@ class TaskContext {
   [[nodiscard]] const Lattice& lattice() const { return given_.lattice; }
   [[nodiscard]] const Configuration& configuration() const { return given_.configuration; }
 
-  /// In the order of Task::inputs.
+  /// The input with this number, counted in the order of Task::inputs.
   template <class T>
   [[nodiscard]] const T& input(int which) const {
     const T* object = std::any_cast<T>(given_.inputs.at(which));
@@ -50,10 +50,10 @@ class TaskContext {
     return *object;
   }
 
-  /// False only for the links of a Markov chain, if an earlier run has stored them.
+  /// An input is missing only if it is a Markov chain's links, which an earlier run has stored.
   [[nodiscard]] bool has_input(int which) const { return given_.inputs.at(which) != nullptr; }
 
-  /// What this task's earlier steps in this group have left for later ones; at first, T{}.
+  /// The state that this task keeps from step to step in this group. It starts as T{}.
   template <class T>
   [[nodiscard]] T& kept() {
     if (!given_.kept->has_value()) given_.kept->emplace<T>();
@@ -64,13 +64,13 @@ class TaskContext {
   [[nodiscard]] bool is_wanted(int output) const { return given_.wanted_outputs.at(output); }
   void set_output(int which, std::any object) { left_.outputs.at(which) = std::move(object); }
 
-  /// This step's row of /<task>/<name>, whose first axis counts the steps.
+  /// Stores this step's row of the dataset /<task>/<name>, whose first axis counts the steps.
   void record(const std::string& name, Dataset row) {
     row.shape.insert(row.shape.begin(), 1);
     append_rows(given_.task + "/" + name, std::move(row));
   }
 
-  /// All of /<task>/<name>.
+  /// Stores the whole dataset /<task>/<name>. Every step that gives it must give the same.
   void record_whole(const std::string& name, Dataset dataset) {
     left_.results.labels[given_.task + "/" + name] = std::move(dataset);
   }
@@ -80,7 +80,7 @@ class TaskContext {
     left_.results.rows[path] = std::move(rows);
   }
 
-  /// Ties all that builds on this step to the content of its Task::file_read.
+  /// Stores the checksum of Task::file_read, so that a later run notices if the file changes.
   void record_checksum(std::uint64_t checksum) {
     left_.results.labels[checksum_of_file_read] = {
         {}, std::vector{static_cast<std::int64_t>(checksum)}};
@@ -91,10 +91,10 @@ class TaskContext {
     if (lattice().communicator.any(should_stop())) throw StoppedEarly("stopped in " + given_.task);
   }
 
-  /// What this rank alone has heard of that. Ranks may differ.
+  /// Whether this rank knows that the job is ending. Other ranks may not know it yet.
   [[nodiscard]] bool should_stop() const { return given_.should_stop(); }
 
-  /// For the progress line of this step.
+  /// Sets the text of the progress line that is printed when this step ends.
   void report_progress(std::string text) { left_.progress = std::move(text); }
 
  private:

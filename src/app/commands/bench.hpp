@@ -21,7 +21,7 @@ using Measure = std::function<bench::Figures(const comm::Communicator& world)>;
 /// figures.
 void print_figures(CLI::App& parser, const Commands& commands, const Measure& measure);
 
-/// The same for one that leaves starting Kokkos to its caller. The figures name the back end.
+/// The same for a benchmark that does not start Kokkos itself. The figures name the back end.
 void print_kernel_figures(CLI::App& parser, const Commands& commands, const Measure& measure);
 
 }  // namespace modqcd::app

@@ -43,7 +43,7 @@ struct Component {
   std::map<std::string, std::string> environment{};
   std::vector<std::string> setup{};  ///< shell commands that come after those two
 
-  // What cast_components decides.
+  // cast_components sets the members from here on.
   int colour = 0;
   Roles roles{};
 
@@ -52,7 +52,7 @@ struct Component {
   [[nodiscard]] int groups() const { return ranks() / group_ranks(); }
 };
 
-/// Does `work`, and names the component in what it refuses.
+/// Runs `work`. If that throws an InputError, the message gets the component's name.
 void about(const Component& component, const std::function<void()>& work);
 
 /// Gives the components the job's colours: those that do I/O first, then those that contract, then

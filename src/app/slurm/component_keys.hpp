@@ -15,8 +15,8 @@ std::vector<std::string_view> component_keys();
 /// `environment` add to what the component has, and any other key replaces it.
 void set_key(Component& component, const std::string& key, const std::string& value);
 
-/// From the words after --partition: NAME NODES [KEY=VALUE]... `nodes` is what a site profile says
-/// of that name, or else only has the name.
+/// Reads the words after --partition: NAME NODES [KEY=VALUE]... It starts from `nodes`, which is
+/// the site profile's entry of that name. Without a profile, `nodes` has only the name.
 Component parse_component(const std::vector<std::string>& words, Component nodes);
 
 }  // namespace modqcd::app

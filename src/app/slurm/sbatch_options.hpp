@@ -16,7 +16,7 @@ class SbatchOptions {
   /// The parser keeps references to this object.
   void add_to(CLI::App& parser);
 
-  /// Those of --partition, with their roles in the job. There may be none.
+  /// The components that --partition has given, with their roles in the job. There may be none.
   [[nodiscard]] std::vector<Component> components(const Job& job) const;
 
   [[nodiscard]] bool wants_script() const { return !path_.empty(); }

@@ -22,12 +22,12 @@ struct Claim {
   bool solves = true;
 };
 
-/// What a rank takes of its claim.
+/// The GPU, cores and memory that a rank takes out of its Claim.
 struct Seat {
   std::optional<int> gpu{};
   Cores cores{};
   int sharers = 1;  ///< ranks that claim the same cores, with this one
-  /// How many cores it can count on. With 0 there are too few, and `cores` is all that it claimed.
+  /// The cores that it has to itself. It is 0 if there are too few; `cores` is then its claim.
   int share = 0;
   std::vector<int> memory{};  ///< the NUMA domains to prefer; empty where any will do
   bool is_far_from_gpu = false;

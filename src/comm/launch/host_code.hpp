@@ -1,6 +1,6 @@
 #pragma once
 
-// For life inside a host code, which starts and ends MPI itself.
+// For use within a host code, which starts and ends MPI itself.
 
 #include <mpi.h>
 

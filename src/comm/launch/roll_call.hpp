@@ -10,11 +10,11 @@
 namespace modqcd::comm {
 
 /// A launch may mix ranks of the modqcd program with those of outside codes, which use the library.
-/// One whose options are bad says so, or the others would wait for it.
-/// The first release answers `program_without_heartbeat`. The numbers are part of the protocol.
+/// A rank with bad options answers `unable_to_join`, so that the others do not wait for it. The
+/// first release answers `program_without_heartbeat`. The numbers are part of the protocol.
 enum class Member { program_without_heartbeat, outside, unable_to_join, program };
 
-/// Who is there. The first thing that all ranks of a launch do together.
+/// Lists which kind each rank is. Taking it is the first thing that all ranks do together.
 struct RollCall {
   Communicator everyone;
   std::vector<Member> members;  ///< by rank in `everyone`

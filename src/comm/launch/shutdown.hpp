@@ -14,13 +14,13 @@ namespace modqcd::comm {
 /// Ends every rank of the launch.
 [[noreturn]] void abort_job(ExitStatus status);
 
-/// For a rank that has nobody to tell.
+/// Prints the failure and aborts, for a rank that cannot pass it on to rank 0.
 [[noreturn]] void print_and_abort(const Failure& failure);
 
-/// For a failure that many ranks meet, none of which can be told to speak for all. The lowest that
-/// is alive does, and its abort silences the others. Any thread may call it, even without MPI.
+/// For a failure that many ranks meet while they cannot agree on who reports it. The lowest live
+/// rank does, and its abort silences the others. Any thread may call it, even without MPI.
 [[noreturn]] void abort_lowest_rank_first(const Failure& failure);
-/// Tells that function this rank's number, and that MPI is running.
+/// Tells abort_lowest_rank_first this rank's number, and that MPI is running.
 void note_rank_for_abort(int rank);
 
 /// Ends the job, well or badly. A rank that fails tells rank 0, where a thread listens whatever the
@@ -29,7 +29,7 @@ void note_rank_for_abort(int rank);
 /// frozen ranks.
 class Shutdown {
  public:
-  /// Collective. Ranks beyond `world` know nothing of its failures, so with them each is an abort.
+  /// Collective. Outside codes cannot hear of a failure, so with them each one aborts the job.
   Shutdown(const Communicator& world, bool has_outsiders);
   Shutdown(const Shutdown&) = delete;
   Shutdown& operator=(const Shutdown&) = delete;

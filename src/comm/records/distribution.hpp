@@ -26,7 +26,7 @@ inline constexpr Run every_site{0, std::numeric_limits<SiteIndex>::max()};
 
 SiteIndex count_sites(const std::vector<Run>& runs);
 
-/// Safe for any numbers in `inner`, which may come from outside.
+/// Whether `inner` lies within `outer`. No numbers in `inner` can make this overflow.
 bool is_inside(const Box& inner, const Box& outer);
 
 /// Which sites of a field each rank holds. A rank keeps its records in the order of their sites.

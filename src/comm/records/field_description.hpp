@@ -41,7 +41,7 @@ struct RecordType {
   }
   [[nodiscard]] constexpr RecordType with(Element other) const { return {kind, other, elements}; }
 
-  /// Whether the two differ in their precision at most.
+  /// Whether the two types are the same, except perhaps for their precision.
   [[nodiscard]] bool converts_to(const RecordType& other) const;
 
   /// Throws an Error if the size does not suit the kind.
@@ -53,7 +53,7 @@ struct RecordType {
 /// "propagator (288 float64 per site)".
 std::string describe(const RecordType& type);
 
-/// What travels with a field. Only the leader's name, metadata and attachment count.
+/// Describes a field that is sent. The name, metadata and attachment are those of the leader.
 struct FieldDescription {
   std::string name;
   RecordType type;

@@ -31,7 +31,7 @@ struct Gamma {
   bool operator==(const Gamma&) const = default;
 };
 
-/// Each is unitary and squares to ±1.
+/// Γ†. Each of these matrices is unitary and squares to ±1, so Γ† is ±Γ.
 constexpr Gamma adjoint(const Gamma& gamma) {
   return gamma * gamma * gamma;
 }

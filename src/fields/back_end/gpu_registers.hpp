@@ -6,7 +6,7 @@
 
 namespace modqcd::vendor {
 
-/// Has z computed here, before later loads start. Left alone, the compiler first loads all the
+/// Makes the compiler compute z here, before later loads start. Otherwise it first loads all the
 /// terms of a long sum.
 template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION void settle([[maybe_unused]] Complex<Real>& z) {

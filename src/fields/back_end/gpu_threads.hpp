@@ -20,8 +20,8 @@ inline constexpr int wave = 64;
 template <int Team, int ThreadsPerCore>
 using LaunchBounds = Kokkos::LaunchBounds<Team, (ThreadsPerCore + 4 * wave - 1) / (4 * wave)>;
 
-/// A loop whose kernel takes as many registers as it likes. Without bounds, HIP would leave room
-/// for teams of 1024 threads, and spill what does not fit a quarter of them.
+/// A loop whose kernel may use as many registers as it needs. Without these bounds, HIP would plan
+/// for teams of 1024 threads. Each would get a quarter of the registers, and spill the rest.
 template <class... Traits>
 using RangePolicy = Kokkos::RangePolicy<Traits..., LaunchBounds<4 * wave, 4 * wave>>;
 

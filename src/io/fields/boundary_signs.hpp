@@ -26,7 +26,7 @@ class BoundarySigns {
   [[nodiscard]] std::optional<std::string> fault() const;
   /// The letters of the directions that had it.
   [[nodiscard]] std::string directions() const;
-  /// What the signs added to the mean link trace.
+  /// How much the signs changed the mean link trace.
   [[nodiscard]] double link_trace_shift() const;
 
  private:

@@ -31,8 +31,8 @@ FieldHeader probe_field_file(const std::filesystem::path& path, const FieldSelec
 FieldHeader probe_field_file(const std::filesystem::path& path, const FieldSelection& selection,
                              const comm::Communicator& communicator);
 
-/// Told on the leader, after each slab, how much of "reading", "writing" or "verifying" is done.
-/// If it throws StoppedEarly, so do all ranks.
+/// The leader calls it after each slab, with the stage ("reading", "writing" or "verifying") and
+/// the fraction that is done. If it throws StoppedEarly, so do all ranks.
 using Progress = std::function<void(std::string_view stage, double fraction)>;
 
 /// Means of Re tr / 3. They have the same bits on every decomposition.

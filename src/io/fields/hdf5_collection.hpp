@@ -5,11 +5,11 @@
 /// HDF5 files that gather several fields, as lalibe's do.
 namespace modqcd::io {
 
-/// What would keep a field from being added to a file that exists, in words that follow "which".
+/// Says why no field can be added to an existing file, if so. The words continue "..., which".
 std::optional<std::string> why_not_addable(const std::filesystem::path& path);
 
-/// write_field_file, to the dataset of that path. The file keeps all else that it has, and is
-/// replaced only once the new one is complete, so one rank copies it each time. Collective.
+/// Writes a field as one dataset of an HDF5 file, and keeps the file's other content. One rank
+/// copies the file each time, and the copy replaces it once it is complete. Collective.
 void add_to_hdf5_file(const std::filesystem::path& path, const std::string& dataset,
                       const Lattice& lattice, const SiteRecords& records,
                       const WriteOptions& options);

@@ -11,7 +11,7 @@
 /// What reading and writing a field have in common.
 namespace modqcd::io {
 
-/// Reports on a pass over a field by the leader's share of it, as all ranks keep in step.
+/// Reports the progress through a field. The leader's share stands for all, as they keep in step.
 class PassProgress {
  public:
   PassProgress(const Progress& progress, std::string_view stage, const Lattice& lattice,

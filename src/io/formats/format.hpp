@@ -34,7 +34,7 @@ class SiteReader {
   FieldHeader header_;
 };
 
-/// The reverse. Each rank's runs follow one another.
+/// Writes runs of sites into a file. Each rank's runs follow one another.
 class SiteWriter {
  public:
   SiteWriter(const comm::SharedFile& file, FieldHeader header)

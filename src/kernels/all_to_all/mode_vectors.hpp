@@ -16,7 +16,7 @@ class ModeVectors {
   /// `mode` has one column on the odd sites, in any precision.
   void make(const FermionBlock& mode, const FermionField& v, const FermionField& w);
 
-  /// What it takes on a rank with this many sites.
+  /// The memory that it takes on a rank with this many sites.
   static std::size_t bytes_needed(SiteIndex local_sites, const QuarkAction& action);
 
  private:

@@ -15,12 +15,12 @@ class CoarseLattice {
  public:
   /// M†M makes four hops, so it then couples a block to its nearest neighbours only.
   static constexpr int shortest_block = 4;
-  /// Of a coarse site, with the diagonal ones and itself.
+  /// The most neighbours that a coarse site has, counting the diagonal ones and itself.
   static constexpr int most_neighbours = 81;
 
   /// In each direction, the least divisor of the extent that is long enough.
   static Coordinate default_block(const Coordinate& lattice);
-  /// Nothing if such blocks are long enough and fill the lattice, and otherwise what they must be.
+  /// Says what is wrong with blocks that are too short or do not fill the lattice, if anything.
   static std::optional<std::string> fault_of(const Coordinate& lattice, const Coordinate& block);
 
   /// Throws an InputError if the block has such a fault.
@@ -34,13 +34,13 @@ class CoarseLattice {
   [[nodiscard]] Box box(int rank) const;
   [[nodiscard]] int sites() const { return static_cast<int>(box_.sites()); }
   [[nodiscard]] Coordinate position(int site) const;
-  /// Of a fine position that is counted from the corner of the local box.
+  /// The coarse site of a fine position, which is counted from the corner of the local box.
   [[nodiscard]] int site_of(const Coordinate& fine_position) const;
   [[nodiscard]] bool is_owned(int site) const;
 
   /// The steps to all distinct neighbours of a coarse site, diagonal ones and itself included.
   [[nodiscard]] std::vector<Coordinate> displacements() const;
-  /// Periodically.
+  /// Moves a position by a step, and wraps it round the lattice.
   [[nodiscard]] Coordinate displaced(Coordinate position, const Coordinate& step) const;
 
  private:

@@ -11,8 +11,8 @@
 /// `quarks` has one propagator for each flavour that the terms name.
 namespace modqcd {
 
-/// Σ_x exp(-i p·(x - x0)) of the terms, as [channel][momentum][time from x0] on every rank, without
-/// any sign for the time boundary. Collective.
+/// Sums the terms with exp(-i p·(x - x0)) over each slice. Every rank gets the result as
+/// [channel][momentum][time from x0], without any sign for the time boundary. Collective.
 std::vector<std::complex<double>> baryon_correlators(std::span<const PropagatorField> quarks,
                                                      const BaryonTerms& terms,
                                                      const Projection& projection);

@@ -47,7 +47,7 @@ inline constexpr int baryon_channels = 2;
 /// spin, and its weight in each channel.
 using BaryonTerms = std::map<std::array<int, 3>, std::array<std::complex<double>, baryon_channels>>;
 
-/// Of tr[ P ⟨O Ō⟩ ] for each projector P. Spin 3/2 is projected out as it is at rest.
+/// The terms of tr[ P ⟨O Ō⟩ ] for each projector P. Spin 3/2 uses the projector at rest.
 BaryonTerms baryon_terms(const BaryonOperator& baryon,
                          const std::array<SpinProjector, baryon_channels>& projectors);
 

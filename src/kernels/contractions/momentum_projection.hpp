@@ -17,7 +17,7 @@ using Momentum = std::array<int, 3>;
 struct Projection {
   std::vector<Momentum> momenta{Momentum{}};
   Coordinate origin{};  ///< x0, from which positions and times count
-  /// Bounds the working memory. By default what suits the back end.
+  /// Limits the working memory. The default depends on the back end.
   std::optional<std::size_t> batch_bytes{};
 };
 

@@ -9,8 +9,8 @@
 
 namespace modqcd {
 
-/// Σ_x exp(-i p·(x - x0)) S(x) on each slice. Every rank gets all of it, as a propagator on a
-/// lattice of its own with one site a slice: contracting that gives a correlator with a wall sink.
+/// Gives Σ_x exp(-i p·(x - x0)) S(x) on each slice. Every rank gets all of it, as a propagator on a
+/// lattice with one site a slice. Contracting such propagators gives a wall sink.
 PropagatorField wall_sink(const PropagatorField& propagator, const Momentum& momentum,
                           const Coordinate& origin);
 

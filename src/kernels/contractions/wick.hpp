@@ -36,7 +36,7 @@ struct BaryonContraction {
   std::array<int, 3> partners;
 };
 
-/// Those of ⟨O Ō⟩.
+/// All contractions of ⟨O Ō⟩, where O is the baryon's operator.
 std::vector<BaryonContraction> baryon_contractions(const BaryonOperator& baryon);
 
 /// A sum of gamma matrices.

@@ -4,7 +4,7 @@
 
 namespace modqcd {
 
-/// Makes U_μ(x) S(x+μ) of S(x) so many times or, for a negative number, U_μ(x-μ)† S(x-μ).
+/// Replaces S(x) by U_μ(x) S(x+μ) so many times. A negative number uses U_μ(x-μ)† S(x-μ) instead.
 /// Collective.
 PropagatorField displaced(const GaugeField& links, const PropagatorField& propagator, int mu,
                           int steps);

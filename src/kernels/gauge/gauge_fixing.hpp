@@ -21,7 +21,7 @@ enum class GaugeCondition { coulomb, landau };
 std::string to_string(GaugeCondition condition);
 
 struct GaugeFixingSettings {
-  /// On θ, the mean of tr ΔΔ† / 3 over a time slice, where Δ is the divergence of the gauge field.
+  /// The tolerance on θ, the mean of tr ΔΔ† / 3 over a slice. Δ is the gauge field's divergence.
   double tolerance = 1e-14;
   int max_sweeps = 100000;
   GaugeCondition condition = GaugeCondition::coulomb;

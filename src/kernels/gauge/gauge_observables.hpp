@@ -5,7 +5,7 @@
 /// All are collective, and work on any decomposition.
 namespace modqcd {
 
-/// The mean of Re tr / 3 over all plaquettes. Exchanges the halo, which must be there.
+/// The mean of Re tr / 3 over all plaquettes. The field must have a halo, which this fills.
 double plaquette(const GaugeField& links);
 
 /// The mean of Re tr U / 3 over all links.

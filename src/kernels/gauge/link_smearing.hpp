@@ -12,13 +12,13 @@ struct LinkSmearing {
   enum class Kind { ape, stout, hyp, flow };
 
   Kind kind = Kind::ape;
-  /// APE: of the link, against 1 for each staple. Stout: ρ. Flow: the time of one step.
+  /// For APE this is the link's weight, and a staple has 1. For stout it is ρ, for the flow ε.
   double weight = 0;
   int steps = 1;
   bool is_spatial = true;  ///< whether APE and stout leave out time-like links and staples
 
-  /// Chroma ends APE's projection to SU(3), for all links of a direction at once, when a sweep
-  /// changes their summed trace by less than `accuracy` of it. Otherwise each goes on to rounding.
+  /// Chroma stops APE's projection to SU(3) once a sweep changes the summed trace of a direction's
+  /// links by less than the fraction `accuracy`. Without this, each link converges fully.
   struct EarlyEnd {
     double accuracy;
     int most_sweeps;
@@ -31,7 +31,7 @@ struct LinkSmearing {
   [[nodiscard]] int working_components() const;
 };
 
-/// The result's halo is filled.
+/// Returns the smeared links, with their halo filled.
 GaugeField smeared_links(const GaugeField& links, const LinkSmearing& smearing);
 
 }  // namespace modqcd

@@ -14,7 +14,7 @@ struct PartialSmearing {
   Directions leaves_out{};
 };
 
-/// With its halo filled. Collective.
+/// Returns the smeared links, with their halo filled. Collective.
 GaugeField smeared_links(const GaugeField& links, const PartialSmearing& partial);
 
 }  // namespace modqcd

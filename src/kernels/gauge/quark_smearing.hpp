@@ -5,7 +5,7 @@
 
 #include "fields/field.hpp"
 
-/// Quarks carried along links. docs/measurements.md has the formulas. All calls are collective.
+/// Shifts and smears quarks. docs/measurements.md has the formulas. All calls are collective.
 namespace modqcd {
 
 /// U_μ(x) S(x+μ)
@@ -23,7 +23,7 @@ class GaussianSmearing {
  public:
   GaussianSmearing(const GaugeField& links, const Gaussian& shape);
 
-  /// In place. If ψ vanishes outside one global time slice, naming it saves the work on the others.
+  /// Smears ψ in place. If it vanishes outside one global time slice, name that to save work.
   void operator()(const FermionField& psi, std::optional<int> only_slice = {}) const;
 
  private:

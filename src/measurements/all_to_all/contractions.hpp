@@ -8,8 +8,8 @@
 
 namespace modqcd {
 
-/// What stands for the second quark's way back from the sink x to the source y. The two agree for
-/// a whole propagator, but not for its low modes alone.
+/// How the second quark's way back from the sink x to the source y is computed. The two forms agree
+/// for a whole propagator, but not for its low modes alone.
 enum class Return {
   direct,    ///< S(y, x)
   reflected  ///< γ5 S(x, y)† γ5, as in a meson from a point

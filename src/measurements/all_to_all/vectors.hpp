@@ -31,7 +31,7 @@ class AllToAll {
     int hits;
   };
 
-  /// The two sets of one block, as a step has them.
+  /// The vectors v and w of one block, as a step receives them.
   struct Sets {
     FermionSet v;
     FermionSet w;
@@ -60,7 +60,7 @@ class AllToAll {
   /// Appends v and w of one block, or of each in turn.
   void add_inputs(int block, std::vector<ObjectName>& inputs) const;
   void add_inputs(std::vector<ObjectName>& inputs) const;
-  /// For a step that has such inputs from `first_input` on.
+  /// Gets one block in a step whose inputs, from `first_input` on, came from add_inputs.
   static Sets input(const TaskContext& context, int first_input, int block = 0);
   /// out += factor S in, for a step that has all blocks from `first_input` on. Collective.
   void apply(double factor, const FermionSet& in, const FermionSet& out, const TaskContext& context,
@@ -75,7 +75,7 @@ class AllToAll {
   std::optional<Noise> noise_;
 };
 
-/// For each of two quarks, at one end of a meson or in a meson field.
+/// A smearing for each of two quarks, at one end of a meson or in a meson field.
 using SmearingPair = std::array<std::optional<Smearing>, 2>;
 
 /// From an optional key that has one smearing, or a list of two.

@@ -19,7 +19,7 @@ struct BaryonSpecies {
 /// The product of the three quarks' signs at the time boundary.
 int time_boundary_sign(const BaryonOperator& baryon, const std::vector<Propagators>& lines);
 
-/// The one that a table's `baryon` names, with as many flavours as it has `quarks`.
+/// The species that a table's `baryon` names. The table's `quarks` must match its flavours.
 const BaryonSpecies& read_baryon_species(const Parameter& table);
 
 /// A member of the octet, such as "neutron" or "xi-", with the flavours u, d and s in that order.

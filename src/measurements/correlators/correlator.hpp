@@ -12,10 +12,10 @@
 /// What the tasks that make correlators have in common.
 namespace modqcd {
 
-/// The table's `momenta`; by default zero alone.
+/// Reads the table's `momenta`. By default there is only the zero momentum.
 std::vector<Momentum> read_momenta(const Parameter& table);
 
-/// The items of a list of momenta, or of the one that `{ up_to = N }` stands for.
+/// The items of a list of momenta. The shorthand `{ up_to = N }` is written out as such a list.
 std::vector<Parameter> listed_momenta(const Parameter& value, int components);
 
 /// The table's `momentum`; by default zero.
@@ -25,10 +25,10 @@ Gamma read_gamma(const Parameter& name);
 
 Dataset momentum_labels(const std::vector<Momentum>& momenta);
 
-/// States the conventions. `boundary_sign` is the factor on entries that lie past the last slice.
+/// The attributes that state the conventions. Entries past the last slice have `boundary_sign`.
 std::map<std::string, Dataset::Attribute> correlator_attributes(int boundary_sign = 1);
 
-/// The same, with the table's `quark` and `source` named as a meson of the two would name them.
+/// Those attributes, and the names of the table's `quark` and `source` in the form of a meson's.
 std::map<std::string, Dataset::Attribute> one_quark_attributes(const Parameter& table);
 
 /// A table's `insertions`, by default all 16, and its `momenta`.
@@ -42,7 +42,7 @@ class Insertions {
   /// Collective.
   void record(const PropagatorField& first, const PropagatorField& second, const Coordinate& origin,
               TaskContext& context) const;
-  /// The two halves of that.
+  /// record() does two things, which these do singly: it computes, and it records the labels.
   [[nodiscard]] Dataset correlator(const PropagatorField& first, const PropagatorField& second,
                                    const Coordinate& origin) const;
   void record_labels(TaskContext& context) const;

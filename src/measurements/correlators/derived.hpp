@@ -8,7 +8,7 @@
 
 namespace modqcd {
 
-/// It has no steps, and makes its datasets in Task::complete.
+/// A task without steps. It makes its datasets from those of others, in Task::complete.
 class DerivedTask : public Task {
  public:
   [[nodiscard]] TaskDeclaration declare() const override {
@@ -26,11 +26,11 @@ const Parameter& earlier_measurement(const Parameter& name,
 
 /// A "meson" that is a sum over mesons from single points to single points, which may be smeared.
 struct PointToPointMeson {
-  /// Refuses `name`, which names that table, for any other meson.
+  /// `name` is the job's value that names the table `meson`. It is refused for any other meson.
   PointToPointMeson(const Parameter& meson, const Parameter& name, const TaskSetup& setup);
 
   const Parameter& source;  ///< the name of both quarks' source
-  SiteIndex points = 1;     ///< whose mesons an entry of the source sums
+  SiteIndex points = 1;     ///< an entry of the source sums the mesons of so many points
   bool is_smeared = false;  ///< at either end
 };
 

@@ -16,12 +16,12 @@ std::vector<Propagators> read_quark_lines(const Parameter& table, std::size_t co
 /// each slice for `sink = "wall"`.
 class SinkQuarks {
  public:
-  /// What a kind that uses this must allow in its table, and `more`.
+  /// The keys that this class reads, followed by `more`. Use them as TaskKind::keys.
   static Names keys_and(const Names& more);
 
   SinkQuarks(const Parameter& table, std::size_t count, TaskSetup& setup);
 
-  /// Adds a line that reaches the sink as the table's quark number `like` does.
+  /// Adds a further propagator, with the sink smearing of the table's quark number `like`.
   void add_line(const Propagators& line, std::size_t like, const Parameter& table,
                 TaskSetup& setup);
 
@@ -29,15 +29,15 @@ class SinkQuarks {
   [[nodiscard]] const SourceTask& source() const { return lines_.front().source(); }
   [[nodiscard]] bool is_wall() const { return is_wall_; }
 
-  /// Of a measurement with one step for each of the source's.
+  /// The declaration of a measurement that has one step for each step of the source.
   [[nodiscard]] TaskDeclaration declaration() const;
   [[nodiscard]] std::vector<ObjectName> inputs(int index) const;
 
-  /// One quark, for a step with those inputs. Only a wall has a momentum. Collective.
+  /// One quark at the sink, in a step with inputs(). Only a wall uses `momentum`. Collective.
   [[nodiscard]] PropagatorField field(int quark, const TaskContext& context,
                                       const Momentum& momentum = {},
                                       const Coordinate& origin = {}) const;
-  /// All of them, at rest. Collective.
+  /// All quarks at the sink, with no momentum. Collective.
   [[nodiscard]] std::vector<PropagatorField> fields(const TaskContext& context) const;
 
  private:

@@ -15,7 +15,7 @@ class DistillationSource : public Task {
 
   /// Null if the parameter is not the name of such a source.
   static const DistillationSource* find(const Parameter& name, const TaskSetup& setup);
-  /// Refuses the parameter in that case.
+  /// As find(), but it refuses the parameter instead of returning null.
   static const DistillationSource& named_by(const Parameter& name, const TaskSetup& setup);
 
   [[nodiscard]] int count() const { return times_.count(); }

@@ -28,7 +28,7 @@ class Perambulators {
 
   [[nodiscard]] const DistillationSource& source() const { return source_; }
 
-  /// A Perambulator.
+  /// Names the Perambulator on the source's step `index`.
   [[nodiscard]] ObjectName matrices(int index) const { return {task_, index}; }
 
  private:

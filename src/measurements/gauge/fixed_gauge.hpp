@@ -14,8 +14,8 @@ namespace modqcd {
 std::optional<ObjectName> read_gauge_fix(const Parameter& table, TaskSetup& setup,
                                          GaugeCondition condition = GaugeCondition::coulomb);
 
-/// G(x)† times the profile: in the links' own gauge, the source that is the profile in the fixed
-/// one.
+/// Gives G(x)† times the profile. This source has the shape of the profile in the fixed gauge, and
+/// is expressed in the gauge of the stored links.
 ColumnFunction source_in_fixed_gauge(const Profile& profile,
                                      const std::optional<GaugeRotation>& rotation);
 

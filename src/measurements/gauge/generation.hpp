@@ -25,17 +25,17 @@ struct Generation {
   int every = 1;
   io::FileFormat format = io::FileFormat::nersc;
   int precision = 64;
-  int check_reversibility = 0;  ///< on every so many trajectories
-  int begun_chains = 0;         ///< by earlier runs in the job's directory
+  int check_reversibility = 0;  ///< every n-th trajectory is checked
+  int begun_chains = 0;         ///< how many chains earlier runs have begun
 
-  /// All that decides a chain's configurations; their number is no part of it. It is stored, so a
-  /// later release must give the same text.
+  /// Describes all that decides a chain's configurations, but not how many there are. The text is
+  /// stored, so a later release must give the same one.
   [[nodiscard]] std::string identity() const;
 
   /// "wilson_beta6_seed1", with the sea's masses and action if it has any.
   [[nodiscard]] std::string label() const;
 
-  /// Those that thermalisation starts with.
+  /// The integrator's steps and the mass ratios with which thermalisation starts.
   [[nodiscard]] hmc::Dynamics first_dynamics() const { return hmc::dynamics_of(sea, integrator); }
 
   /// "cfg.10.nersc".
@@ -44,8 +44,8 @@ struct Generation {
   /// The chains' configurations in turn: the first of each, then the second of each, and so on.
   [[nodiscard]] Ensemble ensemble(const std::filesystem::path& directory, int chains) const;
 
-  /// Where the step that makes a configuration ends. The last also runs the trajectories that are
-  /// too few for another.
+  /// The last trajectory of the step that makes this configuration. The final step also runs any
+  /// remaining trajectories, which are too few to give another configuration.
   [[nodiscard]] int end_of_step(const Configuration& configuration) const {
     return trajectories - configuration.trajectory < every ? trajectories
                                                            : configuration.trajectory;

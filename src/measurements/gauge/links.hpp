@@ -12,12 +12,12 @@ struct WriteOptions;
 /// Adds the task that reads and checks each configuration, and records /gauge.
 void add_gauge_task(TaskGraph& tasks, bool may_be_skipped);
 
-/// The same for a job that makes its links: the task writes `fresh_links` to the configuration's
-/// file, and reads only what an earlier run has stored.
+/// Adds that task for a job that generates its links. The task writes `fresh_links` to the
+/// configuration's file, and reads that file only if an earlier run has stored it.
 void add_storing_gauge_task(TaskGraph& tasks, const ObjectName& fresh_links,
                             const io::WriteOptions& options, bool may_be_skipped);
 
-/// The GaugeField that either makes.
+/// Names the GaugeField of the current configuration, for use in Task::inputs.
 ObjectName gauge_links();
 
 }  // namespace modqcd

@@ -14,10 +14,10 @@ namespace modqcd {
 struct ChainState {
   GaugeField links;
   hmc::Dynamics dynamics;
-  int failures = 0;  ///< of the latest trajectories, in a row
+  int failures = 0;  ///< how many of the latest trajectories have failed in a row
 };
 
-/// For the chain of the context's configuration.
+/// The random numbers for one trajectory of the chain to which the context's configuration belongs.
 hmc::Noise noise_of(const Generation& generation, const TaskContext& context, int trajectory);
 
 /// The chain of a step's configuration, with the fields that it needs to move. A trajectory that
@@ -36,7 +36,7 @@ class RunningChain {
   void set_dynamics(const hmc::Dynamics& dynamics);
   [[nodiscard]] ChainState state() const { return {chain_->links(), dynamics_, failures_}; }
 
-  /// Has the leader log a line about this chain.
+  /// Prints a line about this chain, on the group's leader only.
   void say(void (&to_log)(std::string_view), const std::string& text) const;
 
  private:
@@ -51,7 +51,7 @@ class RunningChain {
   Stopwatch silence_;
 };
 
-/// Those that the history in a folder records, which the chain must keep. Collective.
+/// The steps and mass ratios in a folder's history. The chain must keep them. Collective.
 hmc::Dynamics recorded_dynamics(const Generation& generation, const std::filesystem::path& folder,
                                 const comm::Communicator& ranks);
 

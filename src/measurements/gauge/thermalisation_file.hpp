@@ -11,8 +11,8 @@
 
 namespace modqcd {
 
-/// The links of a chain that has stored no configuration yet. The file lies among the pieces of the
-/// chain's first configuration, and goes with them. Calls are collective.
+/// Saves the links of a chain that has stored no configuration yet. The file lies among the pieces
+/// of the chain's first configuration, and is removed with them. Calls are collective.
 class ThermalisationFile {
  public:
   struct State {

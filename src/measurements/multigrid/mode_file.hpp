@@ -22,8 +22,8 @@ class ModeFile {
   ModeFile(std::filesystem::path path, const CompressionSettings& settings, const Quark& quark,
            const GaugeField& links);
 
-  /// Nothing if there is no file. Throws an InputError if it has another set, which it must not
-  /// lose.
+  /// Gives nothing if there is no file. Throws an InputError if the file holds another set of
+  /// modes, which must not be overwritten.
   [[nodiscard]] std::optional<CompressionOutcome> load(const io::Progress& progress) const;
 
   /// Throws an InputError if store() could not write.

@@ -18,7 +18,7 @@ struct SetUp {
 
 bool has_compressed_low_modes(const Parameter& quark_table);
 
-/// Whether it has those, and the solver groups hold them.
+/// Whether the quark has compressed low modes, and the solver groups hold them.
 bool preconditions_with_low_modes(const Parameter& quark_table);
 
 /// For the multigrid: from those low modes, or else from the quark's `multigrid` table, or else
@@ -26,10 +26,10 @@ bool preconditions_with_low_modes(const Parameter& quark_table);
 SetUp add_set_up(const Parameter& quark_table, TaskSetup& setup);
 bool has_set_up(const Parameter& quark_table, const TaskSetup& setup);
 
-/// Checks that table and accepts it unused, so that one key can switch to another method.
+/// Checks an unused `multigrid` table and accepts it, so that one key can switch the method.
 void pass_over_multigrid_table(const Parameter& quark_table, const TaskSetup& setup);
 
-/// From `low_modes`, whoever holds them.
+/// The set-up that the quark's `low_modes` ask for, whichever groups hold it.
 SetUp add_compressed_low_modes(const Parameter& quark_table, TaskSetup& setup);
 
 /// For a measurement of the type "eigenvalues" that has `compress`.

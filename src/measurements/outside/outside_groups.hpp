@@ -28,12 +28,12 @@ class OutsideGroups {
   /// it was done and they have left fields unacknowledged. Collective over the program's ranks.
   [[nodiscard]] ExitStatus finish(ExitStatus status);
 
-  /// The groups of a colour: several if a group size has cut it.
+  /// The groups of a colour. There are several if --group-size has split it.
   [[nodiscard]] std::vector<comm::GroupIndex> parts(int colour) const;
-  /// The one of them that works for this group. Consecutive groups get different ones.
+  /// The group of that colour that works for this one. Consecutive groups get different ones.
   [[nodiscard]] comm::GroupIndex partner(int colour) const;
 
-  /// Each of these two waits if it must, and then throws StoppedEarly if the job is stopped.
+  /// These two wait if they must. They throw StoppedEarly if the job is stopped meanwhile.
   void send(const std::vector<comm::GroupIndex>& to, const comm::FieldDescription& field,
             const Field& values, const TaskContext& context, const comm::SendOptions& options = {});
   SiteRecords receive(comm::GroupIndex from, const std::string& name, const comm::RecordType& type,

@@ -21,7 +21,7 @@ class UnacknowledgedFields {
                                           const TaskContext& context) const;
 
   [[nodiscard]] bool has(const Configuration& configuration, const std::string& step) const;
-  /// Of this table or another.
+  /// Whether any `send` table, not only this one, has such fields on the configuration.
   [[nodiscard]] bool has_any(const Configuration& configuration) const;
 
  private:

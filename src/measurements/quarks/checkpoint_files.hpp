@@ -16,7 +16,7 @@ namespace modqcd {
 
 /// What a task learns about its checkpoints when it is made.
 struct CheckpointPlan {
-  /// The one key that it reads. It decides no result.
+  /// The only key of the job that it reads. No result depends on it.
   static constexpr std::string_view key = "checkpoint_seconds";
 
   /// Notes the disk space of snapshots with up to `bytes` of vectors.
@@ -41,7 +41,7 @@ class CheckpointFiles final : public Checkpoint {
   void offer(const std::function<Snapshot()>& take) override;
   void stop_if_asked() override { context_.stop_if_asked(); }
 
-  /// For when the step is done.
+  /// Removes the checkpoint. Call it when the step is done.
   void remove();
 
  private:

@@ -28,19 +28,19 @@ class Deflation {
   /// groups hold the quark's modes.
   static std::optional<Deflation> without_guesses(const Parameter& quark_table, TaskSetup& setup);
 
-  /// Without the modes at hand, a tight solve in half precision would lose most of the gain.
+  /// Picks single precision for a tight solve without the modes, as half would lose their gain.
   void adapt(SolverSettings& settings) const;
 
   void add_inputs(int index, std::vector<ObjectName>& inputs) const;
 
-  /// For a step that has those inputs from `first_input` on.
+  /// Adds the guesses and modes to a request. They are the step's inputs from `first_input` on.
   void add_to(SolveRequest& request, const TaskContext& context, int first_input) const;
 
-  /// Likewise: what the rounds of compressed modes have spent on each column. Empty without them.
+  /// What the rounds with compressed modes have spent on each column. Without those it is empty.
   [[nodiscard]] std::vector<SolveRecord> rounds(const TaskContext& context, int first_input) const;
 
  private:
-  /// Compressed modes are no input of the solve.
+  /// Compressed modes work in rounds before the solve, and so are not among its inputs.
   [[nodiscard]] bool has_rounds() const { return modes_.parts.empty(); }
 
   Deflation(std::optional<std::string> guesses, LowModes modes);

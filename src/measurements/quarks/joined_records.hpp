@@ -15,7 +15,7 @@ SiteRecords joined_records(int parts, const std::function<Field(int number)>& pa
 
 void copy_part_from_records(const Field& field, const SiteRecords& joined, int number);
 
-/// SliceVectors of this many, which travel as their bunches.
+/// The ObjectType of SliceVectors with `count` vectors. They are sent in bunches of four.
 ObjectType slice_vectors_object(std::string name, int count);
 
 }  // namespace modqcd

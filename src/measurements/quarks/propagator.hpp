@@ -23,30 +23,30 @@ class Propagators {
     PropagatorField source;               ///< η
   };
 
-  /// From the parameters that name the two. However many measurements ask for the same pair, it is
-  /// solved once.
+  /// Takes the job's values that name the quark and the source. Each such pair is solved only once,
+  /// however many measurements ask for it.
   Propagators(const Parameter& quark, const Parameter& source, TaskSetup& setup);
-  /// On a source by its own name, such as one that a measurement has added. With `boundary_turns`,
-  /// the quark's boundary phases are exp(2π i turns), and its propagators are not periodic.
+  /// Takes the source's name as text, as a measurement that adds its own source must. With
+  /// `boundary_turns`, the boundary phases are exp(2π i turns), and propagators are not periodic.
   Propagators(const Parameter& quark, const std::string& source, TaskSetup& setup,
               const std::optional<std::array<double, dimensions>>& boundary_turns = {});
 
   [[nodiscard]] const Quark& quark() const { return quark_; }
   [[nodiscard]] const SourceTask& source() const { return source_; }
 
-  /// A PropagatorField.
+  /// Names the PropagatorField on the source's step `index`, for use in Task::inputs.
   [[nodiscard]] ObjectName field(int index) const;
-  /// The WardSums of that solve. Only a task of the solver's role can read them. Throws an
+  /// Names the WardSums of that solve. Only a task with the role `solve` can read them. Throws an
   /// InputError for a quark without a fifth dimension.
   [[nodiscard]] ObjectName ward_sums(int index) const;
-  /// A Solution. It is as large as Ls + 1 propagators, so its reader should have the solver's role.
-  /// Throws an InputError for a quark that the job does not solve. A Wilson quark has one slice.
+  /// Names the Solution. It is as large as Ls + 1 propagators, so read it in the role `solve`.
+  /// Throws an InputError if the job does not solve this quark. A Wilson quark has one slice.
   [[nodiscard]] ObjectName solution(int index) const;
-  /// The GaugeField of the quark's operator, without its boundary phases.
+  /// Names the GaugeField that the quark's operator uses, without the boundary phases.
   [[nodiscard]] const ObjectName& links() const { return links_; }
 
  private:
-  /// Says whether that task is new.
+  /// Sets the name of the task that solves, and returns whether the job still lacks that task.
   bool name_task(const std::string& source, const TaskSetup& setup);
   void add_solves(const Parameter& table, const std::string& source, bool may_deflate,
                   TaskSetup& setup) const;
@@ -62,8 +62,8 @@ struct SolveOutputs {
   ObjectName ward_sums;
 };
 
-/// Adds the task of one solve, on any QuarkSource and on the links as they are given. Messages say
-/// `source_name`.
+/// Adds a task that solves once, for any QuarkSource and on exactly these links. Messages call the
+/// source `source_name`.
 SolveOutputs add_solve(const std::string& task, const Quark& quark, const ObjectName& links,
                        const ObjectName& source, const std::string& source_name, TaskGraph& tasks);
 

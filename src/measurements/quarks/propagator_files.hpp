@@ -25,7 +25,7 @@ class PropagatorPattern {
 
   [[nodiscard]] std::string operator()(const Configuration& configuration, int index) const;
 
-  /// What a step's outcome owes to the pattern; see Task::identity.
+  /// The part of a step's Task::identity that comes from the pattern.
   [[nodiscard]] std::string identity(int index) const;
 
  private:
@@ -35,13 +35,13 @@ class PropagatorPattern {
   const SourceTask& source_;
 };
 
-/// The element by which a stored propagator names its source.
+/// The XML element in which a stored propagator names its source.
 class SourceLabel {
  public:
   SourceLabel(const Parameter& table, const TaskSetup& setup);
 
   [[nodiscard]] std::string xml(int index) const { return element(resolved_, index); }
-  /// Version 1 had the table as it was written.
+  /// That element as version 1 stored it, with the source's table exactly as it was written.
   [[nodiscard]] std::string former_xml(int index) const { return element(as_written_, index); }
 
  private:
@@ -55,7 +55,7 @@ class SourceLabel {
 /// Lets a job that is told to stop abandon a file between two slabs.
 io::Progress stop_on_request(const TaskContext& context);
 
-/// Stands in for the solves of a quark that has a `file`. Its first output is the PropagatorField.
+/// A task that loads the propagators of a quark with `file`. Output 0 is the PropagatorField.
 std::unique_ptr<Task> make_load_task(const Parameter& quark_table, const Quark& quark,
                                      const Parameter& source_name, const TaskSetup& setup);
 

@@ -18,11 +18,11 @@ struct StandIn;
 struct SolverTable {
   SolverSettings settings;
   bool skips_failures = false;
-  /// The shorter action by which MADWF solves, if it does.
+  /// If the quark is solved by MADWF, this is the action with a shorter fifth dimension.
   std::shared_ptr<const StandIn> madwf{};
-  /// Whether a solve that reaches max_iterations is done, and has not failed.
+  /// If this is true, a solve that reaches max_iterations counts as done and not as failed.
   bool may_end_at_limit = false;
-  /// That of the multigrid, once it has been chosen for a task's solves.
+  /// The multigrid's set-up. It is set once the multigrid has been chosen for a task's solves.
   std::shared_ptr<const SetUp> set_up{};
 };
 
@@ -31,16 +31,16 @@ struct Quark {
   QuarkAction action;
   SolverTable solver;
   std::string identity;  ///< its table in canonical form, without the solver's
-  /// Otherwise its propagators come from elsewhere, and its action has only the boundary.
+  /// False if files or another code give the propagators. `action` then has only the boundary.
   bool is_solved_here = true;
-  /// In turns. The action's boundary phases include it.
+  /// The twist, in units of 2π. The action's boundary phases include it.
   std::array<double, dimensions> twist{};
   /// How the links of its operator and its conserved currents are smeared, if they are.
   std::optional<LinkSmearing> links{};
   /// Set if it stands in for a longer quark.
   std::shared_ptr<const StandIn> stand_in{};
 
-  /// Without the twist.
+  /// 1 if the quark is periodic in this direction, and -1 if antiperiodic. It ignores the twist.
   [[nodiscard]] int boundary_sign(int direction) const;
 };
 
@@ -50,8 +50,8 @@ SolverTable read_common_solver(const Parameter& job);
 /// Reads one [quark.*] table, with the defaults of the job's [solver].
 Quark read_quark(const Parameter& table, const Parameter& job);
 
-/// The table of the quark on whose operator the solves of this one iterate, and whose `low_modes`
-/// they use: its own, or the one that its `madwf` names.
+/// The table of the quark whose operator and `low_modes` the solver iterates with. That is this
+/// quark's own table, or the one that its `madwf` names.
 const Parameter& iterated_quark(const Parameter& table, const Parameter& job);
 
 /// The table of the job's `section` that a parameter names, as in `quark = "light"`.

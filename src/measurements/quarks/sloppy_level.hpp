@@ -10,10 +10,10 @@
 /// How the solves of a measurement change while one of the inexact levels of its `ama` is read.
 namespace modqcd {
 
-/// What a level asks beside TaskSetup::sloppy_tolerance.
+/// The settings of one level, apart from TaskSetup::sloppy_tolerance.
 struct SloppyLevel {
   const Parameter* iterations = nullptr;
-  /// The tables of the quarks that are solved in place of others, by the names of those.
+  /// For the name of each quark that this level replaces, the table of its replacement.
   std::map<std::string, const Parameter*> quarks;
 
   /// From the keys `iterations` and `quarks` of a level's table.
@@ -29,7 +29,7 @@ void loosen_if_sloppy(Quark& quark, const TaskSetup& setup);
 /// Whether loosen_if_sloppy has done so.
 bool is_sloppy(const Quark& quark);
 
-/// For the name of anything that is made from the level's solves. Empty for exact ones.
+/// A suffix for the name of whatever is made from the level's solves. Exact solves have none.
 std::string sloppy_suffix(const TaskSetup& setup);
 
 }  // namespace modqcd

@@ -25,9 +25,9 @@ class SolveTask : public Task {
 
   /// The right-hand sides of one step.
   [[nodiscard]] virtual int columns() const { return FermionField::site_components; }
-  /// Of the normal operator to one of them.
+  /// How often an iteration applies the normal operator to one right-hand side.
   [[nodiscard]] int applications_per_iteration() const;
-  /// What one of them would take in all on a large and thermalised lattice, where that is known.
+  /// The applications for one right-hand side on a large, thermalised lattice, if that is known.
   [[nodiscard]] std::optional<double> usual_applications() const;
 
  protected:

@@ -5,7 +5,7 @@
 #include "base/parameter.hpp"
 #include "solvers/omega_fit.hpp"
 
-/// Quarks with the key `stands_in_for`, which take all but their slices from a longer quark.
+/// A quark with `stands_in_for` copies a longer quark, except for Ls and the slices' b and c.
 namespace modqcd {
 
 /// The ω of a list such as `omega`.
@@ -17,7 +17,7 @@ StandIn read_stand_in(const Parameter& table, int ls, const QuarkAction& target)
 /// For a note: the ω, and how well they fit.
 std::string describe(const StandIn& stand_in);
 
-/// As a job would give them.
+/// Writes the ω as the list that a job would give.
 std::string format_omegas(const Omegas& omega);
 
 }  // namespace modqcd

@@ -7,10 +7,10 @@
 /// which makes the propagator periodic, as momentum projection and smearing need.
 namespace modqcd {
 
-/// From a job's source to the solver's.
+/// Converts a source from the job's convention to the solver's.
 QuarkSource twisted_source(const Quark& quark, const QuarkSource& source, const Lattice& lattice);
 
-/// From the solver's solution to the job's.
+/// Converts a solution from the solver's convention to the job's.
 void spread_twist(const Quark& quark, const Field& solution);
 
 }  // namespace modqcd

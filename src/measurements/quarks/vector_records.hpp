@@ -15,12 +15,12 @@ using VectorSet = std::vector<FermionBlock>;
 
 comm::RecordType vector_record(int vectors, int numbers_per_site, comm::Element element);
 
-/// Of one vector on its way into or out of a file. It passes through memory as doubles.
+/// The record type of one vector that is written or read. In memory, it is in double precision.
 comm::RecordType file_record(const FermionSpace& space);
 /// For an HDF5 file of one vector in single precision.
 io::WriteOptions vector_file_options(const FermionSpace& space);
 
-/// A VectorSet of this many, on the odd sites.
+/// The ObjectType of a VectorSet with so many vectors, on the odd sites.
 ObjectType odd_vectors_object(std::string name, int vectors, int ls);
 
 /// Throws an InputError if a group's process grid does not suit the Dirac operator.

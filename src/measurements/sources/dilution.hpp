@@ -13,9 +13,9 @@ class Dilution {
 
   /// The distance between an entry's sites in each direction.
   [[nodiscard]] const Coordinate& periods() const { return periods_; }
-  /// The entries of one hit.
+  /// The number of entries in one hit.
   [[nodiscard]] int parts() const { return static_cast<int>(volume(periods_)); }
-  /// Which of them covers a site. Time runs fastest, and then x, y and z.
+  /// The number of the entry that covers a site. Time runs fastest, and then x, y and z.
   [[nodiscard]] int part_at(const Coordinate& x) const;
 
  private:

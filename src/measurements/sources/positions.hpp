@@ -13,15 +13,15 @@ namespace modqcd {
 /// `{ file = ... }` or the name of an earlier source.
 class Positions {
  public:
-  /// From the `positions` of a source's table.
+  /// Reads the `positions` of a source's table.
   static Positions of_points(const Parameter& table, const TaskSetup& setup);
-  /// From its `times`. The spatial coordinates are zero.
+  /// Reads the `times` of a source's table. The spatial coordinates are zero.
   static Positions of_slices(const Parameter& table, const TaskSetup& setup);
 
   [[nodiscard]] int count() const { return count_; }
-  /// A configuration that the job does not have gets what a file lists for one that it has.
+  /// With positions from a file, a configuration outside the job gets those of one within it.
   [[nodiscard]] Coordinate at(const Configuration& configuration, int index) const;
-  /// What Task::identity must say of a step's position.
+  /// Describes a step's position. A source's Task::identity must include this text.
   [[nodiscard]] std::string identity(int index) const;
 
  private:

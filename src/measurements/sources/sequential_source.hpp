@@ -17,7 +17,7 @@ class SequentialSource : public SourceTask {
  public:
   SequentialSource(const Parameter& table, TaskSetup& setup);
 
-  /// The line that is left open.
+  /// The quark line on which the current acts. The source leaves it open.
   [[nodiscard]] const Propagators& struck() const { return lines_[struck_]; }
   /// The hadron's own source.
   [[nodiscard]] const SourceTask& start() const { return lines_.front().source(); }
@@ -39,7 +39,7 @@ class SequentialSource : public SourceTask {
  private:
   void read_coherent(const Parameter& value, TaskSetup& setup);
 
-  /// A meson needs its spectator alone.
+  /// A meson needs only its spectator, the line on which the current does not act.
   [[nodiscard]] int first_needed_line() const { return baryon_ != nullptr ? 0 : 1; }
   [[nodiscard]] int needed_lines() const {
     return static_cast<int>(lines_.size()) - first_needed_line();

@@ -31,10 +31,10 @@ class Smearing {
 
   /// The GaugeField to smear on. It is made once on each configuration.
   [[nodiscard]] const ObjectName& links() const { return links_; }
-  /// The same for equal tables.
+  /// A text that is the same for equal smearings.
   [[nodiscard]] const std::string& identity() const { return identity_; }
 
-  /// Smears each column that `fill` gives. `only_slice` is where they all lie, if there is one.
+  /// Smears each column that `fill` gives. If all lie on one slice, `only_slice` saves work.
   [[nodiscard]] ColumnFunction after(ColumnFunction fill, const GaugeField& links,
                                      std::optional<int> only_slice = {}) const;
   [[nodiscard]] PropagatorField applied_to(const PropagatorField& propagator,

@@ -14,9 +14,9 @@ namespace modqcd {
 
 inline constexpr int most_source_steps = 1 << 20;
 
-/// A source as the solver takes it: one column at a time, so that it costs no memory.
+/// A source for the solver. It is made one column at a time, so it takes no memory.
 struct QuarkSource {
-  /// Sets every local site. Collective.
+  /// Fills `source` with the column of that number, on all of this rank's sites. Collective.
   std::function<void(int column, const FermionField& source)> fill;
 };
 
@@ -28,13 +28,13 @@ class SourceTask : public Task {
   /// The point from which correlators count positions and times.
   [[nodiscard]] virtual Coordinate origin(const Configuration& configuration, int index) const = 0;
 
-  /// If a meson on this source is the sum of those on so many local points, that number.
+  /// The number of point sources that it equals in a meson, if any: L³ for a wall of noise.
   [[nodiscard]] virtual std::optional<SiteIndex> points(const Coordinate& /*lattice*/) const {
     return std::nullopt;
   }
 
-  /// A source that is made from propagators reads its table again here, to make it from sloppy
-  /// ones.
+  /// A source that is made from propagators overrides this. It reads its table again, and returns
+  /// the same source made from the sloppy propagators of all-mode averaging.
   [[nodiscard]] virtual std::unique_ptr<SourceTask> from_sloppy_solves(const Parameter& /*table*/,
                                                                        TaskSetup& /*setup*/) const {
     return nullptr;
@@ -55,10 +55,10 @@ std::string source_task_name(const std::string& name);
 /// The source that a parameter names, as in `source = "point"`.
 const SourceTask& find_source(const Parameter& name, const TaskSetup& setup);
 
-/// That source's name, which for the sloppy form of a source is not the parameter's text.
+/// The name of that source. In the sloppy part of an `ama`, it may differ from the job's text.
 std::string source_name(const Parameter& name, const TaskSetup& setup);
 
-/// For CountedRandom: beside the seed and the index, all that a source's random numbers depend on.
+/// A label for CountedRandom. The numbers depend only on it, the seed and the index.
 std::string random_label(std::string_view purpose, const std::string& source,
                          const Configuration& configuration);
 

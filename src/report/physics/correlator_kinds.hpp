@@ -28,7 +28,7 @@ struct MeasuredCorrelators {
   Datasets datasets;
 };
 
-/// Tells the kind by the names of the datasets, so that results of any age and origin are served.
+/// Tells the kind from the names of the datasets, so it works on files without a job's text too.
 MeasuredCorrelators correlators_of(const Datasets& results, const std::string& measurement);
 
 }  // namespace modqcd::report

@@ -77,7 +77,7 @@ class Correlator {
 
  private:
   [[nodiscard]] std::size_t channel_count() const;
-  /// Without its values.
+  /// The channel's label, matrices and momentum, without its values.
   [[nodiscard]] Channel describe(std::size_t channel) const;
 
   CorrelatorKind kind_;

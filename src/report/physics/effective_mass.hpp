@@ -18,8 +18,8 @@ Slices meson_mass(const Slices& c);
 /// ln[C(t) / C(t + 1)] up to T/2. The other parity runs backwards, and fills the second half.
 Slices baryon_mass(const Slices& c);
 
-/// From C(t) - C(t + 1), which is free of the constant of one pion going each way round the
-/// lattice.
+/// The energy from C(t) - C(t + 1). That difference removes the constant which comes from one pion
+/// going each way round the lattice.
 Slices two_pion_energy(const Slices& c);
 
 /// A meson's correlator without the wave that has gone backwards round the lattice.

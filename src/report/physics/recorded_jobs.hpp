@@ -32,18 +32,18 @@ struct Transition {
 };
 
 /// The jobs whose texts the result files hold. They tell which measurements belong together. If a
-/// text is missing or cannot be read, each question about it has the answer "nothing".
+/// text is missing or cannot be read, the calls about its measurements return nothing.
 class RecordedJobs {
  public:
-  /// Takes those of one file's Provenance.
+  /// Adds the jobs of one file's Provenance.
   void add(const std::vector<Parameter>& jobs);
 
   /// Gives one file's correlators the boundary signs that they are stored without, so that their
   /// sources can be averaged.
   void apply_missing_signs(Datasets& results) const;
 
-  /// That of a three-point function, of a Feynman-Hellmann correlator, or of a four-quark operator
-  /// between walls at rest.
+  /// The hadrons of a three-point function, of a Feynman-Hellmann correlator, or of a four-quark
+  /// operator between walls at rest.
   [[nodiscard]] std::optional<Transition> transition_of(const std::string& measurement) const;
 
   /// The measurements that have the two-point function of this hadron.
@@ -52,7 +52,7 @@ class RecordedJobs {
   /// If the measurement has a current on a nucleon's u quark, the same one on its d quark.
   [[nodiscard]] std::optional<std::string> down_partner_of(const std::string& measurement) const;
 
-  /// That of the first of the measurement's quarks that has one.
+  /// The twist of the first of the measurement's quarks that has one.
   [[nodiscard]] std::vector<double> twist_of(const std::string& measurement) const;
 
  private:

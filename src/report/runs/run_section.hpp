@@ -5,7 +5,7 @@
 
 namespace modqcd::report {
 
-/// The timeline, utilisation and bottleneck of the last run, and folded away, of the earlier ones.
+/// Shows each run's timeline, utilisation and bottleneck. Earlier runs are folded away.
 void write_runs(const std::vector<Run>& runs, Page& page);
 
 }  // namespace modqcd::report

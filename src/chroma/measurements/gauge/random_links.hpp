@@ -11,7 +11,7 @@ enum class RandomLinks { weak, disordered };
 /// How many random fields they draw.
 int draws_of(RandomLinks kind);
 
-/// Those in one box of the lattice.
+/// The random links in one box of the lattice.
 SiteRecords random_links(RandomLinks kind, const Generator& generator, const Coordinate& lattice,
                          const Box& box);
 

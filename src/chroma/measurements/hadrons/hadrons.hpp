@@ -3,7 +3,7 @@
 #include "chroma/measurements/hadrons/momenta.hpp"
 #include "fields/field.hpp"
 
-/// The parts of HADRON_SPECTRUM; docs/chroma.md has the formulas. All are collective.
+/// The parts of HADRON_SPECTRUM; docs/chroma-formulas.md has the formulas. All are collective.
 namespace modqcd::chroma {
 
 struct QuarkPair {

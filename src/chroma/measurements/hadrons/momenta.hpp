@@ -14,10 +14,10 @@ Momentum read_momentum(const Element& components);
 /// The largest p², in units of 2π/L.
 int read_momentum_square(const Element& square);
 
-/// All momenta that are no further from `centre`, in Chroma's order.
+/// All momenta p with (p - centre)² ≤ `longest_square`, in Chroma's order.
 std::vector<Momentum> momenta_within(int longest_square, const Momentum& centre = {});
 
-/// It stands for all that differ by signs and permutations: its components fall, to 0 at least.
+/// Sorts the components' sizes in falling order, so that signs and permutations do not matter.
 Momentum canonical(Momentum momentum);
 
 /// Gives Chroma's phase, exp(+i p·(x - x0)). That of the kernels is the opposite.
@@ -26,7 +26,7 @@ Projection chromas_projection(std::vector<Momentum> momenta, const Coordinate& o
 /// The momenta of a spectrum.
 class Momenta {
  public:
-  /// From <mom2_max> and <avg_equiv_mom>, with which those of one canonical form give one mean.
+  /// Reads <mom2_max> and <avg_equiv_mom>, which averages momenta of the same canonical form.
   explicit Momenta(const Element& parameters);
 
   /// What to ask of the kernels.
@@ -34,7 +34,7 @@ class Momenta {
     return chromas_projection(waves_, origin);
   }
 
-  /// Adds <momenta>, given one of the correlators [momentum][time] that they then return.
+  /// Adds <momenta> for one correlator, which is [momentum][time] as the kernels return it.
   void write(const Writer& parent, const std::string& tag,
              std::span<const std::complex<double>> correlator) const;
 

@@ -15,7 +15,7 @@ class BinaryFile {
  public:
   void add_text(std::string_view text) { bytes_ += text; }
 
-  /// Of 16 bits, with a sign or without.
+  /// Adds 16-bit integers, which may be signed or unsigned.
   void add_shorts(std::initializer_list<int> numbers) {
     for (const int number : numbers) {
       bytes_ += static_cast<char>(number >> 8);
@@ -23,19 +23,19 @@ class BinaryFile {
     }
   }
 
-  /// Of 32 bits.
+  /// Adds a 32-bit integer.
   template <class Integer>
   void add_integer(Integer number) {
     io::append(bytes_, static_cast<std::uint32_t>(number), std::endian::big);
   }
 
-  /// After their count.
+  /// Adds the count of the numbers, and then the numbers.
   void add_list(std::span<const int> numbers) {
     add_integer(numbers.size());
     for (const int number : numbers) add_integer(number);
   }
 
-  /// In single precision.
+  /// Adds the numbers in single precision.
   void add_complex(std::span<const std::complex<double>> numbers) {
     for (const std::complex<double>& number : numbers) {
       io::append(bytes_, static_cast<float>(number.real()), std::endian::big);

@@ -8,7 +8,7 @@
 #include "chroma/measurements/three_point/binary_file.hpp"
 #include "chroma/measurements/three_point/sequential.hpp"
 
-/// The files of BUILDING_BLOCKS. docs/chroma.md has their layout.
+/// The files of BUILDING_BLOCKS. docs/chroma-formulas.md has their layout.
 namespace modqcd::chroma {
 
 /// From the <Param> of BUILDING_BLOCKS.
@@ -31,7 +31,7 @@ struct BlockSettings {
 /// Steps of the forward propagator: μ brings it from x - μ, and 4 + μ from x + μ.
 using LinkPath = std::vector<int>;
 
-/// Those of one sequential propagator, in memory until they are complete.
+/// The files of one sequential propagator. They stay in memory until they are complete.
 class BlockFiles {
  public:
   struct Description {

@@ -9,7 +9,7 @@
 namespace modqcd::chroma {
 
 /// The hadron that a <SeqSourceType> names, on its sink's slice. All fields have the sink's
-/// smearing. docs/chroma.md has the formulas.
+/// smearing. docs/chroma-formulas.md has the formulas.
 class HadronSink {
  public:
   explicit HadronSink(SinkPlace place);
