@@ -34,7 +34,7 @@ modqcd_layer(app
 
 # slurm/site.cpp holds the text of each site profile.
 set(profiles "")
-foreach(site IN ITEMS jupiter juwels lumi perlmutter)
+foreach(site IN ITEMS frontier jupiter juwels lumi perlmutter)
   set(profile "${PROJECT_SOURCE_DIR}/sites/${site}.toml")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${profile}")
   file(READ "${profile}" text)

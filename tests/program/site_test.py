@@ -92,6 +92,17 @@ class Profiles(SiteTest):
         self.assertIn(f"ran doctor --directory {self.results} -modcolor 0 --group-size 2 "
                       "-geom 1 1 1 2 with KIND=GPU\n", self.run_script().output)
 
+    def test_the_doctor_may_be_given_longer(self) -> None:
+        nodes = "--partition cpu 1 program=stand-in "
+        self.assertIn(" --time-limit '0:05:00' ",
+                      self.planned(nodes + "--doctor --time-limit 0:05:00"))
+        self.script.unlink()
+        for options, cause in [("--time-limit 0:05:00", "requires --doctor"),
+                               ("--doctor --time-limit 0:00:05", "at least 0:00:20"),
+                               ("--doctor --time-limit 0:05:00 --time 0:03:00", "must be longer")]:
+            with self.subTest(options):
+                self.assert_refused(nodes + options, cause)
+
     def test_the_sites_plug_in_beats_all_but_the_flag(self) -> None:
         for options, wanted in [("", "pmi_of_site"), ("--site site.toml", "pmi_of_site"),
                                 ("--site site.toml --mpi pmi2", "pmi2")]:
@@ -181,7 +192,8 @@ class Profiles(SiteTest):
 
     def test_the_shipped_profiles(self) -> None:
         cray, parastation = "MPICH_GPU_SUPPORT_ENABLED", "PSP_CUDA"
-        sites = {"juwels": ("batch", "booster", 4, parastation),
+        sites = {"frontier": ("", "batch", 8, cray),
+                 "juwels": ("batch", "booster", 4, parastation),
                  "jupiter": ("", "booster", 4, parastation),
                  "lumi": ("standard", "standard-g", 8, cray),
                  "perlmutter": ("cpu", "gpu", 4, cray)}

@@ -1,3 +1,5 @@
+#include "app/commands/doctor.hpp"
+
 #include <memory>
 
 #include "app/command.hpp"
@@ -6,6 +8,12 @@
 #include "doctor/examination.hpp"
 
 namespace modqcd::app {
+
+double parse_doctor_time_limit(const std::string& text) {
+  const double seconds = parse_duration("--time-limit", text);
+  if (seconds >= doctor::Options::fewest_seconds) return seconds;
+  throw CLI::ValidationError("--time-limit", "must be at least 0:00:20, not " + text);
+}
 
 void add_doctor_command(const Commands& commands) {
   const auto options = std::make_shared<doctor::Options>();
@@ -17,9 +25,7 @@ void add_doctor_command(const Commands& commands) {
                   "Where jobs will put their results; by default the working directory")
       ->type_name("DIR");
   const auto set_limit = [options](const std::string& text) {
-    options->seconds = parse_duration("--time-limit", text);
-    if (*options->seconds >= doctor::Options::fewest_seconds) return;
-    throw CLI::ValidationError("--time-limit", "must be at least 0:00:20, not " + text);
+    options->seconds = parse_doctor_time_limit(text);
   };
   parser
       .add_option_function<std::string>("--time-limit", set_limit,

@@ -10,6 +10,7 @@
 #include <span>
 
 #include "app/command.hpp"
+#include "app/commands/doctor.hpp"
 #include "app/slurm/component_keys.hpp"
 #include "base/log.hpp"
 #include "base/subprocess.hpp"
@@ -45,6 +46,11 @@ void check_time(const Submission& submission) {
         "--time {} is more than the max-time of {}, which is {}; lower it, and the job will queue "
         "itself again",
         submission.time, component.partition, longest));
+  }
+  const std::string& limit = submission.doctor_time_limit;
+  if (!limit.empty() && seconds <= parse_doctor_time_limit(limit)) {
+    throw InputError(fmt::format("--time {} must be longer than the doctor's --time-limit {}",
+                                 submission.time, limit));
   }
   // Slurm may send the signal up to a minute early.
   if (!submission.runs_doctor && seconds <= submission.signal_seconds + 60) {
@@ -135,13 +141,18 @@ void SbatchOptions::add_to(CLI::App& parser) {
   parser
       .add_option_function<std::string>(
           "--site", [this](const std::string& name) { site_ = read_site(name); },
-          "A profile of the cluster's partitions: juwels, jupiter, lumi, perlmutter, or a file")
+          "The cluster's profile: frontier, jupiter, juwels, lumi, perlmutter, or a file")
       ->type_name("NAME|FILE")
       ->group(group)
       ->needs(partition);
-  parser.add_flag("--doctor", settings_.runs_doctor, "Have the script run 'doctor', not the job")
-      ->group(group)
-      ->needs(sbatch);
+  CLI::Option* doctor =
+      parser
+          .add_flag("--doctor", settings_.runs_doctor, "Have the script run 'doctor', not the job")
+          ->group(group)
+          ->needs(sbatch);
+  add("--time-limit", settings_.doctor_time_limit, "H:MM:SS", "Pass this limit to the doctor")
+      ->needs(doctor)
+      ->each(parse_doctor_time_limit);
   add("--time", settings_.time, "H:MM:SS", "The length of one allocation")
       ->each([](const std::string& text) { parse_duration("--time", text); });
   add("--account", settings_.account, "NAME", "The account to charge");

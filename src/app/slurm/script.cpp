@@ -115,7 +115,11 @@ lfs setstripe -E 256M -c 1 -E -1 -c {} "$results" ||
 }
 
 std::string subcommand(const Submission& submission) {
-  if (submission.runs_doctor) return "doctor --directory " + shell_word(submission.results);
+  if (submission.runs_doctor) {
+    const std::string& limit = submission.doctor_time_limit;
+    return "doctor --directory " + shell_word(submission.results) +
+           (limit.empty() ? "" : " --time-limit " + shell_word(limit));
+  }
   std::string text = R"(run "$MODQCD_JOB")";
   for (const std::string& setting : submission.overrides) text += " --set " + shell_word(setting);
   return text;

@@ -18,7 +18,8 @@ struct Submission {
   std::vector<std::string> overrides;  ///< each KEY=VALUE of --set
   std::filesystem::path results;
   std::vector<Component> components;
-  bool runs_doctor = false;  ///< in place of the job, on the same ranks
+  bool runs_doctor = false;       ///< in place of the job, on the same ranks
+  std::string doctor_time_limit;  ///< as H:MM:SS; empty for the doctor's default
 
   std::string time;       ///< of one allocation, as H:MM:SS; empty for the partition's default
   std::string account;    ///< empty for the user's default
