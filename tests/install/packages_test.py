@@ -11,6 +11,10 @@ from pathlib import Path
 from harness import MPIEXEC, PROGRAM, ROOT, THREE_GROUPS, ProgramTest, read_datasets
 from this_build import BUILD, CMAKE, VERSION, settings_of_this_build
 
+# These jobs name distances or momenta that the installed sample field is too small for.
+LARGE_JOBS = {"axial_charge", "g_minus_2", "kaon_mixing", "ri_smom"}
+LARGE_LATTICE = ["--group-size", "8", "--set", 'gauge={start="unit", lattice=[48, 48, 48, 96]}']
+
 
 class InstalledTest(ProgramTest):
     def output_of(self, *command, directory=None):
@@ -35,12 +39,15 @@ class InstalledTest(ProgramTest):
 
     def check_manual(self, manual):
         for page in [manual / "README.md", *manual.glob("docs/*.md")]:
-            for link in re.findall(r"]\(([^:#)\s]+)[#)]", page.read_text(encoding="utf-8")):
+            # An indented formula may look like a link.
+            prose = re.sub(r"(?m)^ {4}.*", "", page.read_text(encoding="utf-8"))
+            for link in re.findall(r"]\(([^:#)\s]+)[#)]", prose):
                 self.assertTrue((page.parent / link).exists(), f"{page.name} links to {link}")
 
     def check_jobs(self, program, folder):
         for job in folder.glob("jobs/*.toml"):
-            self.output_of(program, "plan", job, directory=folder)
+            lattice = LARGE_LATTICE if job.stem in LARGE_JOBS else []
+            self.output_of(program, "plan", job, *lattice, directory=folder)
         words = [word for ranks, flags in THREE_GROUPS for word in
                  (":", "-n", str(ranks), program, "run", "jobs/demo.toml", *flags.split())]
         self.output_of("timeout", "300", MPIEXEC, *words[1:], directory=folder)
