@@ -13,7 +13,7 @@ function(modqcd_layer name)
   target_include_directories(${target} PUBLIC
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>" "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
   target_link_libraries(${target} PUBLIC ${arg_USES} PRIVATE ${arg_LIBRARIES})
-  if(arg_UNOPTIMISED)
+  if(arg_UNOPTIMISED OR MODQCD_OPTIMISE_KERNELS_ONLY)
     target_compile_options(${target} PRIVATE -O0)
     modqcd_use_header_set(${target} unoptimised)
   else()

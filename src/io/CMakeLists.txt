@@ -47,7 +47,7 @@ modqcd_layer(io
 
 # Every byte of a field goes through these loops, which GCC vectorises only at -O3.
 set_source_files_properties(fields/checksum.cpp fields/encoding.cpp fields/field_checks.cpp
-  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3> SKIP_PRECOMPILE_HEADERS ON)
 
 # Both have the same CRC-32, but libdeflate's is several times faster.
 find_path(LIBDEFLATE_INCLUDE_DIR libdeflate.h)

@@ -144,3 +144,12 @@ endif()
 add_executable(modqcd_without_threads mpi_without_threads.cpp "${PROJECT_SOURCE_DIR}/src/app/main.cpp")
 target_link_libraries(modqcd_without_threads PRIVATE modqcd_app MPI::MPI_CXX)
 program_test(without_threads threads_test UNDER "MODQCD_PROGRAM=$<TARGET_FILE:modqcd_without_threads>")
+
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  set(emulated "${CMAKE_CURRENT_BINARY_DIR}/emulated-modqcd")
+  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "' '" emulator)
+  file(GENERATE OUTPUT "${emulated}"
+    CONTENT "#!/bin/sh\nexec '${emulator}' '$<TARGET_FILE:modqcd>' \"$@\"\n"
+    FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+  program_test(emulated emulated_test UNDER "MODQCD_PROGRAM=${emulated}" TIMEOUT 7200 FULL)
+endif()

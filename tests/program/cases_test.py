@@ -12,10 +12,12 @@ SOLVED = {"zmoebius": ["z"], "spectrum": ["light"] * 3, "four-quark": ["light", 
 
 
 class CaseTest(ProgramTest):
+    limit = 600  # seconds for each job
+
     def check(self, case: str, groups: Launch) -> None:
         folder = ROOT / "tests/cases" / case
         arguments = ["run", "job.toml", "--set", f"output.directory={self.results / case}"]
-        self.assert_done(launch(arguments, groups, folder, limit=600))
+        self.assert_done(launch(arguments, groups, folder, self.limit))
 
         expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
         found = read_datasets(self.results / case / f"{case.split('-')[-1]}.nersc.h5")
