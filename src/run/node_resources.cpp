@@ -213,6 +213,11 @@ SchedulerLimits limits_that_fit(const Job& job, const Layout& layout, const Runt
                     "a time, not {}; solver groups may have to wait",
                     limits.meetings, usual_meetings));
   }
+  if (limits.with_room_ahead != groups_that_work_ahead(job, layout.roles) && world.is_leader()) {
+    log::note(
+        "memory is short, so not all groups can pass on the next configuration's links and modes "
+        "ahead of time; solver groups may have to wait");
+  }
   return limits;
 }
 

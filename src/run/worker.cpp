@@ -36,10 +36,11 @@ void Worker::take_orders() {
     const auto* order = std::get_if<Order>(&instruction);
     if (order == nullptr) continue;
 
+    // The wait for these is no part of the order's cost.
+    for (const Item object : order->to_discard) discard(object);
     since_order_ = {};
     is_asked_to_pause_ = false;
     for (const Item object : order->to_free) runner_.free(object);
-    for (const Item object : order->to_discard) discard(object);
     if (order->action == Order::Action::run && order->item == set_aside_) return;
     Report report = carry_out(*order);
     // A step that was set aside at the dismissal has had its answer.

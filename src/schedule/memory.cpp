@@ -259,11 +259,18 @@ SchedulerLimits fit_limits(const Job& job, const std::vector<Roles>& groups,
     if (role_of_guests(groups[group])) limits.guest_hosts.insert(group);
   }
   for (const int group : overloaded(limits)) limits.guest_hosts.erase(group);
-  if (std::ranges::all_of(groups, [](const Roles& roles) { return roles[Role::solve]; }))
-    return limits;
-  for (int group = 0; group < std::ssize(groups); ++group) limits.with_room_ahead.insert(group);
+  limits.with_room_ahead = groups_that_work_ahead(job, groups);
+  if (limits.with_room_ahead.empty()) return limits;
   for (const int group : overloaded(limits)) limits.with_room_ahead.erase(group);
   return limits;
+}
+
+std::set<int> groups_that_work_ahead(const Job& job, const std::vector<Roles>& groups) {
+  const auto solves = [](const Roles& roles) { return roles[Role::solve]; };
+  if (job.placement == Placement::by_role || std::ranges::all_of(groups, solves)) return {};
+  std::set<int> all;
+  for (int group = 0; group < std::ssize(groups); ++group) all.insert(group);
+  return all;
 }
 
 double streamed_bytes(const Job& job, int object) {

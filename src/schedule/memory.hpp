@@ -85,6 +85,9 @@ using LimitsCheck = std::function<std::set<int>(const SchedulerLimits& limits)>;
 SchedulerLimits fit_limits(const Job& job, const std::vector<Roles>& groups,
                            const LimitsCheck& overloaded);
 
+/// The groups that would send or receive ahead, if they had the memory for it.
+std::set<int> groups_that_work_ahead(const Job& job, const std::vector<Roles>& groups);
+
 /// For each configuration, if each role has one group.
 struct StreamedBytes {
   double shared = 0;  ///< such as the links; each further group that needs them gets a copy

@@ -2,12 +2,13 @@
 import json
 import shutil
 import signal
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from harness import (ALONE, MPIEXEC, QUICK_JOB, ROOT, Launch, Outcome, ProgramTest, Running,
-                     launch, read_datasets)
+from harness import (ALONE, MPIEXEC, QUICK_JOB, ROOT, SMALL_GAUGE, Launch, Outcome, ProgramTest,
+                     Running, launch, read_datasets)
 
 TWO_GROUPS: Launch = [(1, "-modcolor 0"), (1, "-modcolor 1")]
 LAYOUT = "--partition front 1 cpus=1 --partition back 1 cpus=1"
@@ -43,6 +44,14 @@ class PlacementTest(ProgramTest):
         events = map(json.loads, timeline.read_text(encoding="utf-8").splitlines()[1:])
         return [event["group"] for event in events if event["what"].startswith(task + "[")
                 and event["activity"] not in ["send", "receive"]]
+
+    def add_configuration(self, name: str, source: Path = SMALL_GAUGE) -> Path:
+        """Each is shifted further in time, so that a mix-up shows. That keeps the header true."""
+        header, end, links = source.read_bytes().partition(b"END_HEADER\n")
+        cut = len(links) // 8 * len(list((self.directory / "ensemble").iterdir()))
+        path = self.directory / "ensemble" / name
+        path.write_bytes(header + end + links[cut:] + links[:cut])
+        return path
 
     def add_configurations(self) -> None:
         for name in ["lat.20", "lat.30"]:

@@ -14,7 +14,11 @@ SharedTransfer::SharedTransfer(std::unique_ptr<Transfer> transfer,
 
 bool SharedTransfer::advance() {
   const std::unique_lock lock(mutex_, std::try_to_lock);
-  if (!lock || !transfer_ || (predecessor_ && !predecessor_->is_over())) return false;
+  if (!lock || !transfer_) return false;
+  if (predecessor_ && !predecessor_->is_over()) {
+    steps_ = predecessor_->steps();  // or whoever waits for this would take it to be stuck
+    return false;
+  }
   try {
     if (std::exchange(predecessor_, {})) {
       since_beginning_ = {};
