@@ -124,9 +124,12 @@ class Help(ProgramTest):
 
     def check_with_subcommands(self, *command: str) -> None:
         text = self.ask(*command, "--help")
-        self.assertIn(" ".join(["Usage: modqcd", *command]), text)
+        # The layout of the help differs between versions of CLI11.
+        self.assertRegex(text, " ".join(["(?m)^(Usage: )?modqcd", *command, r"\[OPTIONS\]"]))
         self.assertNotRegex(text, r"\b(INT|FLOAT|TEXT:)")
-        for name in re.findall(r"^  ([a-z]+)  ", text.partition("Subcommands:")[2], re.MULTILINE):
+        listed = text.lower().partition("\nsubcommands:")[2]
+        self.assertTrue(listed or command)
+        for name in re.findall(r"^  ([a-z]+)  ", listed, re.MULTILINE):
             self.check_with_subcommands(*command, name)
 
     def test_every_subcommand_has_help(self) -> None:

@@ -126,9 +126,10 @@ TEST(Stages, StoredPropagatorsAreReadAsTheyAreNeeded) {
 TEST(Memory, ASolverPassesOnItsSequentialPropagators) {
   Sketch sketch(6);
   sketch.add_solve("light");
+  const std::vector<std::string> inputs{"links", "light"};
   for (int separation = 0; separation < 20; ++separation) {
     const std::string name = "sequential" + std::to_string(separation);
-    sketch.add_field(name, Role::solve, {"links", "light"});
+    sketch.add_field(name, Role::solve, inputs);
     sketch.add_measurement("from " + name, Role::contract, {"light", name});
   }
   const Job job = job_of(std::move(sketch));
