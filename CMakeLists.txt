@@ -7,6 +7,7 @@ option(MODQCD_SANITIZE "Build with the address and undefined-behaviour sanitizer
 option(MODQCD_FUZZ "Build the fuzzers, with clang++" OFF)
 option(MODQCD_FETCH "Download the small libraries that are not installed" OFF)
 option(MODQCD_PRECOMPILE "Precompile common headers" OFF)
+option(MODQCD_UNITY "Compile the host sources of each layer as one file" OFF)
 option(MODQCD_OPTIMISE_KERNELS_ONLY "Shorten the build, for a slower program" OFF)
 set(MODQCD_ARCH native CACHE STRING "CPU to compile for, as for -march; empty for the compiler's default")
 

@@ -13,6 +13,8 @@ function(modqcd_layer name)
   target_include_directories(${target} PUBLIC
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>" "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
   target_link_libraries(${target} PUBLIC ${arg_USES} PRIVATE ${arg_LIBRARIES})
+  # Most of a small file's time goes into the templates that its neighbours instantiate too.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${MODQCD_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   if(arg_UNOPTIMISED OR MODQCD_OPTIMISE_KERNELS_ONLY)
     target_compile_options(${target} PRIVATE -O0)
     modqcd_use_header_set(${target} unoptimised)

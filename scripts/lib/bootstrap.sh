@@ -139,8 +139,9 @@ configure_project() {
   elif [[ ! -d $(cached_setting Kokkos_DIR) && ! -d $cache_directory/kokkos ]]; then
     build_kokkos
   fi
-  if [[ ! -f $build_directory/CMakeCache.txt ]] && command -v ninja >/dev/null; then
-    options+=(-G Ninja)
+  if [[ ! -f $build_directory/CMakeCache.txt ]]; then
+    options+=(-DMODQCD_UNITY=ON) # only now, so that a developer's later choice stands
+    ! command -v ninja >/dev/null || options+=(-G Ninja)
   fi
   quietly cmake -S "$project_root" -B "$build_directory" "${options[@]}"
 }

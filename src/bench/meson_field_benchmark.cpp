@@ -14,7 +14,7 @@ namespace {
 
 using Number = std::complex<double>;
 
-constexpr double seconds_for_each = 1;
+constexpr double seconds_for_each_product = 1;
 constexpr double flops_of_a_product = 8;
 constexpr Momentum momentum{1, 0, -1};
 
@@ -34,8 +34,9 @@ double matrix_product_rate(const comm::Communicator& group) {
     buffers.push_back(DeviceBuffer::copy_of<Number>("a matrix", numbers));
     m.push_back({buffers.back().data<Number>(), size, size});
   }
-  const double seconds = median_seconds(
-      group, seconds_for_each, [&] { blas::multiply(blas::Left::plain, m[0], m[1], 0.0, m[2]); });
+  const double seconds = median_seconds(group, seconds_for_each_product, [&] {
+    blas::multiply(blas::Left::plain, m[0], m[1], 0.0, m[2]);
+  });
   return group.size() * flops_of_a_product * std::pow(size, 3) / seconds;
 }
 
@@ -88,8 +89,9 @@ Figures run(const MesonFieldBenchmark& benchmark, const comm::Communicator& grou
   if (!(error <= allowed_error)) {
     throw Error(fmt::format("the meson fields are wrong: their relative error is {:.1e}", error));
   }
-  const double seconds = median_seconds(
-      group, seconds_for_each, [&] { const MesonFields fields(left, right, gammas, momentum); });
+  const double seconds = median_seconds(group, seconds_for_each_product, [&] {
+    const MesonFields fields(left, right, gammas, momentum);
+  });
   const double rate = flops_of_a_product * MesonFields::products_per_site(gammas.size()) *
                       static_cast<double>(volume(extents)) * std::pow(benchmark.vectors, 2) /
                       seconds;

@@ -22,8 +22,6 @@
 namespace modqcd::bench {
 namespace {
 
-constexpr int propagator_columns = FermionField::site_components;
-
 /// The 33 with n² ≤ 4.
 Projection low_momenta() {
   Projection projection{.momenta = {}};

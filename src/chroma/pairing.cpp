@@ -14,7 +14,7 @@ namespace {
 
 using comm::FieldKind;
 
-constexpr std::array kinds{FieldKind::propagator, FieldKind::fermion, FieldKind::gauge};
+constexpr std::array field_kinds{FieldKind::propagator, FieldKind::fermion, FieldKind::gauge};
 constexpr int any_group = -1;
 
 /// A transfer among those of all groups.
@@ -39,7 +39,7 @@ class Matcher {
       }
     }
     for (int group = 0; group < count(); ++group) {
-      for (const FieldKind kind : kinds) match(group, kind);
+      for (const FieldKind kind : field_kinds) match(group, kind);
     }
   }
 
@@ -215,12 +215,12 @@ class Matcher {
 
 StoredType StoredType::read(const Element& type) {
   std::vector<std::string> names;
-  for (const FieldKind kind : kinds) {
+  for (const FieldKind kind : field_kinds) {
     for (const char* suffix : {"", "F", "D"})
       names.push_back(std::string(type_name(kind)) + suffix);
   }
   const std::size_t chosen = type.choice({names.begin(), names.end()});
-  return {kinds.at(chosen / 3), chosen % 3 == 1};
+  return {field_kinds.at(chosen / 3), chosen % 3 == 1};
 }
 
 std::string_view type_name(FieldKind kind) {

@@ -24,7 +24,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr double slow_bytes_per_second = 2e7;
+constexpr double slow_disk_rate = 2e7;  // bytes per second
 
 /// A job would make the rest.
 fs::path nearest_existing(fs::path directory) {
@@ -89,7 +89,7 @@ Findings measure_speed(const fs::path& folder, const comm::Communicator& world) 
                                  world.max(cached) > 0.5 ? " from the cache" : ""),
                      "",
                      {{"write_bytes_per_second", writing}, {"read_bytes_per_second", reading}}}};
-  if (writing < slow_bytes_per_second) {
+  if (writing < slow_disk_rate) {
     findings.push_back({Verdict::warning, "Writing is slow.",
                         "Put output.directory on the site's parallel scratch file system."});
   }

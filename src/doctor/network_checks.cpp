@@ -15,7 +15,7 @@ namespace modqcd::doctor {
 namespace {
 
 /// Any network that is built for MPI carries several times more between two ranks.
-constexpr double slow_bytes_per_second = 5e8;
+constexpr double slow_network_rate = 5e8;  // bytes per second
 
 constexpr const char* use_fast_network =
     "MPI may have fallen back to TCP. Load the site's own MPI, and see that its UCX or libfabric "
@@ -62,7 +62,7 @@ Findings measure_halos(HaloRoute route, const Coordinate& grid, const comm::Grou
                                            : "device"},
         {"bytes_per_second", rate.bytes_per_second}}}};
   if (const auto warning = warning_of(route, group)) findings.push_back(*warning);
-  if (spans_nodes(ranks) && rate.bytes_per_second < slow_bytes_per_second) {
+  if (spans_nodes(ranks) && rate.bytes_per_second < slow_network_rate) {
     findings.push_back({Verdict::warning, group + ": halos are slow.", use_fast_network});
   }
   return findings;
@@ -89,7 +89,7 @@ Findings measure_stream(const comm::Communicator& pair, comm::GroupIndex sender,
         {"to", to.name},
         {"bytes_per_second", rates.stream},
         {"raw_mpi_bytes_per_second", rates.raw_mpi}}}};
-  if (spans_nodes(pair) && rates.raw_mpi < slow_bytes_per_second) {
+  if (spans_nodes(pair) && rates.raw_mpi < slow_network_rate) {
     findings.push_back({Verdict::warning,
                         fmt::format("The network from {} to {} is slow.", from.name, to.name),
                         use_fast_network});

@@ -10,6 +10,8 @@
 /// communicates.
 namespace modqcd {
 
+inline constexpr int propagator_columns = FermionField::site_components;
+
 /// Sets `source` to 1 in the column's spin and colour at a global position, and to 0 elsewhere.
 void set_point_source(const FermionField& source, const Coordinate& position, int column);
 

@@ -29,5 +29,8 @@ modqcd_layer(solvers
 # Eigen's allocator depends on compiler flags, so ours must not meet the Eigen of a user's task.
 target_compile_definitions(modqcd_solvers PRIVATE Eigen=ModqcdEigen)
 # GCC 12 warns of its own AVX-512 intrinsics wherever Eigen's products use them.
+target_compile_options(modqcd_solvers PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+# The solvers name their parts alike, so only the files that share Eigen's products are joined.
+set_target_properties(modqcd_solvers PROPERTIES UNITY_BUILD_MODE GROUP)
 set_source_files_properties(dense.cpp distilled_traces.cpp lanczos.cpp laplacian_modes.cpp
-  omega_fit.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+  omega_fit.cpp PROPERTIES UNITY_GROUP eigen)

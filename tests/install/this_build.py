@@ -10,6 +10,7 @@ VERSION = os.environ["MODQCD_VERSION"]
 
 def settings_of_this_build():
     names = ("Kokkos_DIR|MPI_CXX_COMPILER|HDF5_ROOT|HDF5_C_COMPILER_EXECUTABLE|CMAKE_PREFIX_PATH|"
-             r"CMAKE_GENERATOR|MODQCD_(ARCH|FETCH|PRECOMPILE|WERROR)|FETCHCONTENT_SOURCE_DIR_\w+")
+             r"CMAKE_GENERATOR|MODQCD_(ARCH|FETCH|PRECOMPILE|UNITY|WERROR)|"
+             r"FETCHCONTENT_SOURCE_DIR_\w+")
     cache = (BUILD / "CMakeCache.txt").read_text(encoding="utf-8")
     return [f"-D{line}" for line in cache.splitlines() if re.match(f"({names}):", line)]

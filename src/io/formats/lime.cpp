@@ -8,8 +8,8 @@
 namespace modqcd::io::lime {
 namespace {
 
-constexpr auto order = std::endian::big;
-constexpr std::uint32_t magic_number = 0x456789ab, version = 1;
+constexpr auto lime_order = std::endian::big;
+constexpr std::uint32_t lime_signature = 0x456789ab, version = 1;
 constexpr std::size_t length_at = 8, type_at = 16, header_bytes = 144;
 
 // Far beyond real files, so that a damaged one costs little time and memory.
@@ -23,16 +23,16 @@ std::string up_to_nul(std::string_view text) {
 }  // namespace
 
 bool is_lime(InputFile& file) {
-  const std::string start = file.read(0, sizeof magic_number);
-  return start.size() == sizeof magic_number &&
-         load<std::uint32_t>(start.data(), order) == magic_number;
+  const std::string start = file.read(0, sizeof lime_signature);
+  return start.size() == sizeof lime_signature &&
+         load<std::uint32_t>(start.data(), lime_order) == lime_signature;
 }
 
 std::vector<Record> read_records(InputFile& file) {
   std::vector<Record> records;
   for (std::uint64_t offset = 0; offset < file.size();) {
     const std::string header = file.read(offset, header_bytes);
-    if (!record_header({}, 0, within).starts_with(header.substr(0, sizeof magic_number))) {
+    if (!record_header({}, 0, within).starts_with(header.substr(0, sizeof lime_signature))) {
       refuse(file.path(), fmt::format("it is damaged: no LIME record starts at byte {}", offset));
     }
     if (header.size() < header_bytes) {
@@ -43,7 +43,7 @@ std::vector<Record> read_records(InputFile& file) {
       refuse(file.path(), fmt::format("it has more than {} LIME records", most_records));
     }
     const Record record{up_to_nul(header.substr(type_at)), offset + header_bytes,
-                        load<std::uint64_t>(&header[length_at], order)};
+                        load<std::uint64_t>(&header[length_at], lime_order)};
     if (record.bytes > file.size() - record.offset) {
       refuse(file.path(),
              fmt::format("it is truncated, or damaged: its record '{}' claims {} bytes, and {} are "
@@ -66,9 +66,9 @@ std::string read_text(InputFile& file, const Record& record) {
 
 std::string record_header(std::string_view type, std::uint64_t payload_bytes, Flags flags) {
   std::string header;
-  append(header, magic_number, order);
-  append(header, version << 16 | flags, order);
-  append(header, payload_bytes, order);
+  append(header, lime_signature, lime_order);
+  append(header, version << 16 | flags, lime_order);
+  append(header, payload_bytes, lime_order);
   header += type;
   header.resize(header_bytes);
   return header;

@@ -8,7 +8,7 @@ namespace modqcd::io {
 namespace {
 
 constexpr std::int32_t magic_number = 20103, old_magic_number = 59354;
-constexpr std::size_t extents_at = 4, order_at = 84, checksum_at = 88, header_bytes = 96;
+constexpr std::size_t extents_at = 4, order_at = 84, checksum_at = 88, milc_header_bytes = 96;
 constexpr std::size_t old_header_bytes = 28;
 
 std::optional<std::endian> byte_order_of(InputFile& file) {
@@ -34,11 +34,11 @@ class Milc : public Format {
   [[nodiscard]] std::vector<FieldHeader> read_headers(
       InputFile& file, const std::optional<Coordinate>& /*given_lattice*/) const override {
     const std::endian order = byte_order_of(file).value();
-    const std::string bytes = file.read(0, header_bytes);
+    const std::string bytes = file.read(0, milc_header_bytes);
     const bool is_old = load<std::int32_t>(bytes.data(), order) == old_magic_number;
     FieldHeader header{.format = FileFormat::milc,
                        .encoding = {32, order},
-                       .data_offset = is_old ? old_header_bytes : header_bytes};
+                       .data_offset = is_old ? old_header_bytes : milc_header_bytes};
     if (bytes.size() < header.data_offset) {
       refuse(file.path(), "it is truncated within its MILC header");
     }

@@ -15,8 +15,8 @@
 namespace modqcd::io {
 namespace {
 
-constexpr auto order = std::endian::little;
-constexpr std::size_t plaquette_at = 16, header_bytes = 24;
+constexpr auto openqcd_order = std::endian::little;
+constexpr std::size_t plaquette_at = 16, openqcd_header_bytes = 24;
 constexpr std::size_t link_bytes = link_reals * sizeof(double);
 constexpr std::array<int, dimensions> directions_in_file{time_direction, 0, 1, 2};
 
@@ -34,7 +34,7 @@ class Blocks {
   }
   [[nodiscard]] int next(int t) const { return (t + 1) % lattice_[time_direction]; }
   [[nodiscard]] std::size_t bytes() const { return slice_sites_ * dimensions * link_bytes; }
-  [[nodiscard]] std::uint64_t offset(int t) const { return header_bytes + t * bytes(); }
+  [[nodiscard]] std::uint64_t offset(int t) const { return openqcd_header_bytes + t * bytes(); }
 
   /// Calls `copy(in_slice, in_block)`, with offsets in bytes, for the links in block t that belong
   /// to slice t.
@@ -154,14 +154,14 @@ class Writer : public SiteWriter {
 };
 
 std::optional<FieldHeader> header_of(InputFile& file) {
-  const std::string bytes = file.read(0, header_bytes);
-  if (bytes.size() < header_bytes) return {};
+  const std::string bytes = file.read(0, openqcd_header_bytes);
+  if (bytes.size() < openqcd_header_bytes) return {};
   FieldHeader header{.format = FileFormat::openqcd,
-                     .encoding = {64, order},
-                     .data_offset = header_bytes,
-                     .plaquettes = {load<double>(&bytes[plaquette_at], order) / 3}};
+                     .encoding = {64, openqcd_order},
+                     .data_offset = openqcd_header_bytes,
+                     .plaquettes = {load<double>(&bytes[plaquette_at], openqcd_order) / 3}};
   for (std::size_t i = 0; i < dimensions; ++i) {
-    header.lattice[directions_in_file[i]] = load<std::int32_t>(&bytes[4 * i], order);
+    header.lattice[directions_in_file[i]] = load<std::int32_t>(&bytes[4 * i], openqcd_order);
   }
   return header;
 }
@@ -171,7 +171,7 @@ class OpenQcd : public Format {
   [[nodiscard]] Abilities abilities() const override {
     return {.extensions = {".oqcd", ".openqcd"},
             .precisions = {64},
-            .byte_orders = {order},
+            .byte_orders = {openqcd_order},
             .needs_even_extents = true};
   }
 
@@ -180,14 +180,14 @@ class OpenQcd : public Format {
   [[nodiscard]] bool recognises(InputFile& file) const override {
     const auto header = header_of(file);
     return header && std::ranges::min(header->lattice) > 0 &&
-           (data_size(*header) == static_cast<double>(file.size() - header_bytes) ||
-            starts_with_su3_link(file, header_bytes, header->encoding));
+           (data_size(*header) == static_cast<double>(file.size() - openqcd_header_bytes) ||
+            starts_with_su3_link(file, openqcd_header_bytes, header->encoding));
   }
 
   [[nodiscard]] std::vector<FieldHeader> read_headers(
       InputFile& file, const std::optional<Coordinate>& /*given_lattice*/) const override {
     const FieldHeader header = header_of(file).value();
-    check_data_size(file.path(), header, file.size() - header_bytes);
+    check_data_size(file.path(), header, file.size() - openqcd_header_bytes);
     if (std::ranges::any_of(header.lattice, [](int extent) { return extent % 2 != 0; })) {
       refuse(file.path(), "it has the size of an openQCD file, but the odd extents " +
                               to_string(header.lattice));
@@ -198,8 +198,9 @@ class OpenQcd : public Format {
   std::uint64_t write_frame(const comm::SharedFile& file,
                             const FieldHeader& header) const override {
     std::string bytes;
-    for (const int mu : directions_in_file) append<std::int32_t>(bytes, header.lattice[mu], order);
-    append(bytes, 3 * header.plaquettes.front(), order);
+    for (const int mu : directions_in_file)
+      append<std::int32_t>(bytes, header.lattice[mu], openqcd_order);
+    append(bytes, 3 * header.plaquettes.front(), openqcd_order);
     return write_around_sites(file, header, bytes);
   }
 

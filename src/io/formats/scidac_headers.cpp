@@ -14,7 +14,7 @@
 namespace modqcd::io::scidac {
 namespace {
 
-constexpr int largest_record_bytes = 1 << 30;
+constexpr int largest_site_bytes = 1 << 30;
 constexpr std::size_t most_text_mib = 256;
 
 /// A field's data, and the other records that speak of it.
@@ -192,7 +192,7 @@ class HeaderReader {
       if (item_bytes < 1 || item_bytes % real_bytes != 0) {
         refuse_value(private_record_xml, "typesize", "the size of some numbers");
       }
-      if (count < 1 || count > largest_record_bytes / item_bytes) {
+      if (count < 1 || count > largest_site_bytes / item_bytes) {
         refuse_value(private_record_xml, "datacount", "a possible count");
       }
       // Some writers of two-row links say so only by their size.

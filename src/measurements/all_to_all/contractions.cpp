@@ -45,10 +45,10 @@ struct EndGammas {
 /// A step joins one block of the first quark with each of the second in turn, so it holds the meson
 /// fields of only one pair of blocks and one momentum at a time. With S1 = Σ v_i w_i† and the way
 /// back Σ b_j a_j†, the meson is Σ_ij (a_j† Γsink v_i) conj(b_j† Γsource† w_i).
-class MesonTask : public BlockSum {
+class MesonBlockSum : public BlockSum {
  public:
-  MesonTask(AllToAll first, AllToAll second, Return way_back, const Parameter& table,
-            const TaskSetup& setup)
+  MesonBlockSum(AllToAll first, AllToAll second, Return way_back, const Parameter& table,
+                const TaskSetup& setup)
       : first_(std::move(first)),
         second_(std::move(second)),
         is_reflected_(way_back == Return::reflected),
@@ -161,9 +161,10 @@ class MesonTask : public BlockSum {
 
 /// Only the diagonal of the meson fields counts, so it takes twelve vectors at a time as a loop on
 /// noise would.
-class LoopTask : public BlockSum {
+class LoopBlockSum : public BlockSum {
  public:
-  LoopTask(AllToAll quark, const Parameter& table) : quark_(std::move(quark)), insertions_(table) {}
+  LoopBlockSum(AllToAll quark, const Parameter& table)
+      : quark_(std::move(quark)), insertions_(table) {}
 
   [[nodiscard]] TaskDeclaration declare() const override {
     return {.role = Role::contract,
@@ -207,11 +208,11 @@ class LoopTask : public BlockSum {
 std::unique_ptr<Task> make_all_to_all_meson(const AllToAll& first, const AllToAll& second,
                                             Return way_back, const Parameter& table,
                                             const TaskSetup& setup) {
-  return std::make_unique<MesonTask>(first, second, way_back, table, setup);
+  return std::make_unique<MesonBlockSum>(first, second, way_back, table, setup);
 }
 
 std::unique_ptr<Task> make_all_to_all_loop(const AllToAll& quark, const Parameter& table) {
-  return std::make_unique<LoopTask>(quark, table);
+  return std::make_unique<LoopBlockSum>(quark, table);
 }
 
 TaskKind built_in::all_to_all_meson_kind() {

@@ -17,8 +17,6 @@
 namespace modqcd {
 namespace {
 
-constexpr int columns = FermionField::site_components;
-
 /// With open spins, a product of two such blocks keeps a large GPU busy.
 constexpr int usual_block = 256;
 constexpr int most_in_a_block = 2048;
@@ -43,7 +41,8 @@ class ModeVectorsTask : public Task {
       declaration.outputs.insert(declaration.outputs.end(), 2, set_object(block.size));
     }
     declaration.working_bytes = [action = quark_.action](SiteIndex sites) {
-      return ModeVectors::bytes_needed(sites, action) + field_bytes(2 * columns + 1)(sites);
+      return ModeVectors::bytes_needed(sites, action) +
+             field_bytes(2 * propagator_columns + 1)(sites);
     };
     return declaration;
   }
@@ -96,9 +95,10 @@ class NoiseVectorsTask : public Task {
 
   [[nodiscard]] TaskDeclaration declare() const override {
     return {.role = Role::contract,
-            .outputs = {set_object(columns * entries_), set_object(columns * entries_)},
+            .outputs = {set_object(propagator_columns * entries_),
+                        set_object(propagator_columns * entries_)},
             .shares_outputs = true,
-            .working_bytes = field_bytes(columns + entries_ + 1),
+            .working_bytes = field_bytes(propagator_columns + entries_ + 1),
             .mobility = Mobility::always};
   }
 
@@ -114,14 +114,15 @@ class NoiseVectorsTask : public Task {
 
   void run(int /*index*/, TaskContext& context) const override {
     const Lattice& lattice = context.lattice();
-    const AllToAll::Sets sets{{lattice, columns * entries_}, {lattice, columns * entries_}};
+    const AllToAll::Sets sets{{lattice, propagator_columns * entries_},
+                              {lattice, propagator_columns * entries_}};
     const Profile per_hit(lattice, [&](const Coordinate& /*x*/) { return 1.0 / noise_.hits; });
     const FermionField field(lattice);
     for (int i = 0; i < sets.v.size(); ++i) {
-      const int input = 2 * (low_.block_count() + i / columns);
-      load_column(context.input<PropagatorField>(input), i % columns, field);
+      const int input = 2 * (low_.block_count() + i / propagator_columns);
+      load_column(context.input<PropagatorField>(input), i % propagator_columns, field);
       sets.v.store(i, field);
-      context.input<QuarkSource>(input + 1).fill(i % columns, field);
+      context.input<QuarkSource>(input + 1).fill(i % propagator_columns, field);
       multiply(field, per_hit);
       sets.w.store(i, field);
     }
@@ -148,7 +149,7 @@ class SmearedVectorsTask : public Task {
     return {.role = Role::contract,
             .outputs = {set_object(size_)},
             .shares_outputs = true,
-            .working_bytes = field_bytes(3 * columns),
+            .working_bytes = field_bytes(3 * propagator_columns),
             .mobility = Mobility::always};
   }
 
@@ -190,7 +191,8 @@ ObjectName add_smeared(const ObjectName& plain, int size, const Smearing& smeari
 
 AllToAll::AllToAll(const Parameter& quark, const Parameter* source, const Parameter& table,
                    TaskSetup& setup) {
-  const int block_size = table.at_or("block", usual_block).integer(columns, most_in_a_block);
+  const int block_size =
+      table.at_or("block", usual_block).integer(propagator_columns, most_in_a_block);
   const Parameter& quark_table = table_named_by(quark, setup.job, "quark");
   if (quark_table.find("low_modes") != nullptr) add_low_modes(quark_table, block_size, setup);
   if (source != nullptr) add_noise(quark, *source, block_size, setup);
@@ -238,12 +240,14 @@ void AllToAll::add_noise(const Parameter& quark, const Parameter& source, int bl
   const AllToAll low = *this;
   noise_ = Noise{table.key(), Dilution(table, setup.lattice), table.at("hits").integer()};
   const int count = propagators.source().count();
-  for (int first = 0; first < count; first += block_size / columns) {
-    const int entries = std::min(block_size / columns, count - first);
+  for (int first = 0; first < count; first += block_size / propagator_columns) {
+    const int entries = std::min(block_size / propagator_columns, count - first);
     const std::string task =
         fmt::format("noise vectors/{}/{}/{}/{}", quark.text(), noise_->name, block_size, first);
-    blocks_.push_back(
-        {{task, 0, 0}, {task, 0, 1}, low_modes_ + columns * first, columns * entries});
+    blocks_.push_back({{task, 0, 0},
+                       {task, 0, 1},
+                       low_modes_ + propagator_columns * first,
+                       propagator_columns * entries});
     if (setup.tasks.find(task)) continue;
     setup.tasks.add(task,
                     std::make_unique<NoiseVectorsTask>(propagators, low, *noise_, first, entries),
@@ -267,7 +271,7 @@ int AllToAll::largest_block() const {
 
 std::optional<int> AllToAll::entry_of(int vector) const {
   if (vector < low_modes_) return std::nullopt;
-  return (vector - low_modes_) / columns;
+  return (vector - low_modes_) / propagator_columns;
 }
 
 void AllToAll::add_inputs(int block, std::vector<ObjectName>& inputs) const {

@@ -13,7 +13,7 @@ namespace modqcd {
 namespace {
 
 /// θ is a square, so rounding lets it reach about 1e-29.
-constexpr double smallest_tolerance = 1e-24;
+constexpr double smallest_theta = 1e-24;
 
 class GaugeFixingTask : public Task {
  public:
@@ -59,8 +59,8 @@ std::optional<ObjectName> read_gauge_fix(const Parameter& table, TaskSetup& setu
   std::string name = "gauge/" + word;
   const Parameter& tolerance = table.at_or("gauge_fix_tolerance", settings.tolerance);
   const double usual = std::exchange(settings.tolerance, tolerance.real());
-  if (settings.tolerance < smallest_tolerance || settings.tolerance >= 1) {
-    tolerance.refuse(fmt::format("must lie between {} and 1", smallest_tolerance));
+  if (settings.tolerance < smallest_theta || settings.tolerance >= 1) {
+    tolerance.refuse(fmt::format("must lie between {} and 1", smallest_theta));
   }
   if (settings.tolerance != usual) name += fmt::format("_{}", settings.tolerance);
   if (!setup.tasks.find(name)) {

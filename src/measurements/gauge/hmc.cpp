@@ -27,7 +27,7 @@
 namespace modqcd {
 namespace {
 
-constexpr const char* task_name = "gauge/hmc";
+constexpr const char* hmc_task_name = "gauge/hmc";
 
 /// Where a group left each of its chains.
 struct ChainEnd {
@@ -173,8 +173,9 @@ io::WriteOptions write_options(const Generation& generation,
 
 void add_hmc_tasks(TaskGraph& tasks, const Generation& generation,
                    const std::filesystem::path& directory, bool may_be_skipped) {
-  tasks.add(task_name, std::make_unique<HmcTask>(generation, directory), generation.identity());
-  add_storing_gauge_task(tasks, {task_name}, write_options(generation, directory), may_be_skipped);
+  tasks.add(hmc_task_name, std::make_unique<HmcTask>(generation, directory), generation.identity());
+  add_storing_gauge_task(tasks, {hmc_task_name}, write_options(generation, directory),
+                         may_be_skipped);
 }
 
 }  // namespace modqcd

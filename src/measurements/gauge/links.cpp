@@ -14,7 +14,7 @@
 namespace modqcd {
 namespace {
 
-constexpr const char* task_name = "gauge";
+constexpr const char* gauge_task_name = "gauge";
 
 io::GaugeConfiguration unit_configuration(const Lattice& lattice) {
   constexpr std::size_t matrix_entries = 9;
@@ -119,15 +119,16 @@ class StoringGaugeTask : public GaugeTask {
 
 void add_storing_gauge_task(TaskGraph& tasks, const ObjectName& fresh_links,
                             const io::WriteOptions& options, bool may_be_skipped) {
-  tasks.add(task_name, std::make_unique<StoringGaugeTask>(fresh_links, options, may_be_skipped));
+  tasks.add(gauge_task_name,
+            std::make_unique<StoringGaugeTask>(fresh_links, options, may_be_skipped));
 }
 
 void add_gauge_task(TaskGraph& tasks, bool may_be_skipped) {
-  tasks.add(task_name, std::make_unique<GaugeTask>(may_be_skipped));
+  tasks.add(gauge_task_name, std::make_unique<GaugeTask>(may_be_skipped));
 }
 
 ObjectName gauge_links() {
-  return {task_name};
+  return {gauge_task_name};
 }
 
 }  // namespace modqcd

@@ -17,7 +17,7 @@
 namespace modqcd {
 namespace {
 
-constexpr int format_version = 1;
+constexpr int thermalisation_version = 1;
 
 }  // namespace
 
@@ -36,8 +36,8 @@ std::optional<ThermalisationFile::State> ThermalisationFile::load(const Lattice&
     return io::parse<int>(io::xml_value(label, tag).value_or(""));
   };
   const std::optional<int> trajectories = number("trajectories");
-  if (number("version") != format_version || io::xml_value(label, "chain") != identity_xml_ ||
-      !trajectories) {
+  if (number("version") != thermalisation_version ||
+      io::xml_value(label, "chain") != identity_xml_ || !trajectories) {
     return std::nullopt;
   }
   std::vector<double> tuning;
@@ -69,7 +69,7 @@ void ThermalisationFile::store(const State& state) const {
   options.metadata.record_xml = fmt::format(
       "{}<thermalisation><version>{}</version><trajectories>{}</trajectories><chain>{}</chain>"
       "<tuning>{}</tuning></thermalisation>",
-      io::xml_declaration, format_version, state.trajectories, identity_xml_,
+      io::xml_declaration, thermalisation_version, state.trajectories, identity_xml_,
       fmt::join(state.tuning, " "));
   io::write_field_file(path_, lattice, to_records(state.links), options);
 }

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "fields/algebra/gamma.hpp"
+#include "fields/columns.hpp"
 #include "measurements/kinds.hpp"
 #include "measurements/quarks/propagator.hpp"
 #include "measurements/sources/plane_wave_source.hpp"
@@ -18,8 +19,6 @@ namespace modqcd {
 namespace {
 
 using FourMomentum = PlaneWaveSource::FourMomentum;
-
-constexpr std::size_t columns = FermionField::site_components;
 
 /// Two entries of the source.
 struct Pair {
@@ -142,7 +141,7 @@ class VertexTask : public Task {
   void record_leg(const FourMomentum& n, TaskContext& context) const {
     std::optional<GaugeRotation> rotation;
     if (source_.rotation()) rotation = context.input<GaugeRotation>(1);
-    context.record("legs", {{columns, columns},
+    context.record("legs", {{propagator_columns, propagator_columns},
                             mean_leg(context.input<PropagatorField>(0),
                                      phase(n, {}, context.lattice()), rotation)});
     context.record("momenta", {{n.size()}, std::vector(n.begin(), n.end())});
@@ -152,7 +151,7 @@ class VertexTask : public Task {
   void record_bilinears(const Pair& pair, TaskContext& context) const {
     const Profile transfer =
         phase(source_.momentum(pair.in), source_.momentum(pair.out), context.lattice());
-    context.record("bilinears", {{numbered_gammas, columns, columns},
+    context.record("bilinears", {{numbered_gammas, propagator_columns, propagator_columns},
                                  mean_bilinears(context.input<PropagatorField>(0),
                                                 context.input<PropagatorField>(1), transfer)});
   }

@@ -18,7 +18,7 @@
 namespace modqcd {
 namespace {
 
-constexpr int format_version = 1;
+constexpr int compressed_modes_version = 1;
 
 /// Links that were smeared on another layout, or passed through a 32-bit file, agree to this.
 constexpr double link_agreement = 1e-7;
@@ -70,10 +70,10 @@ void ModeFile::check_label(const std::string& label) const {
   const auto is_near = [&](std::string_view tag, double own) {
     return std::abs(io::parse<double>(stated(tag)).value_or(NAN) - own) <= link_agreement;
   };
-  if (io::parse<int>(stated("version")) != format_version) {
+  if (io::parse<int>(stated("version")) != compressed_modes_version) {
     io::refuse(path_, fmt::format("its modes have format version {}, and this modqcd reads up to "
                                   "version {}",
-                                  io::printable(stated("version")), format_version));
+                                  io::printable(stated("version")), compressed_modes_version));
   }
   require(stated("quark") == io::xml_escaped(quark_), "the modes of another action");
   require(is_near("plaquette", links_.plaquette) && is_near("link_trace", links_.link_trace),
@@ -97,7 +97,7 @@ void ModeFile::store(const CompressionOutcome& outcome) const {
       "{}<compressed_modes><version>{}</version><set>{}</set><quark>{}</quark>"
       "<plaquette>{}</plaquette><link_trace>{}</link_trace><ritz_values>{}</ritz_values>"
       "</compressed_modes>",
-      io::xml_declaration, format_version, settings_.identity(), io::xml_escaped(quark_),
+      io::xml_declaration, compressed_modes_version, settings_.identity(), io::xml_escaped(quark_),
       links_.plaquette, links_.link_trace, fmt::join(outcome.ritz_values, " "));
   io::write_field_file(path_, lattice_, to_records(outcome.modes),
                        {.format = io::FileFormat::hdf5,

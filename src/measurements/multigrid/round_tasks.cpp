@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/stopwatch.hpp"
+#include "fields/columns.hpp"
 #include "fields/five_dim/column_algebra.hpp"
 #include "measurements/gauge/smeared_links.hpp"
 #include "measurements/multigrid/set_up.hpp"
@@ -19,7 +20,6 @@
 namespace modqcd {
 namespace {
 
-constexpr int columns = FermionField::site_components;
 constexpr int most_rounds = 32;
 
 /// What all rounds of a solve have in common.
@@ -49,11 +49,12 @@ class RoundTask : public Task {
     return {.role = Role::solve,
             .steps = plan_.steps,
             .outputs = {ObjectType{"solutions so far"}, ObjectType{"costs so far"},
-                        odd_vectors_object("residuals", columns, ls)},
+                        odd_vectors_object("residuals", propagator_columns, ls)},
             .may_be_skipped = plan_.quark.solver.skips_failures,
             .working_bytes = [this, ls](SiteIndex sites) {
               return PropagatorSolver::bytes_needed(sites, plan_.quark.action, {.batch = 1}) +
-                     FermionBlock::bytes_needed(sites, ls, SolverPrecision::full) * 2 * columns;
+                     FermionBlock::bytes_needed(sites, ls, SolverPrecision::full) * 2 *
+                         propagator_columns;
             }};
   }
 
@@ -70,14 +71,15 @@ class RoundTask : public Task {
     const Lattice& lattice = context.lattice();
     DomainWallOperator d(context.input<GaugeField>(links_input), plan_.quark.action);
     DeflationRound round(d);
-    const VectorSet solutions = single_columns(d.reduced().space(), columns, SolverPrecision::full);
+    const VectorSet solutions =
+        single_columns(d.reduced().space(), propagator_columns, SolverPrecision::full);
     const QuarkSource source =
         twisted_source(plan_.quark, context.input<QuarkSource>(source_input), lattice);
     const FermionField field(lattice);
     auto costs = earlier_ ? context.input<std::vector<SolveRecord>>(costs_input)
-                          : std::vector<SolveRecord>(columns);
+                          : std::vector<SolveRecord>(propagator_columns);
     VectorSet questions;
-    for (int i = 0; i < columns; ++i) {
+    for (int i = 0; i < propagator_columns; ++i) {
       context.stop_if_asked();
       const Stopwatch watch;
       if (earlier_) {
@@ -123,9 +125,10 @@ class AnswerTask : public Task {
   [[nodiscard]] TaskDeclaration declare() const override {
     return {.role = Role::contract,
             .steps = steps_,
-            .outputs = {odd_vectors_object("corrections", columns, ls_)},
+            .outputs = {odd_vectors_object("corrections", propagator_columns, ls_)},
             .working_bytes = [this](SiteIndex sites) {
-              return columns * FermionBlock::bytes_needed(sites, ls_, SolverPrecision::half);
+              return propagator_columns *
+                     FermionBlock::bytes_needed(sites, ls_, SolverPrecision::half);
             }};
   }
 

@@ -14,8 +14,6 @@
 namespace modqcd {
 namespace {
 
-enum Input { links_input, source_input };
-
 class OutsidePropagatorTask : public Task {
  public:
   OutsidePropagatorTask(const Parameter& table, const Quark& quark, std::string source_name,
@@ -73,6 +71,8 @@ class OutsidePropagatorTask : public Task {
   [[nodiscard]] std::string identity(int /*index*/) const override { return quark_ + identity_; }
 
  private:
+  enum Input { links_input, source_input };
+
   OutsideGroups& outside_;
   int colour_;
   std::string quark_;

@@ -25,7 +25,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::int64_t format_version = 1;
+constexpr std::int64_t checkpoint_version = 1;
 
 /// By default a snapshot is due after this time, or after so many times as long as the last took.
 constexpr double usual_seconds = 600;
@@ -139,8 +139,8 @@ Snapshot CheckpointFiles::read_index() {
   ranks_.agree([&] {
     if (!ranks_.is_leader()) return;
     const Datasets file = read_without_remedy(index());
-    if (values_of<std::int64_t>(file, "checkpoint/version") != std::vector{format_version}) {
-      io::refuse(index(), fmt::format("it is not a checkpoint of version {}", format_version));
+    if (values_of<std::int64_t>(file, "checkpoint/version") != std::vector{checkpoint_version}) {
+      io::refuse(index(), fmt::format("it is not a checkpoint of version {}", checkpoint_version));
     }
     if (values_of<std::string>(file, "checkpoint/fingerprint") != ours) {
       io::refuse(index(), "it was made with other links or other keys");
@@ -188,7 +188,7 @@ void CheckpointFiles::store(const Snapshot& snapshot) {
     vectors.push_back(is_on_disk ? listed_[i] : write(snapshot.vectors[i], revision));
     rows.insert(rows.end(), {vectors.back().checksum, revision});
   }
-  const Datasets file{{"checkpoint/version", {{}, std::vector{format_version}}},
+  const Datasets file{{"checkpoint/version", {{}, std::vector{checkpoint_version}}},
                       {"checkpoint/table", {{}, std::vector{plan_.table_path}}},
                       {"checkpoint/fingerprint", {{}, std::vector{fingerprint()}}},
                       {"checkpoint/numbers", {{snapshot.numbers.size()}, snapshot.numbers}},

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "fields/columns.hpp"
 #include "measurements/gauge/smeared_links.hpp"
 #include "measurements/multigrid/round_tasks.hpp"
 #include "measurements/multigrid/set_up.hpp"
@@ -14,10 +15,6 @@
 
 namespace modqcd {
 namespace {
-
-enum Input { links_input, source_input, first_modes_input };
-
-constexpr int columns = FermionField::site_components;
 
 /// It runs where the modes are: beside each solve, or in a contraction group.
 class GuessTask : public Task {
@@ -33,7 +30,7 @@ class GuessTask : public Task {
     const int ls = quark_.action.ls();
     return {.role = modes_.holder == Role::solve ? std::nullopt : std::optional(modes_.holder),
             .steps = steps_,
-            .outputs = {odd_vectors_object("starting guesses", columns, ls)},
+            .outputs = {odd_vectors_object("starting guesses", propagator_columns, ls)},
             .working_bytes = [this](SiteIndex sites) {
               return PropagatorSolver::bytes_needed(sites, quark_.action, {.batch = 1});
             }};
@@ -52,10 +49,12 @@ class GuessTask : public Task {
     const QuarkSource source =
         twisted_source(quark_, context.input<QuarkSource>(source_input), lattice);
     context.set_output(0, starting_guesses(context.input<GaugeField>(links_input), quark_.action,
-                                           modes, columns, source.fill));
+                                           modes, propagator_columns, source.fill));
   }
 
  private:
+  enum Input { links_input, source_input, first_modes_input };
+
   Quark quark_;
   ObjectName links_;
   std::string source_;

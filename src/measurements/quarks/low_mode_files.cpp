@@ -19,7 +19,7 @@
 namespace modqcd {
 namespace {
 
-constexpr int format_version = 2;
+constexpr int low_mode_version = 2;
 
 /// The same vector gives the same Rayleigh quotient on any layout, up to double-precision rounding.
 constexpr double eigenvalue_agreement = 1e-8;
@@ -41,10 +41,10 @@ struct Label {
     };
     int version = 0;
     number("version", version);
-    if (version > format_version) {
+    if (version > low_mode_version) {
       io::refuse(file, fmt::format("its low mode has format version {}, and this modqcd reads up "
                                    "to version {}",
-                                   version, format_version));
+                                   version, low_mode_version));
     }
     Label label;
     number("eigenvalue", label.eigenvalue);
@@ -66,7 +66,7 @@ struct Label {
         "{}<low_mode><version>{}</version><eigenvalue>{}</eigenvalue><count>{}</count>"
         "<tolerance>{}</tolerance><residual>{}</residual><operator>{}</operator>"
         "<quark>{}</quark></low_mode>",
-        io::xml_declaration, format_version, eigenvalue, count, tolerance, residual,
+        io::xml_declaration, low_mode_version, eigenvalue, count, tolerance, residual,
         operator_fingerprint, io::xml_escaped(action));
   }
 };

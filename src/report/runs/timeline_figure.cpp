@@ -10,8 +10,8 @@
 namespace modqcd::report {
 namespace {
 
-constexpr int width = 1000;
-constexpr int left = 130;
+constexpr int figure_width = 1000;
+constexpr int label_width = 130;
 constexpr int lane_width = 840;
 constexpr int lane_height = 20;
 constexpr int write_height = 4;  ///< of the strip under a lane
@@ -103,21 +103,22 @@ std::string duration_text(double seconds) {
 Figure draw_timeline(const Run& run) {
   const double pixels_per_second = lane_width / run.time.seconds();
   const std::size_t lanes_height = run.groups.size() * lane_pitch;
-  std::string svg = fmt::format("<svg viewBox='0 0 {} {}' role='img'>", width, lanes_height + 18);
+  std::string svg =
+      fmt::format("<svg viewBox='0 0 {} {}' role='img'>", figure_width, lanes_height + 18);
   for (std::size_t lane = 0; lane < run.groups.size(); ++lane) {
     const GroupTimeline& group = run.groups[lane];
     const auto draw_lane = group.events.size() <= most_single_events ? draw_events : draw_shares;
     svg += fmt::format(
         "<g transform='translate({} {})'><text x='{}' y='14'>{}</text>"
         "<rect width='{}' height='{}' fill='{}'/>{}</g>\n",
-        left, lane * lane_pitch, -left, escaped(group.name), lane_width, lane_height,
+        label_width, lane * lane_pitch, -label_width, escaped(group.name), lane_width, lane_height,
         waiting_colour, draw_lane(group, pixels_per_second));
   }
   const TimeUnit unit = unit_for(run.time.seconds());
   for (const double tick : round_ticks(0, run.time.seconds() / unit.seconds)) {
     svg += fmt::format("<text x='{:.1f}' y='{}' text-anchor='middle'>{:g} {}</text>",
-                       left + tick * unit.seconds * pixels_per_second, lanes_height + 12, tick,
-                       unit.name);
+                       label_width + tick * unit.seconds * pixels_per_second, lanes_height + 12,
+                       tick, unit.name);
   }
 
   Figure figure{"Timeline", {svg + "</svg>"}};
