@@ -21,7 +21,7 @@ struct modqcd_pending {
 
 namespace {
 
-/// What the C structure's pointers lead into.
+/// A modqcd_offer together with the C++ offer whose strings it points into.
 struct OwnedOffer : modqcd_offer {
   explicit OwnedOffer(Offer own) : modqcd_offer{}, offer(std::move(own)) {
     const FieldInfo& info = offer.field;

@@ -255,7 +255,8 @@ void Session::send(const std::vector<GroupId>& to, const FieldInfo& field, const
       host.check(bytes_of(records), description.type.bytes());
     });
 
-    // Only now is there room for a copy. A serial send makes its own.
+    // Wait for a free slot before copying, so that the number of copies stays bounded. A serial
+    // send makes its own copy.
     streams.wait_for_slot();
     comm::SharedRecords shared{bytes_of(records), nullptr};
     state_->ranks.agree([&] {

@@ -105,7 +105,7 @@ struct Solver::State {
     return streams.require_offer({});
   }
 
-  /// In double precision.
+  /// Moves one of the host's fields to the solver's layout, in double precision.
   SiteRecords take_in(const comm::RecordType& type, std::span<const std::byte> hosts) {
     comm::SharedRecords records{hosts, nullptr};
     lattice.communicator.agree([&] {

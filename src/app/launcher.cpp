@@ -52,7 +52,8 @@ bool srun_has_several_commands() {
   return components > 1;
 }
 
-/// MPICH's mpiexec says so in no variable. On its own node, it is the parent of the ranks' parent.
+/// MPICH's mpiexec sets no variable that tells, so this reads its command line. On its own node,
+/// mpiexec is the parent of the ranks' parent.
 bool mpiexec_has_several_commands() {
   constexpr std::string_view label = "PPid:\t";
   for (const std::string& line : read_proc(std::to_string(getppid()), "status", '\n')) {

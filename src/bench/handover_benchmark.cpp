@@ -35,7 +35,7 @@ Job make_job(const HandoverBenchmark& benchmark, const std::filesystem::path& di
   return input::lower_job(root, built_in_tasks());
 }
 
-/// With nothing else to do.
+/// Times a chain that runs alone, with no links to hand over.
 double seconds_per_trajectory(const Generation& generation, const Lattice& lattice) {
   const GaugeField links(lattice);
   set_unit_links(links);

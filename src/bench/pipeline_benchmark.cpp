@@ -60,7 +60,7 @@ Job make_job(const PipelineBenchmark& benchmark) {
                                        to_string(benchmark.lattice, ", "), benchmark.mass,
                                        benchmark.ls, measurement_tables(benchmark));
   Job job = input::lower_job(input::parse_toml(text, "the benchmark's job"), built_in_tasks());
-  job.placement = Placement::by_role;  // or the routes would not be what they are called
+  job.placement = Placement::by_role;  // so that work runs where each route's name says
   job.ensemble.configurations.clear();
   for (int i = 0; i < benchmark.configurations; ++i)
     job.ensemble.configurations.push_back({std::to_string(i)});

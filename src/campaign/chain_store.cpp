@@ -31,7 +31,8 @@ void check_identity(const std::string& stored, const std::string& wanted, const 
   if (stored == wanted) return;
   const auto old_lines = lines_of(stored);
   const auto new_lines = lines_of(wanted);
-  // A sea quark more or less changes defaults too, but is the difference to name.
+  // Look first for a key that only one side has. Adding or removing a sea quark also changes
+  // defaults, but the message should name the quark.
   const auto first_lacking = [](const auto& lines, const auto& others) {
     const auto found = std::ranges::find_if(lines, [&](const std::string& line) {
       return std::ranges::count(others, key_of(line), key_of) == 0;

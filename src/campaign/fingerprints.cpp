@@ -42,7 +42,8 @@ std::vector<std::string> step_fingerprints(const TaskGraph& graph, const Plan& p
         text += fmt::format("\n{}.{}", fingerprints[object.producer], object.output);
         is_set_apart = is_set_apart || !object.is_shared;
       }
-      // The index stays out where it can, so that a step may move within its list.
+      // The index is left out if the step's identity or inputs tell it apart, so that the step
+      // keeps its fingerprint when it moves within its list.
       const int number = is_set_apart ? occurrences[text]++ : step.index;
       fingerprint = io::fingerprint(fmt::format("{}\n{}", text, number));
     }
@@ -98,8 +99,9 @@ Fingerprints::Fingerprints(const Job& job)
       physics_in_version_1[entry.name] = tables_fingerprint(job.tasks, behind[task]);
     }
     if (declaration.only_moves_fields) behind[task].erase(task);
-    // Identities stay out, since they hold source positions. A task that runs once for a whole
-    // configuration has none, and its identity is physics, such as the quark of its eigenvalues.
+    // The steps' identities are left out, since they hold source positions. A task that runs once
+    // for a whole configuration has no positions, so its identity counts: it names physics, such as
+    // the quark whose eigenvalues it finds.
     const bool is_whole = declaration.shares_outputs && declaration.steps > 0;
     physics[entry.name] =
         tables_fingerprint(job.tasks, behind[task], is_whole ? entry.task->identity(0) : "");

@@ -79,7 +79,7 @@ ChainStore& ResultStore::chains() {
 }
 
 WorkLeft ResultStore::survey(int configuration) {
-  // A changed chain gets a better message there than from its results.
+  // Open the chains first, since they explain a changed chain better than its results would.
   const ChainStore* generated = job_.generation ? &chains() : nullptr;
   inputs_.look_at_files(configuration);
   // Pieces first: a running job removes them only after it has published their result file.
@@ -231,7 +231,7 @@ StoredSteps ResultStore::take_apart(const Datasets& file, const fs::path& path,
   return stored;
 }
 
-/// The newest first. A damaged one is left out, and goes with the others in the end.
+/// The newest first. A damaged piece is skipped here, and is deleted later with the other pieces.
 std::vector<StoredSteps> ResultStore::read_pieces(int configuration, bool is_survey) {
   const fs::path folder = directory_.pieces(at(configuration).name);
   std::vector<StoredSteps> pieces;
@@ -374,7 +374,7 @@ void ResultStore::take_planned(StoredSteps& stored, FinishedSteps& steps) const 
   }
   const std::set<int> rested_on = with_makers(job_.plan, taken);
   for (auto& [step, results] : unchecked) {
-    // What the steps that have left the job rest on is not known.
+    // Stored steps that this job no longer has (`others`) may rest on any of these solves.
     if (rested_on.contains(step) || !others.empty()) steps[step] = std::move(results);
   }
   stored.steps = std::move(others);

@@ -108,7 +108,7 @@ void StepInputs::add_read(Item step, StepResults& results) {
   const Content expected = files.contents[step.number];
   add_content(step, read);
 
-  // Nobody knows which form of a file was read if it was touched during this run.
+  // If the file was modified during this run, it is unknown which version was read.
   if (stamp.empty() || (stamp != earlier_stamp && !earlier_stamp.empty())) return;
   std::ofstream list(io::ResultDirectory(job_.directory).checked_files(), std::ios::app);
   for (const Content* content : {&read, &expected}) {

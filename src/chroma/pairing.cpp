@@ -182,7 +182,8 @@ class Matcher {
     for (const Step* send : sends) {
       if (is_eligible(send)) ids.insert(send->transfer.id.text());
     }
-    // Where all have one id, it tells nothing apart, and the first to be ready may come first.
+    // If all sends have the same id, it cannot tell them apart, so they are taken in the order in
+    // which they become ready.
     const bool ids_matter = ids.size() > 1;
     Steps rest;
     for (Step* receive : receives) {

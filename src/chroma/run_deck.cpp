@@ -63,7 +63,8 @@ std::string describe_links(const Deck& deck) {
          to_string(deck.generator.digits(), " ");
 }
 
-/// Two decks must be edited in step, and a receiver would smear on other links without a sign.
+/// Warns if a sender's deck has other links than this one. It is easy to edit only one of the two,
+/// and the receiver would then silently smear with the wrong links.
 void compare_links(Deck& deck, const Pairing& pairing, const comm::Groups& groups) {
   const auto links = groups.gather_from_leaders(describe_links(deck));
   for (const auto& entry : pairing.queues[groups.own_index()].of_send) {

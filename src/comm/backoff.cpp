@@ -30,7 +30,7 @@ void Backoff::pause() {
   }
   const double waited = waited_.seconds();
   if (waited < spin) return;
-  // Even a rank with a core to spare may find its partner scheduled on its own.
+  // Yield even if cores are not oversubscribed, since the awaited rank may be on this very core.
   const double yield = cores_oversubscribed ? yield_on_shared_core : yield_on_own_core;
   if (thread_ == Thread::foreground && waited < yield) return std::this_thread::yield();
   std::this_thread::sleep_for(std::chrono::duration<double>(

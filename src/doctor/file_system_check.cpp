@@ -26,7 +26,7 @@ namespace fs = std::filesystem;
 
 constexpr double slow_disk_rate = 2e7;  // bytes per second
 
-/// A job would make the rest.
+/// The directory or its nearest ancestor that exists. A job would create the missing levels.
 fs::path nearest_existing(fs::path directory) {
   while (directory.has_relative_path() && !io::is_there(directory)) {
     directory = directory.parent_path();

@@ -14,7 +14,8 @@ enum class ForceUse {
   kick,
   /// It shifts the links a little for a force-gradient kick, so its errors count far less.
   probe,
-  /// That kick. It may build on the probe, since both follow from the same links.
+  /// The force-gradient kick that follows a probe. It may start from the probe's solution, since
+  /// both are determined by the same links.
   kick_after_probe
 };
 
@@ -30,7 +31,7 @@ class Action {
   [[nodiscard]] virtual int halo_depth() const = 0;
 
   /// Before each trajectory: a term with fields of its own, such as pseudofermions, draws them.
-  /// Returns its value then.
+  /// Returns the term's value with the new fields.
   virtual double refresh(const GaugeField& links, const Noise& /*noise*/) { return value(links); }
 
   [[nodiscard]] virtual double value(const GaugeField& links) = 0;
@@ -39,7 +40,7 @@ class Action {
   virtual void add_force(const AlgebraField& momenta, const GaugeField& links, double step,
                          ForceUse use = ForceUse::kick) = 0;
 
-  /// Of all its solves so far.
+  /// The iterations of all its solves so far.
   [[nodiscard]] virtual std::int64_t iterations() const { return 0; }
 };
 

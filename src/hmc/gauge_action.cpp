@@ -8,7 +8,8 @@
 namespace modqcd::hmc {
 namespace {
 
-/// A GPU is short of cache bandwidth here, and a CPU of arithmetic.
+/// A GPU is short of cache bandwidth here, so it loads two rows of each link and computes the
+/// third. A CPU is short of arithmetic, so it loads all three.
 constexpr LinkRows rows = runs_on_gpu ? LinkRows::two : LinkRows::three;
 
 /// The mean of Re tr / 3 over all 2×1 loops. The halo must be filled.
@@ -34,7 +35,8 @@ double rectangle(const GaugeField& links) {
 }
 
 /// Adds the paths from x to x+μ round the plaquette, times `weight`, and round the three rectangles
-/// that hold it. Paths that meet go on together, which takes 11 products in place of 14.
+/// that hold it. Paths that reach the same site are added before their common links are multiplied
+/// on, which takes 11 products in place of 14.
 template <int Side>
 KOKKOS_FORCEINLINE_FUNCTION void add_long_staples(ColourMatrix& sum, const HalfPlane<Side, rows>& p,
                                                   double weight) {

@@ -39,7 +39,7 @@ class MarkovChain {
   /// a trajectory, links() stay as they were.
   MarkovChain(const GaugeField& start, Actions actions, Integrator integrator);
 
-  /// One trajectory and its Metropolis step. The check changes nothing in the chain.
+  /// One trajectory and its Metropolis step. The reversibility check changes nothing in the chain.
   TrajectoryRecord advance(const Noise& noise, bool checks_reversibility = false);
 
   /// One trajectory that is accepted unless it fails. Far from equilibrium ΔH grows with the

@@ -41,8 +41,8 @@ int deepest_halo(const Actions& actions) {
   return depth;
 }
 
-/// Kicks wait until the links are about to move. So one force serves the end of a step and the
-/// start of the next, even across the steps of the level outside.
+/// Updates of the momenta (*kicks*) are put off until the links are about to move. So one force
+/// serves the end of a step and the start of the next, even across the steps of the level outside.
 class Trajectory {
  public:
   Trajectory(const PhaseSpacePoint& point, const Actions& actions, const Integrator& integrator)

@@ -26,7 +26,7 @@ class MonitoredAction final : public Action {
                  ForceUse use) override;
   [[nodiscard]] std::int64_t iterations() const override { return action_->iterations(); }
 
-  /// Since the last call.
+  /// What the term has done since the last call.
   TermRecord take_record();
 
  private:

@@ -14,7 +14,7 @@ constexpr int teams_per_core = 4;
 
 enum class Purpose : std::uint64_t { metropolis, momenta, hot_start, pseudofermions };
 
-/// Numbers 4 block to 4 block + 3 of a link, uniform in (0, 1).
+/// Four of a link's random numbers, starting with number 4 × `block`. They are uniform in (0, 1).
 KOKKOS_INLINE_FUNCTION std::array<double, 4> uniforms(const Noise& noise, Purpose purpose,
                                                       std::uint64_t link, std::uint64_t block) {
   return Philox{{noise.seed, static_cast<std::uint64_t>(noise.chain)}}.uniforms(

@@ -14,7 +14,8 @@ double GaugeCouplings::rectangle_weight() const {
 // frequency of the fastest modes. The constants were fitted to acceptance rates.
 int usual_steps(Scheme scheme, double length, const GaugeCouplings& couplings,
                 const Coordinate& lattice) {
-  // Below these bounds, stability and the curvature of the group limit the step instead.
+  // Below a frequency of 2 or a volume of 256, stability and the curvature of the group limit the
+  // step instead.
   const double frequency =
       std::max(std::sqrt(couplings.beta * (1 - 8 * couplings.rectangle_weight())), 2.0);
   const double sites = std::max(static_cast<double>(volume(lattice)), 256.0);

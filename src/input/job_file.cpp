@@ -72,7 +72,7 @@ std::filesystem::path read_directory(const Parameter& root) {
   return read_path(output.at("directory"));
 }
 
-/// What the job that resumes from an earlier one's results lends it.
+/// What the present job lends to an earlier one, whose text is read again from stored results.
 struct Host {
   Ensemble ensemble;
   std::filesystem::path directory;

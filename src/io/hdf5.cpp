@@ -10,7 +10,7 @@ namespace modqcd::io::hdf5 {
 namespace {
 
 std::recursive_mutex library_mutex;
-bool has_failed = false;  ///< guarded by that
+bool has_failed = false;  ///< guarded by library_mutex
 
 herr_t keep_innermost(unsigned depth, const H5E_error2_t* entry, void* cause) {
   if (depth == 0 && entry->desc != nullptr) *static_cast<std::string*>(cause) = entry->desc;

@@ -47,7 +47,8 @@ void prepare_to_die_quietly(rlim_t seconds) {
   setrlimit(RLIMIT_CPU, &limit);
 }
 
-/// An orphan would keep the directory's lock, and the launcher's pipes open.
+/// A child that outlived its parent would hold the directory's lock, and keep the launcher's pipes
+/// open.
 void end_with(pid_t parent) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(1);

@@ -16,7 +16,7 @@ class BackgroundQueue {
   explicit BackgroundQueue(std::size_t capacity);
   BackgroundQueue(const BackgroundQueue&) = delete;
   BackgroundQueue& operator=(const BackgroundQueue&) = delete;
-  /// Does what is queued first.
+  /// Finishes the queued chores before it returns.
   ~BackgroundQueue();
 
   /// Waits while the queue is full.

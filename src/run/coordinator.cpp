@@ -16,10 +16,10 @@ namespace {
 /// A disk that falls this far behind holds the job up, rather than fill the memory.
 constexpr std::size_t queued_writes = 8;
 
-/// So that a job that is killed has not learnt in vain.
+/// Costs are saved during the run, so that they survive if the job is killed.
 constexpr double seconds_between_saving_costs = 60;
 
-/// A shorter tail is not worth another wait in the queue.
+/// A shorter tail is not worth another wait in the batch system's queue.
 constexpr double long_tail_seconds = 600;
 
 const Stopwatch since_program_start;
@@ -61,7 +61,8 @@ void Coordinator::run(Mailboxes& mail, const std::vector<std::string>& descripti
     while (!abandon.stop_requested()) {
       const bool has_news = take_report(mail);
       is_stopping_ = is_stopping_ || comm::is_stop_requested();
-      // What ends while the disk is busy goes into one piece.
+      // The results of all steps that end while the writer is busy are saved together, as one
+      // piece.
       if (writer_.is_idle()) save_measurements();
       if (is_over(has_news)) return true;
       backoff.pause();
@@ -179,7 +180,8 @@ void Coordinator::consider_tail() {
 /// Only a measurement is worth a write. Other results, such as a solve's record, go with the next.
 void Coordinator::keep_results(Item step, StepResults results) {
   if (job_.plan.steps[step.number].role == Role::hmc) {
-    // Queued now, a history reaches the disk before any result on its last configuration.
+    // The chain's history is queued at once, so that it reaches the disk before any result on the
+    // configuration that this step has made.
     writer_.add([this, step, rows = std::move(results.rows)] {
       store_.chains().extend(job_.ensemble.configurations[step.configuration], rows);
     });

@@ -43,7 +43,7 @@ class Coordinator {
   [[nodiscard]] bool is_any_group_busy() const;
   void issue_orders(Mailboxes& mail);
   void dismiss_groups(Mailboxes& mail, const RunSummary& summary) const;
-  /// Says whether there was one.
+  /// Handles a group's report if one has come, and says whether it did.
   bool take_report(Mailboxes& mail);
   void keep_results(Item step, StepResults results);
   void consider_tail();
@@ -58,7 +58,7 @@ class Coordinator {
   std::vector<WorkLeft> work_;  ///< by configuration, as it was at the start
   Progress progress_;
   CostModel costs_;
-  Costs overheads_;      ///< what this run has seen of the costs that steer nothing
+  Costs overheads_;      ///< costs that only `plan` uses: the start, and the sizes of results
   MeanCost publishing_;  ///< only the writer touches it
   Scheduler scheduler_;
   Tail tail_;

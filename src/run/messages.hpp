@@ -21,7 +21,8 @@ inline constexpr int message_version = 5;
 struct RunSummary {
   ExitStatus status = ExitStatus::done;
   double seconds = 0;
-  /// Of the solver groups' time between their first solve and their last.
+  /// The share of the time between their first solve and their last that solver groups spent
+  /// solving.
   double solving_fraction = 0;
   /// The time of the groups that ran chains: in those steps, and from their first order to their
   /// last.
@@ -32,7 +33,7 @@ struct RunSummary {
 /// Asks a group to set aside the step that it runs. It may come after that has ended.
 enum class Pause { asked };
 
-/// A summary dismisses a group. All but an order may come while it is at work.
+/// A RunSummary dismisses a group. Any instruction but an Order may arrive while the group is busy.
 using Instruction = std::variant<Order, RunSummary, comm::Failure, Pause>;
 
 /// The answer to an order.
@@ -46,7 +47,7 @@ struct Report {
   bool was_paused = false;
   double seconds_before_pauses = 0;  ///< that the same step took in earlier orders
   double seconds_fetching = 0;       ///< that an unpacked object took to arrive in the background
-  double seconds_waiting = 0;        ///< of `seconds`, for the end of that
+  double seconds_waiting = 0;        ///< the part of `seconds` spent waiting for that arrival
 };
 
 std::string encode(const Instruction& instruction);

@@ -20,7 +20,8 @@
 namespace modqcd {
 namespace {
 
-/// With these, the OpenMP library has already bound this thread to the first of its places.
+/// If OMP_PROC_BIND or OMP_PLACES asks for binding, the OpenMP library has already bound this
+/// thread to the first of its places.
 bool openmp_binds_threads() {
   const char* bind = std::getenv("OMP_PROC_BIND");
   if (bind == nullptr) return std::getenv("OMP_PLACES") != nullptr;
@@ -70,7 +71,7 @@ std::string shortage(const MemoryNeed& need, const comm::Groups& groups, const R
   return {};
 }
 
-/// Those in which some rank says yes. Collective over the world.
+/// The groups in which `holds` is true on some rank. Collective over the world.
 std::set<int> groups_where(bool holds, const comm::Groups& groups) {
   std::vector<double> votes(groups.count());
   votes[groups.own_index()] = holds ? 1 : 0;
@@ -171,7 +172,7 @@ bool fits(const Job& job, const Layout& layout, const Runtime& runtime) {
 }
 
 std::vector<Hardware> hardware_of_groups(const Layout& layout, const Runtime& runtime) {
-  // No thread count stands for a GPU.
+  // A leader with a GPU sends an empty text in place of its thread count.
   const std::vector<std::string> threads = layout.groups.gather_from_leaders(
       runtime.device() ? "" : std::to_string(runtime.host_threads()));
   std::vector<Hardware> hardware;
@@ -195,7 +196,7 @@ SchedulerLimits limits_that_fit(const Job& job, const Layout& layout, const Runt
   };
   SchedulerLimits limits = fit_limits(job, layout.roles, [&](const SchedulerLimits& tried) {
     const bool is_short = !shortage_with(tried).empty();
-    // A solver's work needs a solver's grid.
+    // A guest may be a solver's unit, which needs even local extents.
     return groups_where(is_short || (tried.guest_hosts.contains(own) && !grid.is_even()),
                         layout.groups);
   });

@@ -9,7 +9,7 @@
 #include "fields/lattice.hpp"
 #include "tasks/task.hpp"
 
-/// Objects of tasks as streams.
+/// Sends and receives the objects of tasks through comm::Streams.
 namespace modqcd {
 
 /// One rank's part of an object as it travels, in the host's memory.
@@ -35,7 +35,7 @@ class IncomingObject {
 
   /// Lets it arrive and be verified in the background, after those that were fetched before.
   void fetch();
-  /// Until it has arrived. Returns the seconds that it was under way.
+  /// Waits until the fetched object has arrived. Returns the seconds that it was under way.
   double wait();
   /// Receives it unless it has been fetched, and unpacks it.
   [[nodiscard]] std::any take();

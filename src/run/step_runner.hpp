@@ -19,8 +19,8 @@ struct StepOutcome {
   std::string progress;
 };
 
-/// What one of a task's `steps` adds to the numbers in a result file. They all have the same
-/// labels.
+/// What one of a task's `steps` adds to the numbers in a result file. All steps have the same
+/// labels, so each is charged an equal share of those.
 double bytes_in(const StepResults& results, int steps);
 
 /// Runs the steps of a plan on one group, for jobs and decks alike, and holds the objects that they

@@ -36,14 +36,14 @@ void Worker::take_orders() {
     const auto* order = std::get_if<Order>(&instruction);
     if (order == nullptr) continue;
 
-    // The wait for these is no part of the order's cost.
+    // Discarding waits for a transfer to end, so it comes before the order's clock starts.
     for (const Item object : order->to_discard) discard(object);
     since_order_ = {};
     is_asked_to_pause_ = false;
     for (const Item object : order->to_free) runner_.free(object);
     if (order->action == Order::Action::run && order->item == set_aside_) return;
     Report report = carry_out(*order);
-    // A step that was set aside at the dismissal has had its answer.
+    // If the group was dismissed during a pause, the paused step has been reported already.
     if (!dismissal_) answer(std::move(report));
   }
 }
@@ -151,7 +151,8 @@ void Worker::send(Item object, comm::GroupIndex to) {
   send_object(packed, type_of(object), name_of(object), to, layout_.lattice, streams_);
 }
 
-/// It goes by name, since objects that were sent ahead may wait while later ones are taken.
+/// The offer is picked by name, since objects that were sent ahead may wait while later ones are
+/// taken.
 IncomingObject Worker::offered(Item object, comm::GroupIndex from) {
   const std::string name = name_of(object);
   const auto has_name = [&](const comm::Offer& offer) { return offer.field.name == name; };

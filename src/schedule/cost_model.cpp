@@ -9,12 +9,13 @@
 namespace modqcd {
 namespace {
 
-/// Of one rank, where they have not been timed. A file is also decoded and verified.
+/// The rates assumed for one rank until they have been timed. Files are slower than streams, since
+/// they are also decoded and verified.
 constexpr double guessed_file_bytes_per_second = 0.5e9;
 constexpr double guessed_stream_bytes_per_second = 1e9;
-/// Of the time to receive an object.
+/// Unpacking is assumed to take this fraction of the time to receive an object.
 constexpr double guessed_share_of_unpacking = 0.2;
-/// A disk is not counted on to serve more.
+/// More ranks than this are not expected to read or write a file any faster.
 constexpr int guessed_ranks_for_a_disk = 2;
 
 bool works_on_files(const TaskDeclaration& task) {

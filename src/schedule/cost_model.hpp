@@ -9,8 +9,9 @@
 
 namespace modqcd {
 
-/// What each order of one job takes in each of its groups. It starts from the costs of earlier
-/// runs, and learns. A group's own experience counts before that of similar hardware.
+/// Estimates how long each order of one job takes in each of its groups. It starts from the costs
+/// of earlier runs, and learns from this one. A group's own timings take precedence over those of
+/// similar hardware.
 class CostModel {
  public:
   /// The job must outlive it. `groups` gives the hardware of each.
@@ -23,11 +24,11 @@ class CostModel {
   [[nodiscard]] const Work& work_of(int activity) const { return works_[activity]; }
   [[nodiscard]] bool only_loads(Item step) const;
 
-  /// Of one step.
+  /// The time that one step of this activity takes in the group.
   [[nodiscard]] double seconds(int activity, int group) const { return rates_[group][activity]; }
   [[nodiscard]] double seconds_to_send(int object, int group) const;
   [[nodiscard]] double seconds_to_receive(int object, int group) const;
-  /// In the background.
+  /// The time for the object to arrive in the background.
   [[nodiscard]] double seconds_to_fetch(int object, int group) const;
   [[nodiscard]] double seconds_to_unpack(int object, int group) const;
   /// For how long the order keeps its group busy, if all that it unpacks has arrived.
@@ -39,7 +40,7 @@ class CostModel {
 
   [[nodiscard]] const Job& job() const { return job_; }
   [[nodiscard]] const Hardware& hardware(int group) const { return hardware_[group]; }
-  /// With all that it has learnt.
+  /// The earlier costs, together with all timings of this run.
   [[nodiscard]] const Costs& costs() const { return costs_; }
 
  private:

@@ -16,7 +16,8 @@ struct Hardware {
   int ranks = 1;
   int threads = 1;  ///< of each rank; 1 with a GPU
 
-  /// Roughly, in CPU cores. It only bridges the gap to hardware that has not been measured.
+  /// A rough speed in units of one CPU core. It serves only to scale timings to hardware that has
+  /// not been measured.
   [[nodiscard]] double speed() const;
 
   bool operator==(const Hardware&) const = default;

@@ -35,8 +35,8 @@ class Dataflow {
   std::vector<int> abandon(int step);
   void sent(int object, int from);
   void received(int object, int group);
-  /// Begins a transfer that the caller sees to, and that is in no backlog. After sent(), it ends
-  /// with received() or discarded().
+  /// Begins a transfer whose orders the caller gives itself, so it enters no backlog. The caller
+  /// then calls sent(), and finally received() or discarded().
   void send_ahead(int object, int group);
   void discarded(int object, int group);
 
@@ -60,7 +60,8 @@ class Dataflow {
   [[nodiscard]] bool is_bound_for(int object, int group) const;
   /// Whether the unit has made unshared objects for others that have not left its group yet.
   [[nodiscard]] bool holds_outputs(int unit) const;
-  /// How many of its steps have made such objects that the unit has no use for itself.
+  /// How many of the unit's steps have an output that has not left yet, and that the unit does not
+  /// read itself.
   [[nodiscard]] int steps_to_pass_on(int unit) const;
   [[nodiscard]] bool is_finished() const { return steps_left_ == 0 && transfers_ == 0; }
 
@@ -71,7 +72,7 @@ class Dataflow {
   };
   struct UnitState {
     std::optional<int> group;
-    int steps_left = 0;  ///< each object that it has yet to take into its keeping counts as one
+    int steps_left = 0;  ///< plus one for each object that it will keep and has yet to get
   };
   struct Copy {
     int group = 0;

@@ -100,9 +100,10 @@ bool Forecast::only_loads(Item unit) const {
          !bundle.is_stage && model_.only_loads({unit.configuration, planned.steps.front()});
 }
 
-/// The job ends when the solvers have finished, or the meeting if that is later. The solvers lose
-/// the time to send its inputs, or to do it themselves. They also wait for the host's queue if it
-/// has no room, or if the meeting comes before their solves.
+/// The job ends when the solvers have finished, or when the meeting has if that is later. The
+/// solvers lose the time to send the meeting's inputs, or to run the meeting if they host it. They
+/// also wait for the host's queue if the host has no room, or if their solves read the meeting's
+/// outputs.
 Host Forecast::best_host(const Dataflow& flow, Item meeting, const std::vector<Host>& hosts) const {
   const Tally steps = steps_left(flow, meeting);
   const double solves_end = until_solved(all_unplaced_, solvers_);
@@ -132,8 +133,8 @@ Host Forecast::best_host(const Dataflow& flow, Item meeting, const std::vector<H
   return hosts[std::ranges::min_element(outlooks) - outlooks.begin()];
 }
 
-/// A solve may take as long as the faster groups need for all that is left. A shared object may
-/// not, since they wait for it.
+/// A slow group may take as long for a solve as the faster groups need for all remaining solves.
+/// That does not hold for a unit that makes a shared object, since the faster groups wait for it.
 bool Forecast::is_too_slow(const Dataflow& flow, Item unit, int group) const {
   const Tally steps = steps_left(flow, unit);
   const double here = seconds(steps, group);
@@ -149,8 +150,8 @@ bool Forecast::is_too_slow(const Dataflow& flow, Item unit, int group) const {
   return !plan_.shared_outputs(unit.number).empty() || here > until_solved(all_unplaced_, faster);
 }
 
-/// Its outputs must reach the solvers before they could have made them, after their work on the
-/// earlier configurations.
+/// The preparation's outputs must reach the solvers sooner than these could make them, which would
+/// be after their work on the earlier configurations.
 bool Forecast::should_prepare(const Dataflow& flow, Item unit, int group, int first_open) const {
   Tally earlier(model_.activities());
   for (int configuration = first_open; configuration < unit.configuration; ++configuration) {
@@ -174,7 +175,7 @@ bool Forecast::should_wait_for(int group, const Dataflow& flow, Item unit, int s
   return until_free(group) < saved_by_receiving(flow, unit, group, solver);
 }
 
-/// In place of making a preparation's outputs itself.
+/// The time that a solver saves by receiving a preparation's outputs instead of making them.
 double Forecast::saved_by_receiving(const Dataflow& flow, Item unit, int from, int solver) const {
   double saved = seconds(steps_left(flow, unit), solver);
   for (const int object : plan_.shared_outputs(unit.number)) {
@@ -245,9 +246,9 @@ double Forecast::until_inputs_are_made(const Dataflow& flow, Item meeting) const
   return unplaced ? std::max(latest, until_solved(*unplaced, solvers_)) : latest;
 }
 
-/// The time that all solvers lose if this group is busy from `start` to `end`, and they finish a
-/// configuration meanwhile whose successor it has read. `configuration` is the earliest to
-/// consider.
+/// The time that all solvers together wait for links, if this I/O group is busy from `start` to
+/// `end` and so cannot send the next configuration when they finish one. `configuration` is the
+/// earliest to consider.
 double Forecast::wait_for_links(int group, int configuration, double start, double end) const {
   const auto reads = [](const Group& any) { return any.roles[Role::io]; };
   if (!reads(groups_[group])) return 0;
@@ -263,8 +264,9 @@ double Forecast::wait_for_links(int group, int configuration, double start, doub
   return 0;
 }
 
-/// A shared object comes once for all its readers in the group, and a group that is far slower than
-/// a solver would get few of them. A solve that has no group yet may fall to any.
+/// A shared object is sent once for all its readers in the group, so they share the cost. A group
+/// that is far slower than a solver would get few of those readers. A solve that has not been
+/// placed yet is equally likely to run in any solver group.
 Forecast::Delivery Forecast::delivery(const Dataflow& flow, Item unit, int group) const {
   const int meeting = unit.number;
   std::set<int> inputs(plan_.units[meeting].kept.begin(), plan_.units[meeting].kept.end());

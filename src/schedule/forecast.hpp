@@ -21,16 +21,16 @@ struct Host {
 /// fewest GPU-seconds. All durations count from the present.
 class Forecast {
  public:
-  /// The first two must outlive it.
+  /// `model` and `ahead` must outlive the forecast.
   Forecast(const CostModel& model, const SendingAhead& ahead, const std::vector<Roles>& groups,
            int configurations, const StepSelection& selection);
 
   void set_time(double now) { now_ = now; }
-  /// Told before the dataflow is.
+  /// Call this before Dataflow::place().
   void placed(const Dataflow& flow, Item unit, int group);
   void started(const Order& order);
   void ended(int group) { groups_[group].order_end = now_; }
-  /// Told before it has ended.
+  /// Call this before ended(), which overwrites the time at which the step would have ended.
   void paused(int group, Item step);
   /// A step that never started. `group` is where it was placed, if anywhere.
   void given_up(Item step, std::optional<int> group);
@@ -38,13 +38,14 @@ class Forecast {
   [[nodiscard]] bool may_be_guest(Item unit) const;
   [[nodiscard]] bool only_loads(Item unit) const;
 
-  /// The one with which the job ends soonest; the first among equals.
+  /// The host with which the job ends soonest. Of equally good hosts, it gives the first.
   [[nodiscard]] Host best_host(const Dataflow& flow, Item meeting,
                                const std::vector<Host>& hosts) const;
   /// Whether the job ends sooner if this solver group leaves a unit to faster ones.
   [[nodiscard]] bool is_too_slow(const Dataflow& flow, Item unit, int group) const;
-  /// Whether this group, which does not solve, would save the solvers time by doing a preparation.
-  /// `first_open` is the earliest configuration that has not ended.
+  /// Whether this group, which does not solve, would save the solvers time by doing a
+  /// *preparation*: a solver's unit that makes only shared objects, such as low modes. `first_open`
+  /// is the earliest configuration that has not ended.
   [[nodiscard]] bool should_prepare(const Dataflow& flow, Item unit, int group,
                                     int first_open) const;
   /// Whether a solver loses less by waiting until that group is free than by doing a preparation.

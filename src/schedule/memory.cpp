@@ -14,7 +14,7 @@ double declared_bytes_per_site(const Plan& plan, const TaskGraph& tasks, int obj
   return static_cast<double>(type_of(plan, tasks, object).record.bytes());
 }
 
-/// In bytes, of which an object has one kind.
+/// An object's size in bytes. Only one of the first three members is nonzero.
 struct Size {
   double per_site = 0;
   double per_slice = 0;
@@ -39,7 +39,8 @@ double slices_of(const RankShare& rank, const Coordinate& lattice) {
   return std::ceil(lattice[time_direction] / ranks);
 }
 
-/// Of the outputs that only other groups read, what a solver group does not hold at once.
+/// The bytes of a solver's unit that need no room in its group. Outputs that only other units read
+/// leave as the unit runs, so only those of `solves_at_once` steps are held together.
 double passed_on(const Plan& plan, const Plan::Unit& unit,
                  const std::function<double(int object)>& size) {
   std::vector<double> by_step;

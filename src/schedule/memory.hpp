@@ -19,7 +19,7 @@ struct MemoryNeed {
   [[nodiscard]] double total() const { return fields + staging; }
 };
 
-/// Of the largest box.
+/// The sites and faces of the rank that has the largest box.
 RankShare share_of(const Decomposition& decomposition, bool is_gpu);
 
 /// What a GPU's driver takes of its memory for a process; 0 on a CPU.
@@ -39,7 +39,7 @@ class MemoryModel {
   /// What the units of one role read or make.
   struct Footprint {
     double largest_unit = 0;  ///< its unshared objects
-    double with_kept = 0;     ///< the most of a unit, together with all that is kept meanwhile
+    double with_kept = 0;     ///< the peak of one unit plus all that is kept for later stages
     double shared = 0;
     double largest_object = 0;
     double units = 0;  ///< on one configuration, with unshared objects
@@ -79,23 +79,23 @@ class MemoryModel {
 /// The groups that could not work within these limits.
 using LimitsCheck = std::function<std::set<int>(const SchedulerLimits& limits)>;
 
-/// The usual limits, with less room for meetings if that is needed. Wherever there is memory to
-/// spare, they have room for a guest and then for what is sent ahead. Even the tightest may fail
-/// the check.
+/// The usual limits, with less room for meetings if memory is short. A group with memory to spare
+/// gets room for a guest, and then for objects that are sent ahead. The result may still fail the
+/// check, if even the tightest limits do.
 SchedulerLimits fit_limits(const Job& job, const std::vector<Roles>& groups,
                            const LimitsCheck& overloaded);
 
 /// The groups that would send or receive ahead, if they had the memory for it.
 std::set<int> groups_that_work_ahead(const Job& job, const std::vector<Roles>& groups);
 
-/// For each configuration, if each role has one group.
+/// The bytes that travel between groups for each configuration, if each role has one group.
 struct StreamedBytes {
   double shared = 0;  ///< such as the links; each further group that needs them gets a copy
   double unshared = 0;
 };
 
 StreamedBytes streamed_bytes(const Job& job);
-/// Of one transfer.
+/// The bytes of one transfer of the object.
 double streamed_bytes(const Job& job, int object);
 
 /// The most that a rank holds at once, for a plan of plan_in_order().

@@ -31,8 +31,8 @@ struct Order {
   }
 };
 
-/// For a configuration, which of the plan's steps are to be run. One whose input is made by none of
-/// them runs without that input.
+/// For a configuration, which of the plan's steps are to be run. If a selected step reads the
+/// output of a step that is not selected, it runs without that input.
 using StepSelection = std::function<std::vector<bool>(int configuration)>;
 
 }  // namespace modqcd

@@ -79,8 +79,8 @@ class Expansion {
   std::set<std::pair<int, int>> unfinished_;
 };
 
-/// Joins a solver step with those upstream, even by way of other roles, so that no solver group
-/// ever waits for work that another has yet to pull.
+/// Puts a solver step into one unit with the solver steps that it depends on, even by way of steps
+/// of other roles. So no solver group ever waits for a solve that no group has taken yet.
 void join_upstream_solves(const Plan& plan, int solve, int step, StepSets& units) {
   for (const int input : plan.steps[step].inputs) {
     const Plan::Object& object = plan.objects[input];
@@ -98,8 +98,8 @@ bool shares_outputs(const Plan& plan, int step) {
   return !outputs.empty() && plan.objects[outputs.front()].is_shared;
 }
 
-/// A step of each bundle that makes shared objects, after one of each bundle whose shared objects
-/// it reads. Where bundles read each other's, no order is right, and check_objects says so.
+/// Lists the bundles that make shared objects, each by one of its steps. A bundle comes after those
+/// whose shared objects it reads. If two read each other's, check_objects reports the error.
 std::vector<int> sharing_bundles_in_order(const Plan& plan, const std::vector<StagePlace>& places) {
   std::map<int, std::vector<int>> makers;
   for (const Plan::Object& object : plan.objects) {
@@ -156,7 +156,7 @@ int add_unit(Role role, int bundle, Plan& plan) {
   return count(plan.units) - 1;
 }
 
-/// Adds it if the bundle has none of that role.
+/// The bundle's meeting for this role, which is added if there is none yet.
 int meeting_of(Role role, int bundle, Plan& plan) {
   for (const int unit : plan.bundles[bundle].meetings) {
     if (plan.units[unit].role == role) return unit;
@@ -232,7 +232,8 @@ std::vector<bool> steps_with_amplified_rounding(const Plan& plan, const TaskGrap
 
 /// Two kinds of unit may be guests: a meeting of contractions, and a solver's unit that is alone in
 /// its bundle and makes only shared objects, a *preparation*. Each is as mobile as the least mobile
-/// of its steps. What a job has a contraction group load is meant to stay there.
+/// of its steps. A meeting that loads stored objects is never a guest, since the job wants them
+/// held by a contraction group.
 void find_mobile_units(Plan& plan, const TaskGraph& graph) {
   const std::vector<bool> is_amplified = steps_with_amplified_rounding(plan, graph);
   for (Plan::Unit& unit : plan.units) {

@@ -45,8 +45,9 @@ struct Plan {
     Mobility mobility = Mobility::none;  ///< whether it may be a *guest* in a group of another role
   };
 
-  /// The units that unshared objects tie together: typically, everything on one source position.
-  /// Where they tie many, each bundle is one *stage* of them: see stages.hpp.
+  /// The units that unshared objects tie together: typically, everything on one source position. If
+  /// too many units are tied, they are cut into *stages*, and each stage is a bundle: see
+  /// stages.hpp.
   struct Bundle {
     std::vector<int> solves{};    ///< units that solver groups pull one by one
     std::vector<int> meetings{};  ///< one unit for each other role; placed all at once

@@ -11,14 +11,16 @@
 namespace modqcd {
 namespace {
 
-/// What a run cannot time of itself, as it is with mpirun on one node.
+/// The time before the program starts and after it ends, which a run cannot measure. This is
+/// typical of mpirun on one node.
 constexpr double launch_and_exit_seconds = 0.5;
 
-/// A result file's own structure, as it is for a few correlators.
+/// The overhead of a result file beyond its data, as is typical with a few correlators.
 constexpr double file_structure_bytes = 16 << 10;
 constexpr double structure_bytes_per_task = 4 << 10;
 
-/// Follows what one rank of each group holds. The host's memory does not count beside a GPU.
+/// Follows what one rank of each group holds. For a rank with a GPU, only the GPU's memory is
+/// counted.
 class MemoryBooks {
  public:
   MemoryBooks(const CostModel& model, const std::vector<PlannedGroup>& groups)

@@ -86,7 +86,8 @@ std::vector<Order> Scheduler::next_orders(double now) {
 
 std::vector<Order> Scheduler::give_orders() {
   std::vector<Order> orders;
-  // A pull can give an earlier group something to send, or make way for the next configuration.
+  // Repeat, since a group that takes a unit may give a group that was visited before something to
+  // send, or allow the next configuration to be opened.
   for (bool changed = true; changed;) {
     changed = false;
     retire_finished();
@@ -99,7 +100,8 @@ std::vector<Order> Scheduler::give_orders() {
       continue;
     }
     changed = meet_ahead();
-    // Solvers go first, so that what they pull is sent before its holder begins a long step.
+    // Solvers go first, so that the inputs of the units that they take are sent before the groups
+    // that hold those inputs begin a long step.
     for (const bool solves : {true, false}) {
       if (!solves) send_ahead();
       for (int group = 0; group < std::ssize(groups_); ++group) {
@@ -181,7 +183,7 @@ bool Scheduler::is_over(const Dataflow& flow, int bundle) const {
   return all_over(plan_.bundles[bundle].meetings) && all_over(plan_.bundles[bundle].solves);
 }
 
-/// Whether they have been made or given up.
+/// Whether each shared input of the bundle has been made or given up.
 bool Scheduler::has_shared_inputs(const Dataflow& flow, int bundle) const {
   return std::ranges::all_of(plan_.bundles[bundle].shared_inputs,
                              [&](int input) { return flow.is_settled(input); });
@@ -289,11 +291,11 @@ bool Scheduler::is_held_back(Item step) const {
          flow(step).steps_to_pass_on(planned.unit) >= SchedulerLimits::solves_at_once;
 }
 
-/// Where there is a choice, no group is given work to queue behind other queued work, since a
-/// faster one may come free first. But a handover cannot wait for that: once the chain's group has
-/// begun its next step, the field could not leave until that has ended. A stage goes to no group
-/// that has fields to send, since those have no room counted.
-/// Loads have places of their own, since they last long and have no inputs to gather.
+/// If several groups have the role, one with queued work gets no more, since a faster one may come
+/// free first. A handover (a bundle that reads a Markov chain's new links) cannot wait for that:
+/// once the chain's group has begun its next step, the links cannot leave until that step ends. A
+/// stage goes to no group that has fields to send, since no room is counted for those. Loads are
+/// counted apart from other meetings, since they last long and have no inputs to gather.
 bool Scheduler::has_room(int group, Item meeting) const {
   const Role role = plan_.units[meeting.number].role;
   const Plan::Bundle& bundle = plan_.bundles[plan_.units[meeting.number].bundle];
@@ -391,8 +393,8 @@ bool Scheduler::can_send(int group) const {
          groups_[group].sends_in_flight < limits_.sends_in_flight;
 }
 
-/// The earliest, unless the next links can be read: those would otherwise wait behind all earlier
-/// contractions.
+/// The earliest step that is ready. Under placement by cost, reading the next links comes first,
+/// since it would otherwise wait behind all earlier contractions.
 std::optional<Item> Scheduler::next_step(int group) const {
   const std::set<Item>& steps = backlogs_[group].to_run;
   auto step = steps.end();

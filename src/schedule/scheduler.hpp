@@ -30,7 +30,7 @@ struct SchedulerLimits {
   std::set<int> guest_hosts{};      ///< the groups that have room for one guest
   std::set<int> with_room_ahead{};  ///< the groups that have room for what is sent ahead
 
-  /// The least with which no solver group has to wait for another.
+  /// The tightest limits with which no solver group has to wait for another.
   static SchedulerLimits for_groups(const Plan& plan, const std::vector<Roles>& groups);
 
   /// Whether this group, which has these roles, may hold a guest of that role.
@@ -51,16 +51,18 @@ struct EndedConfiguration {
 /// fields nor a clock. docs/architecture.md gives the rules, and why they cannot deadlock.
 class Scheduler {
  public:
-  /// Every role must have a group. The plan must outlive the scheduler. Configuration n is of
-  /// chain n mod `chains`, along which the units that run in sequence do so. With `costs`, which
-  /// must outlive it too and may learn meanwhile, it places units by cost, and else by role.
+  /// Every role must have a group. The plan must outlive the scheduler. Configuration n belongs to
+  /// Markov chain n mod `chains`, and units that run in sequence run in the order of their chain.
+  /// If `costs` is given, units are placed by cost, and otherwise by role. `costs` must outlive the
+  /// scheduler too, and may learn while it runs.
   Scheduler(const Plan& plan, const std::vector<Roles>& groups, int configurations,
             const SchedulerLimits& limits, StepSelection selection, int chains = 1,
             const CostModel* costs = nullptr);
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
 
-  /// At most one for each group that has none. `now` is in seconds, and only matters with costs.
+  /// Gives at most one new order to each idle group. `now` is in seconds, and only matters with
+  /// costs.
   [[nodiscard]] std::vector<Order> next_orders(double now = 0);
 
   /// The group has carried out its order.
@@ -75,7 +77,7 @@ class Scheduler {
   /// The group has set its step aside. It will get the same order again, to go on with it.
   void paused(int group);
 
-  /// Those that next_orders() has seen end since the last call, in order.
+  /// The configurations that next_orders() has seen end since the last call, in order.
   [[nodiscard]] std::vector<EndedConfiguration> take_ended();
 
   [[nodiscard]] bool is_done() const { return next_to_open_ == configurations_ && open_.empty(); }

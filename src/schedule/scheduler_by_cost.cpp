@@ -6,7 +6,8 @@
 
 namespace modqcd {
 
-/// Nothing if no group has room, or if it pays to wait for one that has none.
+/// The group for a meeting. Gives nothing if no group has room, or if it pays to wait for a group
+/// that has no room yet.
 std::optional<int> Scheduler::choose_host(Item meeting) const {
   const Role role = plan_.units[meeting.number].role;
   const Plan::Bundle& bundle = plan_.bundles[plan_.units[meeting.number].bundle];
@@ -30,8 +31,8 @@ std::optional<int> Scheduler::choose_host(Item meeting) const {
 }
 
 /// For shared objects such as low modes, the contraction groups take turns with the configurations.
-/// So one is free to make guesses while another loads. None begins while it has the guesses for the
-/// next solve, which could then not leave.
+/// So one is free to make guesses while another loads. A group begins no such meeting while it
+/// holds one for the next solve, whose guesses could then not be sent.
 std::optional<int> Scheduler::host_in_turn(Item meeting) const {
   const Plan::Unit& unit = plan_.units[meeting.number];
   const std::vector<int>& hosts = groups_by_role_[unit.role];
@@ -46,7 +47,8 @@ std::optional<int> Scheduler::host_in_turn(Item meeting) const {
   return group;
 }
 
-/// The solver group that could keep a meeting: one that has solved for it, or before that any.
+/// The solver group that could keep a meeting: one that has finished a solve of its bundle or, if
+/// none has yet, any solver group.
 std::optional<Host> Scheduler::host_as_guest(Item meeting) const {
   if (!forecast_->may_be_guest(meeting)) return {};
   const Role role = plan_.units[meeting.number].role;
@@ -117,7 +119,7 @@ bool Scheduler::try_to_prepare(int group, Item unit) {
   return true;
 }
 
-/// An idle group takes the first that it can.
+/// Gives an idle group the earliest preparation that it may take. Says whether there was one.
 bool Scheduler::pull_preparation(int group) {
   if (!forecast_) return false;
   for (const auto& entry : open_) {

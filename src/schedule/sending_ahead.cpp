@@ -40,7 +40,8 @@ bool SendingAhead::serves(int object, int from, int to) const {
   return inputs_.contains(object) && senders_.contains(from) && receivers_.contains(to);
 }
 
-/// Each object goes in the order of the configurations, so that a later one takes no room from it.
+/// Each object is sent in the order of the configurations, so that a later configuration never
+/// takes the room that an earlier one needs.
 void SendingAhead::take_on(int opened, const FlowLookup& flow_of) {
   for (auto& [object, input] : inputs_) {
     for (int& next = input.next_configuration; next < opened && has_room(input); ++next) {

@@ -18,13 +18,14 @@ std::map<int, std::set<int>> inputs_of_solves(const Plan& plan);
 
 /// The part of the scheduler that sends links and modes to the solver groups before they ask. Such
 /// an object is sent, then fetched into the solver's host memory during a solve, and unpacked once
-/// a step there needs it. It has room of its own, and a step that needs it never waits for that.
+/// a step there needs it. Such objects have separate room, and a step that needs one never waits
+/// for that room.
 class SendingAhead {
  public:
   /// On how many configurations one object of the plan may be under way. With two, the next can be
   /// fetched as soon as this one has been unpacked.
   static constexpr int configurations_at_once = 2;
-  /// Of the whole job, since a sender keeps asking MPI about each.
+  /// The most transfers under way in the whole job. A sender polls MPI for each of them.
   static constexpr int most_under_way = 1024;
 
   /// Null for a configuration that has ended.
@@ -36,11 +37,12 @@ class SendingAhead {
   /// Whether the object would usually go ahead between these groups.
   [[nodiscard]] bool serves(int object, int from, int to) const;
 
-  /// Takes on what has been made on the first `opened` configurations, as far as there is room.
+  /// Queues for sending the objects that have been made on the first `opened` configurations, as
+  /// far as there is room.
   void take_on(int opened, const FlowLookup& flow_of);
   /// Gives up what has been fetched in vain, since all its readers have gone elsewhere.
   void discard_unread();
-  /// Those of one group since the last call.
+  /// The objects that discard_unread() has given up in this group since the last call.
   [[nodiscard]] std::vector<Item> take_discarded(int group);
 
   [[nodiscard]] bool has_to_send(int group) const { return !to_send_[group].empty(); }

@@ -13,7 +13,7 @@ namespace {
 
 constexpr int most_ranks = 4096;
 
-/// All that some grid fits.
+/// All numbers of ranks for which some process grid fits the lattice.
 std::vector<int> fitting_sizes(const Coordinate& lattice) {
   const SiteIndex smallest_boxes = volume(lattice) / volume({2, 2, 2, 2});
   std::vector<int> sizes;
@@ -41,7 +41,8 @@ GroupSize size_group(const Job& job, const MemoryModel& model, int ranks) {
   return size;
 }
 
-/// A group that contracts may have any size, and the memory of another partition.
+/// Leaves out the contraction group, which may have any size and may run on other nodes with more
+/// memory.
 double solver_bytes(const GroupSize& size) {
   double most = 0;
   for (const Role role : all_roles) {

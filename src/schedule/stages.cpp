@@ -13,7 +13,7 @@
 namespace modqcd {
 namespace {
 
-/// A stage of a contraction over pairs then does 16 of them for 8 fields that it is sent.
+/// With blocks of 4, a stage that contracts pairs receives 8 fields and does 16 contractions.
 constexpr int origins_in_a_block = 4;
 
 /// The first and the last block that a step builds on.
@@ -21,7 +21,7 @@ struct Span {
   int first = std::numeric_limits<int>::max();
   int last = 0;
 
-  /// Says whether that has widened it.
+  /// Widens this span to cover `other`, and says whether it has changed.
   bool take_in(const Span& other) {
     const bool is_wider = other.first < first || other.last > last;
     *this = {std::min(first, other.first), std::max(last, other.last)};
@@ -35,7 +35,7 @@ struct Span {
 };
 
 /// Steps that must stay in one stage form a *knot*: a solve with all that it builds on, and a maker
-/// with the readers of what cannot travel. A knot goes by its first step.
+/// with the readers of what cannot travel. A knot is identified by the number of its first step.
 class Knots {
  public:
   Knots(const Plan& plan, const TaskGraph& graph)
@@ -128,8 +128,9 @@ int most_held(const Staging& staging, const Knots& knots) {
   return std::ranges::max(changes);
 }
 
-/// Tries two orders of the origins. Breadth first suits pairs, and that in which the plan reads
-/// them suits a running sum. Empty if they are too few to be worth cutting.
+/// Tries two orders of the origins. Breadth first suits contractions of pairs, and the order in
+/// which the plan reads the origins suits a running sum. The result is empty if there are too few
+/// origins to be worth cutting.
 Staging best_staging(std::vector<int> tied, const Knots& knots) {
   const auto is_origin = [&](int knot) { return knots.makers(knot).empty(); };
   std::vector<int> breadth_first;

@@ -13,12 +13,13 @@ class Tail {
   /// The model must outlive it.
   Tail(const CostModel& model, int configurations, const StepSelection& selection);
 
-  /// It has run, or was given up.
+  /// Call this when a step has run or has been given up.
   void step_ended(Item step) { count(step, -1); }
 
-  /// Never in a run that had no work for solvers or chains.
+  /// Always false in a run that had no work for solvers or chains.
   [[nodiscard]] bool has_begun() const { return had_heavy_steps_ && heavy_steps_ == 0; }
-  /// What is left of it, shared out among the groups of each role that do not solve.
+  /// The time that the rest of the tail takes, if it is shared out among the groups of each role
+  /// that do not solve.
   [[nodiscard]] double seconds(const std::vector<Roles>& groups) const;
 
  private:

@@ -25,24 +25,24 @@ constexpr double allowed_fall(SolverPrecision precision) {
   return square(precision == SolverPrecision::half ? 0.1 : 0.003);
 }
 
-/// An update at least this often shows a stall.
+/// The most iterations between two reliable updates, so that a stall is noticed.
 constexpr int longest_stretch = 100;
 
-/// It has stalled if the true |r| has not halved for this many iterations, nor for as many as went
-/// before. A light quark's residual rests on long plateaus.
+/// The solve has stalled if the true |r| has not halved for this many iterations, and also for as
+/// many as it took to reach the last halving. A light quark's residual has long plateaus.
 constexpr int patience = 400;
 
 /// It has diverged if |r|² is this much above its least value.
 constexpr double worst_growth = square(1e5);
 
-/// Rounding has won if the true |r| is this much above the iterated one.
+/// Rounding errors dominate if the true |r| is this much above the iterated one.
 constexpr double worst_drift = square(3);
 
 /// How often that may happen while the true |r| does not halve.
 constexpr int most_setbacks = 3;
 
-/// A zero ends the recurrence, because the solution is exact or by a breakdown. The step is then
-/// left out.
+/// x / y, or 0 if y is zero. That happens if the solution is exact or the recurrence breaks down,
+/// and the step is then left out.
 std::complex<double> over(std::complex<double> x, std::complex<double> y) {
   return y == 0.0 ? 0 : x / y;
 }
@@ -112,7 +112,7 @@ class Recurrence {
     return shadow_r.squared_norms;
   }
 
-  /// Adds the steps since the last call.
+  /// Adds to x the corrections that have built up since the last call.
   void update(const FermionBlock& x) {
     const Term steps{for_all_columns(1), correction_};
     combine(scale_, {&steps, 1}, 1, x);
@@ -142,22 +142,22 @@ class Recurrence {
   std::array<bool, max_batch> is_frozen_{};
 };
 
-/// All residuals are squared.
+/// The progress of one column. All its residuals are squared norms.
 struct Column {
   int number;
   double target;
   double first = 0;  ///< before any iteration
   double iterated = 0;
-  double peak = 0;    ///< of that since the last reliable update
+  double peak = 0;    ///< the largest `iterated` since the last reliable update
   double actual = 0;  ///< |b - A x|² at that update
-  double milestone = std::numeric_limits<double>::infinity();  ///< that, when it last had halved
+  double milestone = std::numeric_limits<double>::infinity();  ///< `actual` at its last halving
   int milestone_iteration = 0;
   int setbacks = 0;  ///< since then
 
   [[nodiscard]] bool seems_converged() const { return iterated <= target; }
-  /// In orders of magnitude.
+  /// Whether the residual is halfway from `first` to `target`, on a logarithmic scale.
   [[nodiscard]] bool is_halfway() const { return actual / first <= target / actual; }
-  /// Also for NaN.
+  /// Written so that NaN counts as divergence.
   [[nodiscard]] bool has_diverged() const { return !(iterated <= worst_growth * milestone); }
 
   /// Takes the true residual, and says whether the iterated one had drifted from it.
@@ -217,7 +217,8 @@ class Iteration {
   }
 
  private:
-  /// A solve that must converge, and is not halfway by then, leaves the other iterations to CG.
+  /// The iteration at which a solve that must converge has to be halfway. If it is not, CG gets the
+  /// remaining iterations.
   [[nodiscard]] int half_time() const {
     return goal_.max_iterations - (goal_.may_end_at_limit ? 0 : goal_.max_iterations / 2);
   }

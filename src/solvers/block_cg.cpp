@@ -95,7 +95,7 @@ class BlockIteration {
     const Matrix unscaled = product(c, frame_);
     bool seems_converged = true;
     for (int i = 0; i < b_.columns(); ++i) {
-      // The ratio of the two residuals changes slowly.
+      // Estimates |b - A x|² from |r|², since their ratio changes slowly.
       const double system = unscaled.col(i).squaredNorm() * system_[i] / normal_[i];
       seems_converged = seems_converged && system <= target(i);
     }

@@ -15,7 +15,8 @@
 namespace modqcd {
 namespace {
 
-/// The interval starts at a node. With so many below it, it lies at most a quarter too high.
+/// The filter's interval starts at a node of the quadrature below. With this many nodes below that
+/// one, the start is at most a quarter too high.
 constexpr int nodes_to_resolve = 8;
 constexpr int fewest_steps = 48;
 constexpr int most_steps = 4096;
@@ -24,7 +25,7 @@ constexpr int most_steps = 4096;
 /// lowest, and less would take more vectors.
 constexpr double steepness = 6;
 
-/// Block Lanczos starts from the streams before this one.
+/// Block Lanczos uses the noise streams 0 to 3 for its starting vectors.
 constexpr int noise_stream = 4;
 
 /// Plain Lanczos from a noise vector gives a Gauss quadrature of the spectral density. By the
@@ -55,7 +56,7 @@ class PlainLanczos {
     std::rotate(vectors_.begin(), vectors_.begin() + 1, vectors_.end());
   }
 
-  /// Rising.
+  /// The nodes of the quadrature, in rising order.
   [[nodiscard]] Eigen::VectorXd nodes() const {
     Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver;
     solver.computeFromTridiagonal(Eigen::VectorXd::Map(diagonal_.data(), steps()),
@@ -64,7 +65,8 @@ class PlainLanczos {
     return solver.eigenvalues();
   }
 
-  /// The residue there of the continued fraction 1 / (λ - α₀ - β₀² / (λ - α₁ - …)).
+  /// A node's weight is the residue, at that node, of the continued fraction 1 / (λ - α₀ - β₀² / (λ
+  /// - α₁ - …)).
   [[nodiscard]] double weight_of(double node) const {
     double denominator = node - diagonal_.back();
     double derivative = 1;
@@ -160,7 +162,8 @@ FermionBlock starting_vector(const FermionSpace& space, int number) {
   return noise;
 }
 
-// Lifting half of the spectrum takes the fewest steps.
+// Only the filter's upper end is wanted, and a filter for half of the spectrum is found in the
+// fewest Lanczos steps.
 double top_of_spectrum(LinearOperator& a) {
   const double count = std::min(a.space().dimension() / 2, 1e9);
   return choose_filter(a, static_cast<int>(count), [] {}).polynomial.to;

@@ -22,15 +22,15 @@ struct Chebyshev {
 
   /// The one of least degree that is at least `height` at λ = 0.
   static Chebyshev rising_to(double height, double from, double to);
-  /// The one whose `from` makes it exactly that.
+  /// The polynomial of this degree whose `from` is chosen to make it exactly `height` at λ = 0.
   static Chebyshev of_degree(int degree, double height, double to);
 
   [[nodiscard]] double at_zero() const;
-  /// They apply the polynomial, divided by its value at 0.
+  /// The steps that apply the polynomial, divided by its value at 0.
   [[nodiscard]] std::vector<ChebyshevStep> steps() const;
 };
 
-/// That polynomial of a hermitian operator, which must outlive it.
+/// A Chebyshev polynomial of a hermitian operator. The operator must outlive the filter.
 class ChebyshevFilter final : public HermitianOperator {
  public:
   ChebyshevFilter(LinearOperator& a, const Chebyshev& polynomial)

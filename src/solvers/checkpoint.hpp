@@ -18,8 +18,8 @@ struct Snapshot {
   std::vector<double> numbers;
 };
 
-/// How a long computation is stopped and resumed. This one keeps nothing and never stops. Calls
-/// are collective.
+/// How a long computation is stopped and resumed. This base class keeps nothing and never stops.
+/// Calls are collective.
 class Checkpoint {
  public:
   Checkpoint() = default;
@@ -30,11 +30,12 @@ class Checkpoint {
   /// The latest snapshot that an earlier run of the same computation has stored.
   virtual std::optional<Snapshot> load(const FermionSpace& /*space*/) { return std::nullopt; }
 
-  /// For the places from which the computation could go on. It takes and stores a snapshot if one
-  /// is due or the job is ending, and throws StoppedEarly in the second case.
+  /// Call this wherever the computation could be resumed. It takes and stores a snapshot if one is
+  /// due or the job is ending, and throws StoppedEarly in the second case.
   virtual void offer(const std::function<Snapshot()>& /*take*/) {}
 
-  /// For the places from which it could not. Throws StoppedEarly if the job is ending.
+  /// Call this where the computation could not be resumed. Throws StoppedEarly if the job is
+  /// ending.
   virtual void stop_if_asked() {}
 };
 

@@ -35,10 +35,11 @@ constexpr double allowed_fall(int iterations_since_refresh) {
   return square(iterations_since_refresh >= 100 ? 0.1 : 0.01);
 }
 
-/// Rounding has won if the true |r| is this much above the iterated one.
+/// Rounding errors dominate if the true |r| is this much above the iterated one.
 constexpr double worst_drift = square(3);
 
-/// Setbacks in one precision before it is given up.
+/// A *setback* is a reliable update that finds a stall or such a drift. After this many, the solver
+/// falls back on a safer method.
 constexpr int most_setbacks = 2;
 
 /// A search of fewer iterations loses little by a restart. On tiny lattices CG ends so abruptly
@@ -58,7 +59,7 @@ struct Weights {
   double left = 1;
   double right = 1;
 
-  /// Normal equations that are given leave only R free, and a milder one is then best.
+  /// If the caller gives A†A x = b, L must be 1. Only R is then free, and a milder R is best.
   static Weights of(double wall_weight, Equations equations) {
     if (equations == Equations::normal) return {1, 1 / std::sqrt(wall_weight)};
     return {wall_weight, 1 / wall_weight};
@@ -168,7 +169,7 @@ struct Column {
   double minimised_residual = system_residual;                       ///< likewise
   double system_per_normal = 0;                                      ///< likewise
 
-  /// The ratio of the two residuals changes slowly.
+  /// Estimates |b - A x|² from |r|², since their ratio changes slowly.
   [[nodiscard]] bool seems_converged() const { return system_per_normal * residual <= target; }
 };
 
@@ -333,7 +334,7 @@ class Iteration {
     search_.reset();
     a_.workspace()->trim();  // before the next vectors are allocated
     search_.emplace(a_, x_, method_, Weights::of(goal_.wall_weight, equations_));
-    // The norms are others if a wall weight has taken the preconditioner's place.
+    // The norms change if a wall weight has taken the preconditioner's place.
     const TrueResiduals found = replace_residual();
     for (Column& column : active_) {
       column.alignment = 0;

@@ -22,9 +22,9 @@ class ConjugateGradient final : public Inverter {
   [[nodiscard]] SolverPrecision precision() const { return method_.precision; }
   [[nodiscard]] bool is_preconditioned() const { return method_.preconditioner != nullptr; }
 
-  /// The solution takes several steps at once, which saves most passes over it. This many search
-  /// directions make that cost no more than about two passes an iteration.
-  /// A preconditioned iteration takes so long that fewer will do.
+  /// How many search directions are kept, to be added to the solution together. That saves most
+  /// passes over the solution: with this many, updating it costs about two passes an iteration at
+  /// most. A preconditioned iteration takes so long that fewer will do.
   static int kept_directions(SolverPrecision precision, bool is_preconditioned = false);
   /// The blocks that it borrows in that precision. It borrows one more in double precision.
   static int blocks_needed(SolverPrecision precision, bool is_preconditioned = false) {
@@ -34,7 +34,8 @@ class ConjugateGradient final : public Inverter {
   struct Method {
     SolverPrecision precision;
     Preconditioner* preconditioner;
-    /// Giving the preconditioner up must not take more memory.
+    /// Keeps the number of search directions low after the preconditioner is given up, so that the
+    /// solve takes no more memory.
     bool was_preconditioned = preconditioner != nullptr;
   };
 

@@ -25,8 +25,9 @@ class LowModeGuesser final : public Guesser {
   Blocks modes_;
 };
 
-/// Rounding and the errors of the modes leave some of them in the residual, and CG stalls when it
-/// gets down to that. A solve in so many stages, with a guess before each, never does.
+/// Rounding and the errors of the modes leave a little of the low modes in the residual, and CG
+/// stalls once only that is left. This gives the number of stages, each after a new deflation, with
+/// which a solve avoids the stall.
 int deflated_stages(double tolerance);
 
 /// Solves in those stages.

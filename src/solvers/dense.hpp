@@ -23,8 +23,9 @@ Matrix cholesky_factor(const Matrix& g);
 
 Matrix inverse_of_upper(const Matrix& r);
 
-/// An upper triangular T that makes V T orthonormal, given V† V in single precision. What rounding
-/// has hidden of V comes out too short, rather than as NaN.
+/// An upper triangular T that makes V T orthonormal, given V† V in single precision. If V is nearly
+/// rank-deficient, the columns that rounding cannot resolve come out shorter than 1, rather than as
+/// NaN.
 Matrix orthonormaliser(Matrix gram);
 
 /// Of a hermitian matrix, rising.

@@ -51,12 +51,13 @@ class Preconditioner {
  public:
   virtual ~Preconditioner() = default;
 
-  /// The blocks are alike, and not the same. Collective.
+  /// r and z must have the same shape and precision, and must not share memory. Collective.
   virtual void apply(const FermionBlock& r, const FermionBlock& z) = 0;
 };
 
-/// One stage of a solve in several. It may take the iterations of the goal that are not `spent`,
-/// and adds its own to those. An error says that it counts from `restart`, such as "a deflation".
+/// Runs one stage of a solve that has several. The stage may use the goal's iterations less those
+/// already `spent`, and adds its own to `spent`. `restart` names the stage in an error message,
+/// such as "a deflation".
 void solve_stage(Inverter& inverter, const FermionBlock& b, const FermionBlock& x, Goal goal,
                  std::string_view restart, Iterations& spent);
 

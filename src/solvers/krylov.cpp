@@ -8,7 +8,8 @@
 namespace modqcd {
 namespace {
 
-/// With fewer, the passes over the basis take most of the time; more save few iterations.
+/// Applications of A†A in one multigrid iteration. With fewer, the passes over the basis take most
+/// of the time; more save few iterations.
 constexpr int multigrid_applications = 4;
 
 SolverMethod method_of(const SolverSettings& settings) {
@@ -53,8 +54,8 @@ KrylovInverter::KrylovInverter(LinearOperator& a, const SolverSettings& settings
       two_level_(preconditioner_for(a, method_, modes)),
       cg_(a, inner_precision(settings), two_level_.get()) {}
 
-// Blocks of twelve columns are so large that those of the iterations and those of the steps around
-// them must take turns.
+// Blocks of twelve columns are large. So the workspace is emptied before and after such a solve,
+// and never holds its blocks together with those of the steps around it.
 Iterations KrylovInverter::solve(const FermionBlock& b, const FermionBlock& x, const Goal& goal) {
   if (method_ == SolverMethod::cg) return cg_.solve(b, x, goal);
   if (method_ == SolverMethod::bicgstab) return bicgstab_.solve(b, x, goal);

@@ -22,7 +22,7 @@ bool is_plain(const SolverSettings& settings);
 /// CG needs single.
 SolverPrecision inner_precision(const SolverSettings& settings);
 
-/// That of the settings, or what their method is best with.
+/// The columns that are solved together: as the settings say, or else what suits their method best.
 int batch_size(const SolverSettings& settings, bool is_gpu = back_end().is_gpu);
 
 /// The method that the settings name, or else CG.
@@ -36,7 +36,7 @@ class KrylovInverter final : public Inverter {
   /// It is higher than that of the settings after a stall.
   [[nodiscard]] SolverPrecision precision() const { return cg_.precision(); }
 
-  /// Of A†A to each column.
+  /// How often one iteration applies A†A to each column.
   static int applications_per_iteration(const SolverSettings& settings);
 
   /// For each column of a batch: all that a solve holds at once, with b and x.

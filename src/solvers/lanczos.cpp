@@ -65,7 +65,7 @@ struct RitzPairs {
   Matrix vectors;
 };
 
-/// V and W, and T, of the relation below. R is not needed to extend it.
+/// V and W, and T, of the Lanczos relation that BlockLanczos keeps. R is not needed to extend it.
 struct Relation {
   std::vector<FermionBlock> vectors;
   Matrix t;
@@ -159,7 +159,7 @@ class BlockLanczos {
     t_.block(size_ - block, 0, block, size_) = column.adjoint();
   }
 
-  /// The leader's, so that all ranks combine their parts alike.
+  /// The leader computes and broadcasts them, so that all ranks use the very same coefficients.
   [[nodiscard]] RitzPairs ritz_pairs() const {
     RitzPairs ritz{Eigen::VectorXd(size_), Matrix(size_, size_)};
     if (ranks_.is_leader()) {

@@ -13,23 +13,24 @@ namespace modqcd {
 struct LanczosSettings {
   /// The vectors that Lanczos adds at a time.
   static constexpr int block = 4;
-  /// What it and a normal operator borrow at most, counted in vectors: four in double precision.
+  /// The most that Lanczos and a normal operator borrow from the workspace, counted in
+  /// single-precision vectors. It equals four vectors in double precision.
   static constexpr int workspace_vectors = 8;
 
   int count = 1;
-  /// On the residual of the filtered operator, relative to its eigenvalue. That is about the angle
-  /// by which a vector is off.
+  /// The bound on the residual of the filtered operator, relative to its eigenvalue. That is about
+  /// the angle by which a vector is off.
   double tolerance = 1e-6;
   std::optional<int> basis{};  ///< vectors at which it restarts
   int max_restarts = 100;
   std::optional<Chebyshev> filter{};  ///< by default found from the spectrum
 
   static int smallest_basis(int count) { return count + 4 * block; }
-  /// In whole blocks.
+  /// The number of vectors at which Lanczos restarts, rounded up to whole blocks.
   [[nodiscard]] int basis_size() const;
   /// The most that the eigensolver holds at once.
   [[nodiscard]] int vectors_needed() const;
-  /// The part of them that decides a snapshot. A stopped run may go on to another tolerance.
+  /// The settings that must match for a snapshot to be resumed. The tolerance is not among them.
   [[nodiscard]] std::string identity() const;
 };
 

@@ -20,7 +20,8 @@ constexpr double tolerance = 1e-11;
 /// Eigenvalues that are closer count as one.
 constexpr double degeneracy = 1e-10;
 constexpr double largest_eigenvalue = 12;
-/// The most that one pass lifts a vector over another. Their overlaps lose twice as many digits.
+/// The most by which one pass of the filter amplifies one eigenvector relative to another. The
+/// overlaps of the basis lose twice as many digits as this number has.
 constexpr double largest_lift = 1e4;
 constexpr double largest_degree = 200;
 constexpr int most_passes = 1000;
@@ -153,8 +154,9 @@ class SubspaceIteration {
     return i + 1;
   }
 
-  /// It damps all above the basis. Where a degenerate eigenvalue fills the basis from the last
-  /// wanted vector on, the margin keeps that outside the damped range.
+  /// The polynomial damps all eigenvalues above those of the basis. Where a degenerate eigenvalue
+  /// fills the basis from the last wanted vector on, the margin keeps that outside the damped
+  /// range.
   [[nodiscard]] Chebyshev choose_polynomial() const {
     const double wanted = values_.row(count_ - 1).maxCoeff();
     const double margin = 0.05 * (wanted - values_.minCoeff()) + 1e-3;

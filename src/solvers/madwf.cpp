@@ -21,7 +21,7 @@ constexpr double margin = 0.35;
 constexpr double least_gain = 0.2;
 constexpr int most_idle_cycles = 3;
 
-/// A cycle can gain about this many times the error of the sign function.
+/// A cycle can shrink the residual to about this many times the error of the sign function.
 constexpr double gain_per_error = 6;
 
 /// The weights of slice_weights act on χ. In terms of the solution and its source,
@@ -131,9 +131,10 @@ class Madwf::Cycles {
     return true;
   }
 
-  /// Cuts the way to the goal into as few cycles as the stand-in allows, since a restart costs
-  /// iterations. The way starts at the last aim, and not at the residual. That is mostly the error
-  /// of the lengthening, about √error, which the Pauli-Villars solve alone removes.
+  /// Divides the remaining fall of the residual among as few cycles as the stand-in allows, since
+  /// each restart costs iterations. The fall is counted from the last aim, and not from the
+  /// residual. The residual is mostly the error of lengthening the short solution, about √error,
+  /// which the Pauli-Villars solve alone removes.
   void set_aims() {
     const double gain = std::min(gain_per_error * m_.error_, least_gain);
     for (int i = 0; i < b_.columns(); ++i) {

@@ -23,7 +23,8 @@ using Real = long double;
 using Reals = std::vector<Real>;
 using Number = std::complex<double>;
 
-/// Beyond this, rounding would decide the ω, and not the target.
+/// A fit with a smaller error than this would have its ω decided by rounding, and not by the
+/// target.
 constexpr double small_enough = 1e-7;
 
 Real sign_function(std::span<const Number> omega, Real x) {

@@ -25,7 +25,7 @@ struct StandIn {
 
 Omegas omegas_of(const QuarkAction& action);
 
-/// Nothing if it differs between the slices.
+/// The value of b - c, or nothing if it differs between the slices.
 std::optional<double> b_minus_c(const QuarkAction& action);
 
 /// The action with the same kernel, whose b - c must be constant, but with these slices.

@@ -157,8 +157,8 @@ class PropagatorSolver::Implementation {
     if (short_action_) short_action_->d.workspace()->trim();
   }
 
-  // Two hops pass over two blocks, one over three and one over four. The new direction takes four
-  // passes, and the solution reads it once more.
+  // An iteration has four hops. Two of them read or write two blocks each, one three and one four.
+  // The new direction takes four more passes over a block, and updating the solution takes one.
   [[nodiscard]] double bytes_per_iteration() {
     const SolverPrecision precision = inner_precision(settings_);
     const auto block_bytes = [&](SolverPrecision p) {
@@ -195,7 +195,8 @@ class PropagatorSolver::Implementation {
     const QuarkAction& action = d_.action();
     const bool is_deflated = !request.guesses.empty() || !request.modes.empty();
     if (is_deflated || short_action_ || action.is_wilson) return 1;
-    // The result of a loose solve depends on the weight, and stored ones have none.
+    // The result of a loose solve depends on the weight, and stored results were solved without
+    // one.
     constexpr double loosest_tolerance = 1e-7;
     return settings_.wall_weight.value_or(
         settings_.tolerance > loosest_tolerance ? 1 : best_wall_weight(action, action.mass));

@@ -22,7 +22,7 @@ struct MemoryCase {
   bool may_stall = true;  ///< in half precision, so that it goes on in single
 };
 
-/// That of the settings, or its default. Infinite if the settings ask for no refinement.
+/// The settings' slice_tolerance, or its default. Infinite if the settings ask for no refinement.
 double slice_tolerance(const SolverSettings& settings);
 
 /// What to solve for, and where the answers go. Every rank makes the calls in the same order.

@@ -14,7 +14,7 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-/// A slice whose square is smaller has no correlator that double precision could hold.
+/// On a slice with a smaller norm, correlators would be too small for double precision.
 constexpr double smallest_size = 1e-140;
 
 /// One round asks for no more than this, which any inverter can reach.
@@ -53,7 +53,8 @@ Verdict judge(const PerTimeSlice& r, const PerTimeSlice& x, int column, double s
     whole += r[t][column];
   }
   verdict.worst_slice = *std::ranges::max_element(figures);
-  // A correction can lift a whole residual that had only just passed. Then all of it is corrected.
+  // A correction can push the total residual back above its tolerance, if it had only just passed.
+  // Then all slices are corrected.
   const bool whole_fails = std::sqrt(whole) > allowed_in_all;
   verdict.is_done = verdict.worst_slice <= slice_tolerance && !whole_fails;
 

@@ -129,7 +129,7 @@ ExitStatus plan(const PlanArguments& arguments, const TaskRegistry& tasks) {
   if (!components.empty()) {
     study.emplace(job, components, memory, arguments.cost_path);
     if (arguments.sbatch.wants_script()) arguments.sbatch.write_script(job, arguments.job.file);
-    // Who only asks for a script is not kept waiting for a calibration.
+    // A user who only asks for a script is not kept waiting for a calibration.
     const bool wants_prediction = arguments.as_json || !arguments.sbatch.wants_script();
     if (wants_prediction && !study->has_costs()) study->calibrate(tasks);
     if (wants_prediction || study->has_costs()) study->predict();

@@ -28,7 +28,7 @@ namespace fs = std::filesystem;
 
 constexpr double longest_seconds = 60;
 
-/// Whether this executable solves on the job's own lattice in about that time.
+/// Whether this executable solves on the job's own lattice in about `longest_seconds`.
 bool is_small(const Coordinate& lattice) {
   return volume(lattice) <= (back_end().is_gpu ? volume({16, 16, 16, 32}) : volume({8, 8, 8, 16}));
 }
@@ -71,7 +71,8 @@ Job sample_of(const Job& job, const fs::path& scratch, const TaskRegistry& regis
   return input::lower_job(root, registry);
 }
 
-/// The first of each task and all that they build on, but none that takes fields elsewhere.
+/// The first step of each task, and all steps that these build on. Tasks that only move fields are
+/// left out.
 std::set<int> steps_to_time(const Job& job) {
   std::set<int> tasks;
   std::vector<int> steps;

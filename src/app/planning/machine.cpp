@@ -18,8 +18,8 @@ namespace {
 constexpr double largest_gpu_bytes = 288.0 * (1 << 30);
 constexpr double largest_node_bytes = 2048.0 * (1 << 30);
 
-/// Ranks without a number of cores are taken to be like earlier ones, or else to share a node
-/// like this.
+/// If the component gives no number of cores, its ranks are taken to be like those of an earlier
+/// run, or else to share a node like the one that runs this program.
 Hardware hardware_of(const Component& component, const Costs& costs) {
   const int ranks = component.group_ranks();
   if (component.gpus_per_node > 0) return {true, ranks, 1};

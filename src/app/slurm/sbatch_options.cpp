@@ -23,7 +23,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// With another plug-in, every rank may take itself for the only one.
+/// The value for srun --mpi. With the wrong plug-in, every rank may take itself for the only one.
 std::string usual_plug_in(const Site& site) {
   const char* set_by_site = std::getenv("SLURM_MPI_TYPE");
   if (set_by_site != nullptr && *set_by_site != '\0') return set_by_site;

@@ -38,7 +38,7 @@ void give_gpus(const std::vector<Claim>& claims, std::vector<Seat>& seats) {
   }
 }
 
-/// With neighbours side by side. Those that the topology lacks come last.
+/// Sorts cores so that neighbours lie side by side. Those that the topology lacks come last.
 std::vector<int> in_order(const Topology& topology, Cores cores) {
   std::vector<int> sorted;
   const auto take = [&](int core) {

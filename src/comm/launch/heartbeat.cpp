@@ -21,7 +21,9 @@ using namespace std::chrono_literals;
 
 constexpr double seconds_between_beats = 1;
 constexpr double warning_seconds = 15;
-/// In silence limits. A frozen rank answers no probe either, and the ring is to name it first.
+/// How long a probe of the network may go unanswered, in units of the silence limit. It is more
+/// than 1 because a frozen rank answers no probe either, and the heartbeat should name that rank
+/// first.
 constexpr double patience_with_probes = 1.5;
 
 std::set<int> neighbours_of(int rank, int size) {

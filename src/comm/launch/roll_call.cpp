@@ -69,7 +69,8 @@ RollCall take_roll_call(const Communicator& everyone, Member own) {
   }
 
   // Outside codes of the first protocol stay out of this split, which is how they are recognised.
-  // The first release's program takes all who join it for its own ranks, so beside it none may.
+  // The first release's program mistakes all ranks that join the split for its own, so if it is
+  // present no rank takes part.
   call.link_sharers =
       subset(everyone, std::ranges::count(call.members, Member::program_without_heartbeat) == 0);
   if (call.link_sharers) call.program = subset(*call.link_sharers, own == Member::program);

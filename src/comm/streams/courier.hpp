@@ -29,7 +29,7 @@ class Transfer {
   /// Does a bounded amount of work without waiting, and says whether there was any.
   virtual bool advance() = 0;
   [[nodiscard]] virtual bool done() = 0;
-  /// Such as: group 0 to receive "light".
+  /// What it waits for, as messages put it. For example: group 0 to receive "light".
   [[nodiscard]] virtual std::string awaited() const = 0;
 };
 
@@ -41,7 +41,8 @@ class SharedTransfer {
   explicit SharedTransfer(std::unique_ptr<Transfer> transfer,
                           std::shared_ptr<const SharedTransfer> predecessor = {});
 
-  /// Does nothing while another thread is at it. An error ends the transfer, and is kept.
+  /// Does nothing while another thread is advancing the transfer. An error ends the transfer, and
+  /// is kept.
   bool advance();
   /// Once this returns, the transfer no longer touches its records.
   void abandon();

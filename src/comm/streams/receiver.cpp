@@ -56,7 +56,8 @@ Reception::Reception(const Offer& offer, std::string sender_name, std::shared_pt
       request_tag_(request_tag(offer.sequence)),
       packets_(link_->listen(packet_tag(offer.sequence))) {
   const Distribution& senders = offer.distribution;
-  // No request would tell a leader without sites that its offer has been taken.
+  // A sending leader that holds no sites gets no request, so a decline tells it that its offer has
+  // been taken.
   if (answer.rank == 0 && senders.sites_in(senders.boxes.front()) == 0) {
     Envelope decline = answer;
     decline.type = MessageType::decline;

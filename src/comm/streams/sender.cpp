@@ -98,7 +98,7 @@ bool Delivery::advance() {
   }
   for (Reply& reply : replies_) progress = advance(reply) || progress;
   replies_.remove_if([](Reply& reply) { return reply.writer.done() && reply.in_flight.flush(); });
-  // For a group that has promised no acknowledgement, the delivery takes its place.
+  // If the receiver has promised no acknowledgement, the end of the delivery counts as one.
   if (done() && !will_be_acknowledged_ && to_.acknowledgements != nullptr) {
     to_.acknowledgements->settle({to_.index, header_.envelope.sequence});
   }
@@ -109,7 +109,8 @@ std::string Delivery::awaited() const {
   return fmt::format("{} to receive \"{}\"", to_.name, field_->name);
 }
 
-/// The leader watches the group's waits, so it hears of each field even if it holds none of it.
+/// The leader must learn that each offer was taken, to detect deadlocks. So it expects an answer
+/// even if it holds no site of the field.
 bool Delivery::expects_requests() const {
   return unrequested_sites_ > 0 || (header_.envelope.rank == 0 && !is_taken_);
 }

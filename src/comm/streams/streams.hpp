@@ -18,7 +18,8 @@ namespace modqcd::comm {
 
 struct SendOptions {
   TransferMode mode = TransferMode::parallel;
-  /// float32 halves the traffic of a float64 field. By default that of the records.
+  /// float32 halves the traffic of a float64 field. By default the records travel in their own
+  /// precision.
   std::optional<Element> wire_element{};
   /// The leader calls it, on any thread, once each group has acknowledged the field or, if it has
   /// not promised to, has received or declined it. It must neither throw nor use the streams.
@@ -31,7 +32,7 @@ struct OfferFilter {
   std::vector<GroupIndex> from{};
   /// Empty for any field. Only the leader calls it, on the oldest offer first.
   std::function<bool(const Offer&)> accepts{};
-  /// How messages about a long wait call it.
+  /// What messages about a long wait call the awaited field.
   std::string wanted = "a field";
 };
 
@@ -76,7 +77,8 @@ class Streams {
  public:
   /// Collective over the world.
   explicit Streams(const Groups& groups, const StreamOptions& options = {});
-  /// For a world with outside codes, which may be of the first protocol: see RollCall.
+  /// For a world with outside codes, which may speak the first version of the protocol: see
+  /// RollCall.
   Streams(const Groups& groups, const StreamOptions& options,
           const std::optional<Communicator>& link_sharers);
   Streams(Streams&&) noexcept;
@@ -92,7 +94,7 @@ class Streams {
 
   /// Whether send() would return without waiting for a receiver.
   [[nodiscard]] bool can_send();
-  /// Waits until it would.
+  /// Waits until can_send() would be true.
   void wait_for_slot();
   /// Waits until all that was sent has been delivered.
   void flush();

@@ -28,7 +28,7 @@ WatchedWait::WatchedWait(StreamContext& context, std::function<WaitNote()> note)
 }
 
 WatchedWait::~WatchedWait() {
-  // The group goes on without the deed that its note awaits.
+  // An exception ends the wait although no other group has acted, so withdraw the note.
   if (context_.board && std::uncaught_exceptions() > exceptions_at_start_) {
     context_.board->post_note({});
   }

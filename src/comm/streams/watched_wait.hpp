@@ -11,8 +11,8 @@
 
 namespace modqcd::comm {
 
-/// Paces a wait for other groups. When it gets long it says whom it awaits, keeps the deadline and
-/// looks for a standstill.
+/// Paces a wait for other groups. If the wait gets long, this logs whom it awaits, enforces the
+/// deadline and looks for a standstill, which is a deadlock among groups.
 class WatchedWait {
  public:
   /// `note` describes the wait as it stands. One whose reason is `none` is sure to end.
@@ -21,8 +21,8 @@ class WatchedWait {
   WatchedWait& operator=(const WatchedWait&) = delete;
   ~WatchedWait();
 
-  /// Call after a poll that found nothing. Throws an Error at the deadline or at a standstill, but
-  /// for one that leaves nothing undelivered: a wait for any field then returns false.
+  /// Call after a poll that found nothing. Throws an Error at the deadline or at a standstill. But
+  /// if a standstill leaves no field undelivered, a wait for any field returns false instead.
   bool keep_waiting();
   /// Call after a poll that made progress.
   void restart();

@@ -36,17 +36,20 @@ struct Envelope {
   GroupIndex group = 0;  ///< of this message's sender
   int rank = 0;          ///< in that group
   std::uint64_t sequence = 0;
-  /// An offer's sender takes an acknowledgement; the sender of a request or a decline owes one.
+  /// In an offer: the sender listens for an acknowledgement. In a request or a decline: the
+  /// receiver of the field promises one.
   bool with_acknowledgement = false;
 
   bool operator==(const Envelope&) const = default;
 };
 
-/// Between leaders. All announcements share one, so that none overtakes another.
+/// The tags of messages between leaders. All announcements share one tag, so that none overtakes
+/// another.
 inline constexpr int announcement_tag = 0;
 inline constexpr int acknowledgement_tag = 1;
 
-/// Each field in flight between two groups has its own pair of MPI tags. Every MPI has this many.
+/// Each field in flight between two groups has its own pair of MPI tags. The MPI standard
+/// guarantees enough tags for this many pairs.
 inline constexpr std::uint64_t tag_pairs = 16384;
 
 constexpr int request_tag(std::uint64_t sequence) {
@@ -85,7 +88,7 @@ class MessageReader {
   explicit MessageReader(std::string_view message);
 
   [[nodiscard]] const Envelope& envelope() const { return envelope_; }
-  /// Whatever either says of acknowledgements.
+  /// Throws an Error unless the envelope is the expected one. `with_acknowledgement` is ignored.
   void expect(Envelope expected) const;
 
   template <class T>

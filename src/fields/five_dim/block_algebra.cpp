@@ -60,8 +60,9 @@ DeviceArray<Complex<Real>> coefficients_on_device(std::span<const std::complex<d
 
 // Loops, for a narrow second set. `Tile` of its columns share each load from the first.
 
-/// Adds the products on one slab of rows to partial sums [right][left][strand]. A slab is short
-/// enough that the right columns stay in the cache while the left ones pass.
+/// Adds the products on one slab of rows to partial sums [right][left][strand]. A *strand* is one
+/// of several independent sums that share out the rows. A slab is short enough that the right
+/// columns stay in the cache while the left ones pass.
 template <class F, int Tile>
 struct SlabProducts {
   static constexpr int steps = runs_on_gpu ? 256 : 1024 / F::lanes;
@@ -210,7 +211,7 @@ void combine_by_loops(const Columns<F>& in, std::span<const std::complex<double>
       in, out, coefficients_on_device<typename F::Real>(c, std::size_t{Tile} * tiles * in.count),
       tiles};
   Kokkos::parallel_for("add_combinations", SiteRange(0, in.rows / kernel.run * tiles), kernel);
-  Kokkos::fence();  // before the tables go
+  Kokkos::fence();  // before the tables are freed
 }
 
 // A BLAS, for wide sets.
@@ -225,7 +226,7 @@ class Panel {
         numbers_(allocate<DeviceArray<Complex<Real>>>("a slab of fermions",
                                                       most_rows * F::lanes * count)) {}
 
-  /// Makes it stand for these rows, whose numbers it does not hold yet.
+  /// Selects the rows that the panel stands for, without loading their numbers.
   blas::Matrix<Real> choose(SiteIndex first_row, SiteIndex rows) {
     first_row_ = first_row;
     rows_ = rows;
@@ -300,7 +301,7 @@ void add_products_by_blas(const Columns<F>& left, const Columns<F>& right,
         blas::Left::adjoint, a.load(first, rows), b.load(first, rows), 1.0,
         {reinterpret_cast<std::complex<double>*>(totals.data()), left.count, right.count});
   }
-  Kokkos::fence();  // before the panels go
+  Kokkos::fence();  // before the panels are freed
 }
 
 /// Sets the first columns of `out`, which may be those of `in`, or with `adds` adds to them.
@@ -320,7 +321,7 @@ void combine_by_blas(const Columns<F>& in, std::span<const std::complex<double>>
                          adds ? 1 : 0, adds ? to.load(first, rows) : to.choose(first, rows));
     to.store();
   }
-  Kokkos::fence();  // before the panels go
+  Kokkos::fence();  // before the panels are freed
 }
 
 /// From how many columns in the narrower set the BLAS is faster; see docs/performance.md.

@@ -30,7 +30,8 @@ constexpr int step_of(int hop) {
   return hop % 2 == 0 ? 1 : -1;
 }
 
-/// For each hop, a site of the opposite parity or, if negative, the complement of a halo site.
+/// For each hop, a site of the opposite parity or, if negative, the bitwise complement (~) of a
+/// halo site's number.
 struct alignas(16) Neighbours {
   std::int32_t site[hops];
 };
@@ -73,7 +74,7 @@ class Checkerboard {
   [[nodiscard]] const Tiling& tiling() const { return tiling_; }
   [[nodiscard]] int folds() const { return folding_.folds(); }
 
-  /// Each of these counts one parity.
+  /// Each of these counts the sites of one parity only.
   [[nodiscard]] int sites() const { return sites_; }
   [[nodiscard]] int seats() const { return sites_ * folding_.folds(); }
   [[nodiscard]] int interior_sites() const { return interior_sites_; }
@@ -87,7 +88,7 @@ class Checkerboard {
   [[nodiscard]] const Coordinate* positions(Parity p) const {
     return tables(p).positions.data<Coordinate>();
   }
-  /// The other way: the seats of the sites of one parity, in canonical order.
+  /// The inverse of positions(): the seats of the sites of one parity, in canonical order.
   [[nodiscard]] const std::int32_t* seats_in_order(Parity p) const {
     return tables(p).seats.data<std::int32_t>();
   }
@@ -102,7 +103,7 @@ class Checkerboard {
     return tables(p).halo_sources.data<HaloSource>();
   }
 
-  /// For each site of the lattice.
+  /// The memory that the tables take for each site of the lattice.
   static constexpr std::size_t table_bytes =
       sizeof(Coordinate) + sizeof(std::int32_t) + sizeof(Neighbours) + sizeof(HopFlags);
 

@@ -9,8 +9,9 @@
 namespace modqcd {
 namespace {
 
-/// combine() on one parity. Double precision cuts the fifth dimension otherwise than the others, so
-/// between them this goes a single slice at a time.
+/// combine() on one parity. Double precision spreads the fifth dimension over the SIMD lanes
+/// differently from single and half. So between double and those, this works on one slice at a
+/// time.
 template <SolverPrecision From, SolverPrecision To>
 class Combine {
   static constexpr bool is_cut_alike = Format<From>::parts == Format<To>::parts;
@@ -248,7 +249,7 @@ void scale_by_time(const PerTimeSlice& factors, const FermionBlock& block) {
     with_format(block.precision(),
                 [&]<class F>(F) { scale_rows<F::precision>(on_device, block.on(parity)); });
   }
-  Kokkos::fence();  // before the factors go
+  Kokkos::fence();  // before the factors are freed
 }
 
 }  // namespace modqcd

@@ -1,5 +1,5 @@
-// Algebra on blocks of fermions in which each column keeps to itself. Operands have the same
-// number of columns and the same sites.
+// Algebra on blocks of fermions that treats each column separately. Operands have the same number
+// of columns and the same sites.
 #pragma once
 
 #include <span>

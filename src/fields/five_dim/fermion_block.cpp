@@ -41,7 +41,8 @@ Tiling tiling_in_4d(int columns, SolverPrecision precision) {
 }
 
 Tiling tiling_for(int ls, const TypicalBlock& typical) {
-  // Half precision shares its order with the reliable updates, so it plans as single does.
+  // Blocks in half precision have the same order of sites as those of the reliable updates, so they
+  // take the tiling of single precision.
   const SolverPrecision precision = std::max(typical.precision, SolverPrecision::single);
   if (ls == 1) return tiling_in_4d(typical.columns, precision);
   const auto site_bytes =
@@ -49,8 +50,9 @@ Tiling tiling_for(int ls, const TypicalBlock& typical) {
                        FermionBlock::bytes_needed(SiteIndex{2} * folds, ls, precision));
   const auto sites_in = [&](int kibibytes) { return kibibytes * 1024 / site_bytes; };
 
-  // A column of sites counts both parities, and three of its slices should fit the cache that a GPU
-  // shares or a CPU core has behind its own. The times depend little on these numbers.
+  // The tiling's column counts the sites of both parities. Three of its time slices should fit a
+  // GPU's shared cache, or a CPU core's next cache beyond its own. The times depend little on these
+  // numbers.
   if (simd::enabled) return {2 * sites_in(600), {4, 4, 4, 2}, sites_in(256)};
   return {2 * sites_in(3072),
           precision == SolverPrecision::full ? Coordinate{4, 4, 4, 2} : Coordinate{8, 4, 4, 1}, 0};

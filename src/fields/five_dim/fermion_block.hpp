@@ -30,8 +30,9 @@ constexpr PerColumn sum_of(PerColumn a, const PerColumn& b) {
   return a;
 }
 
-/// How the lanes of a vector are shared out: `folds` sites far apart, fastest, times `parts` equal
-/// stretches of the fifth dimension. One column then fills them all. On a GPU both are 1.
+/// How the lanes of a SIMD vector are shared out. They hold `folds` sites that lie far apart, times
+/// `parts` equal stretches of the fifth dimension, and the site runs fastest. So a single column
+/// fills all lanes. On a GPU both numbers are 1.
 ///
 /// A 4D fermion has no slices to share out. Its box is folded further instead, until it fills the
 /// vectors of single precision, and its seats lie in the lanes in their own order.
@@ -101,8 +102,9 @@ class FermionBlock {
   /// Shares the numbers of two blocks of one parity each.
   static FermionBlock joined(const FermionBlock& even, const FermionBlock& odd);
 
-  /// Of one column of one parity, on a rank with this many sites of both. For 4D fermions with
-  /// AVX-512 it is an upper bound, as it assumes a box that fills only eight lanes.
+  /// The memory of one column of one parity. `local_sites` counts the rank's sites of both
+  /// parities. For 4D fermions with AVX-512 it is an upper bound, as it assumes a box that fills
+  /// only eight lanes.
   static std::size_t bytes_needed(SiteIndex local_sites, int ls, SolverPrecision precision);
 
   [[nodiscard]] const FermionSpace& space() const { return space_; }

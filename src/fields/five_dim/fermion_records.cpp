@@ -176,7 +176,7 @@ void transfer(Blocks blocks, Records& records, std::size_t share, const Copy& co
       }
     }
   }
-  Kokkos::fence();  // before the buffer goes
+  Kokkos::fence();  // before the buffer is freed
 }
 
 template <class Real, bool IntoBlock, class Records>

@@ -100,7 +100,8 @@ struct Format {
       constexpr float word_shift = 65536;
       // Adding 1.5 × 2²³ rounds to an integer, and leaves it in the low bits.
       constexpr float rounder = 12582912;
-      // The bits of `rounder` are 0x4b400000. Those of this, shifted by 16, cancel them.
+      // The bits of `rounder` are 0x4b400000. The bits of `im_rounder`, shifted left by 16, cancel
+      // them.
       constexpr float im_rounder = rounder - 0x4b40;
 
       auto largest = simd::broadcast<Vector>(1e-25);  // keeps the scale a normal number

@@ -50,7 +50,7 @@ std::string_view describe(HaloRoute route) {
 
 HaloRoute choose_halo_route(const comm::Communicator& group) {
   if (!back_end().is_gpu) {
-    agreed_request(group);  // so that a slip shows before the job meets a GPU
+    agreed_request(group);  // so that a bad MODQCD_HALO_ROUTE is caught on a CPU too
     return HaloRoute::host;
   }
   return choose_gpu_halo_route(group, mpi_offers_device_transfers(),

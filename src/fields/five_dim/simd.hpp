@@ -19,7 +19,8 @@
 #define MODQCD_SIMD_BYTES 16
 #endif
 
-/// After the parameters of a kernel's lambda: GCC does not inline the large ones by itself.
+/// Write MODQCD_INLINE after the parameters of a kernel's lambda, since GCC does not inline the
+/// large ones by itself.
 #if MODQCD_SIMD_BYTES > 0
 #define MODQCD_INLINE __attribute__((always_inline))
 #else

@@ -32,8 +32,8 @@ std::vector<Coordinate> tiled_order(const Coordinate& extents, const Tiling& til
 /// A third shift that keeps the parity exists too, and a fourth if all extents are multiples of 4.
 class Folding {
  public:
-  /// `folds` is 4, 8 or 16, or 1 for a box that stays as it is. A box that has no 16 gets 8. The
-  /// local extents must be even.
+  /// `folds` is 4, 8 or 16, or 1 for a box that stays as it is. If 16 is asked for and the box has
+  /// no fourth shift, it gets 8. The local extents must be even.
   Folding(const Decomposition& decomposition, int folds);
 
   [[nodiscard]] int folds() const { return static_cast<int>(shifts_.size()); }

@@ -102,7 +102,7 @@ struct Square {
 
   /// sum += x times this matrix.
   KOKKOS_FORCEINLINE_FUNCTION void add_product(const Row& x, Row& sum) const {
-    // Half of the sums fill the registers of a CPU.
+    // The sums are done in two halves, since one half already fills the registers of a CPU.
     simd::unrolled<2 * max_batch>([&](auto n) MODQCD_INLINE {
       constexpr int i = decltype(n)::value % max_batch;
       constexpr int first = decltype(n)::value / max_batch * (max_batch / 2);

@@ -17,13 +17,14 @@ class BalancedWalls {
   /// Both masses must be positive.
   BalancedWalls(const QuarkAction& action, const std::array<double, 2>& wall_masses);
 
-  /// Those of T D T⁻¹.
+  /// The mass terms of T D T⁻¹.
   [[nodiscard]] const DomainWallOperator::Masses& masses() const { return masses_; }
 
-  /// The one with which to solve for it.
+  /// The wall weight with which to solve for T D T⁻¹.
   [[nodiscard]] double wall_weight() const { return wall_weight_; }
 
-  /// P G P of D over that of T D T⁻¹, where P projects on this chirality.
+  /// The factor that turns P G P of T D T⁻¹ into that of D. G is the 4D propagator, and P projects
+  /// on this chirality.
   [[nodiscard]] double factor(Chirality chirality) const {
     return chirality == Chirality::plus ? 1 / rise_ : rise_;
   }

@@ -46,7 +46,8 @@ class QuarkTerm : public Action {
 
   [[nodiscard]] int number() const { return number_; }
   [[nodiscard]] Accuracy for_force(ForceUse use) const;
-  /// The value decides no motion, so it may start from the last force's solution.
+  /// The action's value does not move the links, so its solve cannot spoil reversibility and may
+  /// start from the last force's solution.
   [[nodiscard]] Accuracy for_value() const { return {action_tolerance_, Start::from_guess}; }
   [[nodiscard]] Accuracy for_heat_bath() const { return {action_tolerance_, Start::from_zero}; }
 

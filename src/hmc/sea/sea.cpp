@@ -10,7 +10,7 @@ namespace {
 constexpr double lightest_mass = 5e-4;
 
 /// The masses of a ratio differ by about this factor. A single flavour's force is gentler, and its
-/// heat bath dearer.
+/// heat bath costs more, so it gets fewer ratios.
 constexpr double usual_factor(int flavours) {
   return flavours == 2 ? 3.5 : 30;
 }

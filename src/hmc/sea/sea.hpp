@@ -16,9 +16,11 @@ struct SeaQuark {
   QuarkAction action;
   int flavours = 2;
   SolverSettings solver{};  ///< for its precision and max_iterations
-  /// Rising from its mass towards 1. If they are not given, they are tuned.
+  /// The Hasenbusch masses, rising from the quark's mass towards 1. If they are not given, they are
+  /// tuned.
   std::optional<std::vector<double>> hasenbusch{};
-  /// Of the integrator: one for all its ratios, or one for each, the lightest first.
+  /// The levels of the integrator: one for all of the quark's ratios, or one for each, the lightest
+  /// first.
   std::vector<int> levels{0};
 };
 
@@ -30,8 +32,8 @@ struct Sea {
   double force_tolerance = 1e-7;
   double action_tolerance = 1e-10;
   bool tunes_steps = false;
-  /// If there is a number, the innermost substeps follow the other steps, so that a trajectory has
-  /// about so many steps for the gauge action.
+  /// If this is set, the innermost substeps are adjusted to the other levels' steps, so that a
+  /// trajectory has about so many steps for the gauge action.
   std::optional<int> gauge_steps{};
 };
 
@@ -54,7 +56,7 @@ struct Dynamics {
 
   /// All that tuning may change: the steps of each level, and then each ratio's two masses.
   [[nodiscard]] std::vector<double> tuned_values() const;
-  /// Takes as many values as that gives.
+  /// The inverse of tuned_values(). It reads as many values as that returns.
   void set_tuned_values(const double* values);
 
   bool operator==(const Dynamics&) const = default;
@@ -67,7 +69,7 @@ Dynamics dynamics_of(const Sea& sea, const Integrator& integrator);
 /// Enough steps on level 0 for about 80% of trajectories to be accepted.
 int usual_steps(const Dynamics& dynamics, const Coordinate& lattice);
 
-/// Sets the steps of level 0, and the innermost substeps if they follow.
+/// Sets the steps of level 0, and with Sea::gauge_steps also the innermost substeps.
 void set_steps(const Sea& sea, int steps, Integrator& integrator);
 
 }  // namespace modqcd::hmc

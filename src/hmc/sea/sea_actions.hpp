@@ -13,7 +13,7 @@ Actions actions_of(
     const GaugeCouplings& couplings, const Sea& sea, const std::vector<Ratio>& ratios,
     const Lattice& lattice, const std::function<void()>& interrupt = [] {});
 
-/// What those hold on a rank with this many sites.
+/// The memory that those actions take on a rank with this many sites.
 std::size_t bytes_needed(const Sea& sea, const std::vector<Ratio>& ratios, SiteIndex local_sites);
 
 }  // namespace modqcd::hmc

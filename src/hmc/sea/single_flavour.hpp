@@ -40,12 +40,12 @@ class SingleFlavour final : public QuarkTerm {
     FermionBlock y;
   };
 
-  /// E does not mix the chiralities.
+  /// The part of the action for one chirality. E does not mix the two.
   struct Half {
     Chirality chirality;
     FermionField phi;
     System system;
-    /// That with the slices in reverse order, unless it is the same.
+    /// The system with the slices in reverse order. Empty if reversing them changes nothing.
     std::optional<System> mirror{};
     std::vector<BalancedWalls> pole_walls{};
   };

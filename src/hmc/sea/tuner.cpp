@@ -76,8 +76,9 @@ void Tuner::balance_masses(std::size_t first, std::size_t end) {
   }
 }
 
-// Fewer steps may turn unstable, which no scaling foretells. So the steps fall by a fifth at most,
-// only after a trial of the present ones, and only while there is time for another.
+// With fewer steps the integrator may turn unstable, which the scaling of ΔH does not predict. So
+// the number of steps falls by a fifth at most, only after `trial` trajectories with the present
+// number, and only while enough trajectories are left to try the new one.
 void Tuner::choose_steps(int trajectories_left) {
   const int present = dynamics_.integrator.steps;
   const auto tried = std::ranges::count(samples_, present, &Sample::steps);
@@ -89,7 +90,8 @@ void Tuner::choose_steps(int trajectories_left) {
 }
 
 // In equilibrium the acceptance is the mean of 2 / (1 + exp |ΔH|), which a rare spike does not
-// upset. Each sample is scaled to these steps. Those with more steps count only for want of others.
+// upset. Each sample's ΔH is scaled to this number of steps. Samples that were taken with more
+// steps are used only if there are too few others.
 double Tuner::acceptance_at(int steps) const {
   const auto is_coarser = [&](const Sample& sample) { return sample.steps <= steps; };
   const bool takes_all = std::ranges::count_if(samples_, is_coarser) < trial;

@@ -110,8 +110,8 @@ Encoding encoding_of(const Entries& entries, InputFile& file) {
     const std::string bare = fmt::format("IEEE{}", precision);
     if (name == bare + "BIG") return big;
     if (name == bare + "LITTLE") return little;
-    // SZIN means big-endian by this and Grid little-endian. Only one reading gives SU(3) links, and
-    // the checksum confirms it later.
+    // A name without a byte order means big-endian to SZIN, but little-endian to Grid. Only one
+    // reading gives SU(3) links, and the checksum confirms it later.
     if (name == bare) return starts_with_su3_link(file, entries.bytes(), little) ? little : big;
   }
   entries.refuse_value("FLOATING_POINT", "IEEE32 or IEEE64, alone or followed by BIG or LITTLE");

@@ -97,7 +97,7 @@ CoarseVectors CoarseExchange::totals(const CoarseVectors& shares) const {
   std::ranges::sort(by_rank, {}, [&](std::size_t i) { return routes_[i].receive_from; });
   CoarseVectors sums(static_cast<int>(sites_.size()), shares.components(), shares.columns());
   for (const std::size_t i : by_rank) scatter_add(arrivals[i], routes_[i].received, sums);
-  wait_for_kernels();  // before the messages go
+  wait_for_kernels();  // before `arrivals` is freed
   return sums;
 }
 
@@ -112,7 +112,7 @@ CoarseVectors owned_shares(const CoarseLattice& lattice, const CoarseVectors& to
   CoarseVectors shares(totals.sites(), totals.components(), totals.columns());
   gather(totals, sites, packed);
   scatter_add(packed, sites, shares);
-  wait_for_kernels();  // before the list goes
+  wait_for_kernels();  // before the list is freed
   return shares;
 }
 

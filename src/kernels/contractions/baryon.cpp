@@ -49,7 +49,7 @@ int other_two(const std::array<int, 3>& blocks, int place) {
   return blocks[place == 0 ? 1 : 0] * all_blocks + blocks[place == 2 ? 1 : 2];
 }
 
-/// Takes the pair that most terms have, again and again.
+/// Groups the terms greedily: each group takes the pair of blocks that most remaining terms share.
 Tables grouped(BaryonTerms terms) {
   Tables tables;
   while (!terms.empty()) {

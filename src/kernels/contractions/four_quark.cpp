@@ -19,7 +19,8 @@ KOKKOS_FORCEINLINE_FUNCTION double row_sign(int signs, int row) {
   return Gamma{0, signs, 0}.power_in_row(row) == 0 ? 1 : -1;
 }
 
-/// Without the constant Γ(0)². Value 4 flip + signs has the two traces, and 16 more the one.
+/// Leaves out the constant Γ(0)². The value at 4 flip + signs is Tr[ Γ L ] Tr[ Γ R ], and the value
+/// 16 places later is Tr[ Γ L Γ R ].
 void set_traces(const SiteBatch& batch, const FieldView& left, const FieldView& right) {
   for_each_site_part(
       "four_quark_traces", batch, spins, KOKKOS_LAMBDA(int site, int flip) {

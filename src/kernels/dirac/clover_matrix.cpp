@@ -96,7 +96,7 @@ struct BuildBlocks {
     Block a[2]{};
     MODQCD_KEEP_LOOP
     for (const Plane& plane : planes) {
-      // The mirror turns its leaves round, which changes the sign of Q - Q†.
+      // The mirrored leaves run the other way round, which changes the sign of Q - Q†.
       ColourMatrix q = leaves<+1>(positions[seat], plane);
       q += -1.0 * leaves<-1>(positions[seat], plane);
       for (int row = 0; row < spins; ++row) {

@@ -136,7 +136,7 @@ struct LinkForce {
     Direction along = directions[0];
     int place = x[0];
     MODQCD_UNROLL
-    for (int nu = 1; nu < dimensions; ++nu) {  // an index that varies would leave the registers
+    for (int nu = 1; nu < dimensions; ++nu) {  // indexing by mu would spill the registers
       if (nu != mu) continue;
       along = directions[nu];
       place = x[nu];

@@ -10,7 +10,7 @@
 namespace modqcd {
 namespace {
 
-/// Of a projection to SU(3) that goes on to rounding.
+/// The limits for a projection to SU(3) that iterates until only rounding errors are left.
 constexpr int most_sweeps = 200;
 constexpr double settled = 1e-28;
 

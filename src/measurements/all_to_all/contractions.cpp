@@ -71,7 +71,7 @@ class MesonBlockSum : public BlockSum {
 
   [[nodiscard]] TaskDeclaration declare() const override {
     const auto working_bytes = [this](SiteIndex sites) {
-      // The two more are for the ranks' shares in `correlate`.
+      // The two extra fields are for the ranks' shares in `correlate`.
       return MesonFields::bytes_needed(std::max(first_.largest_block(), second_.largest_block()),
                                        sinks_.distinct.size() + sources_.distinct.size() + 2,
                                        lattice_, sites);
@@ -140,8 +140,8 @@ class MesonBlockSum : public BlockSum {
     return weights;
   }
 
-  /// An entry with itself would also join each quark's two ends. The other hits on its sites stand
-  /// in for it.
+  /// Pairing a noise vector with itself would add a spurious term that joins each quark's two ends.
+  /// So that pair is left out, and pairs with the other hits on the same sites are weighted up.
   [[nodiscard]] double weight_of_entries(int a, int b) const {
     const AllToAll::Noise& noise = *first_.noise();
     if (a == b) return 0;

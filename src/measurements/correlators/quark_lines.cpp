@@ -62,8 +62,9 @@ ObjectName first_at_sink(const Propagators& line, std::size_t quark, const Param
   return smearings.empty() ? line.field(0) : first_smeared(line, smearings[quark], setup);
 }
 
-/// Random times that agree for every index on several made-up configurations have one cause.
-/// Those from files must agree on the job's own.
+/// Whether two sources always start on the same time slices. Random times that agree on eight
+/// made-up configurations must come from the same random numbers. Times from files are compared on
+/// the job's own configurations.
 bool start_together(const SourceTask& a, const SourceTask& b, const Ensemble& ensemble) {
   const auto agree_on = [&](const Configuration& configuration) {
     for (int index = 0; index < a.count(); ++index) {

@@ -17,7 +17,7 @@ std::string per_slice(const std::vector<double>& values) {
              : fmt::format("[{}]", fmt::join(values, ","));
 }
 
-/// Its name is no part of it.
+/// Leaves out the quark's name, which does not affect the chain.
 std::string identity_of(const hmc::SeaQuark& quark) {
   const QuarkAction& action = quark.action;
   std::vector<std::string> phases;

@@ -16,7 +16,8 @@ namespace {
 constexpr double seconds_between_stores = 600;
 constexpr double seconds_worth_storing = 1;
 
-/// Until a chain has begun, another field may take the start file's name.
+/// Includes the start file's fingerprint, since the file may be replaced before the chain has
+/// begun.
 std::string start_identity(const Generation& generation, const comm::Communicator& ranks) {
   return ranks.broadcast_text(
       generation.identity() +

@@ -185,7 +185,8 @@ class BaryonDerivativeTask : public FeynmanHellmannTask {
   BaryonDerivativeTask(const Parameter& table, const BaryonSpecies& species, TaskSetup& setup)
       : FeynmanHellmannTask(table, species.flavours.size(),
                             table.at("flavour").choice(species.flavours), setup),
-        // Terms take three propagators. Where all are taken, no term has the struck one twice.
+        // Terms can use three propagators. With three flavours F takes the struck one's place,
+        // which is safe since no term then has that flavour twice.
         place_of_f_(species.flavours.size() < 3 ? species.flavours.size() : struck()),
         terms_(differentiated(baryon_terms(species.interpolator,
                                            {read_projector(table, 1), read_projector(table, -1)}),

@@ -26,8 +26,8 @@ struct Choice {
   std::string_view description;
 };
 
-/// Sloppy results depend on the method, so theirs must not depend on the memory or on the number of
-/// sources.
+/// Sloppy results depend on the method, so the method for sloppy solves must not depend on the
+/// memory or on the number of sources.
 Choice usual_choice(const Quark& quark, const Parameter& iterated, std::optional<int> solves,
                     const TaskSetup& setup) {
   if (solves && iterated.find("low_modes") != nullptr) return {cg, "deflated CG"};

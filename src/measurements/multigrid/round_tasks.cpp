@@ -33,7 +33,8 @@ struct RoundPlan {
   int max_iterations;  ///< of the rounds and the solve together
 };
 
-/// A solver's step. The first only asks, and the last only takes the answer.
+/// A solver's step. The first only sends residuals to the modes' holder, and the last only adds the
+/// holder's answer.
 class RoundTask : public Task {
  public:
   struct Earlier {
@@ -148,7 +149,8 @@ class AnswerTask : public Task {
   ObjectName modes_;
 };
 
-/// One for each digit, by default. A solve that counts its iterations has none between rounds.
+/// By default there is one round for each digit of the tolerance. A solve that may end at its
+/// iteration limit has only one round.
 int rounds_for(const SolverTable& solver, const Parameter& low_modes) {
   const Parameter* given = low_modes.find("rounds");
   const int rounds = given != nullptr

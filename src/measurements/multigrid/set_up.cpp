@@ -187,7 +187,8 @@ class SetUpTask : public Task {
     }
   }
 
-  /// The multigrid's leaves no dataset, so that result files are alike whatever the method.
+  /// A set-up for the multigrid records no dataset, so that result files are alike whatever the
+  /// method.
   void record(const CompressionOutcome& outcome, double seconds, TaskContext& context) const {
     context.report_progress(fmt::format(
         "{} compressed modes of {}, {}", settings_.count, quark_.name,

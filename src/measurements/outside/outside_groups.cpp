@@ -52,7 +52,7 @@ void OutsideGroups::check_launch(const comm::RollCall& roll_call) const {
 
 ExitStatus OutsideGroups::finish(ExitStatus status) {
   if (!streams_) return status;
-  if (has_deadline_) {  // finishing has none, but the last fields' delivery should
+  if (has_deadline_) {  // finish() has no deadline, so deliver the last fields first
     streams_->set_interruption({});
     for (int group = 0; group < groups_->count(); ++group) streams_->end_stream(group);
     streams_->flush();
@@ -67,7 +67,7 @@ ExitStatus OutsideGroups::finish(ExitStatus status) {
   return status;
 }
 
-/// Says whether there are any, in the whole program.
+/// Says whether any group of the program has sent a field that was never acknowledged.
 bool OutsideGroups::report_unacknowledged(ExitStatus status) const {
   const std::vector<std::string> own = streams_->unacknowledged();
   const std::uint64_t count = own_groups_->world().wrapping_sum(own.size());

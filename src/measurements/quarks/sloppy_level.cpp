@@ -70,7 +70,7 @@ void loosen_if_sloppy(Quark& quark, const TaskSetup& setup) {
   }
   settings.tolerance = setup.sloppy_tolerance.value_or(settings.tolerance);
   settings.slice_tolerance = std::numeric_limits<double>::infinity();
-  settings.wall_weight = 1;  // a sloppy result depends on it, and stored ones have this
+  settings.wall_weight = 1;  // sloppy results depend on the weight, and stored ones used 1
   quark.name += suffix;
 }
 

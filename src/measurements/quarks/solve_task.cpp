@@ -66,8 +66,9 @@ int SolveTask::applications_per_iteration() const {
   return KrylovInverter::applications_per_iteration(quark_.solver.settings);
 }
 
-// Plain CG follows from the measured 524 at m = 0.05 and 12,600 at m = 0.001, for eight digits. The
-// other methods take what they did at the smaller mass, unless plain CG takes less.
+// The formula for plain CG fits the measured 524 iterations at m = 0.05 and 12,600 at m = 0.001,
+// for eight digits. The other methods are assumed to take what they took at the smaller mass,
+// unless plain CG takes less.
 std::optional<double> SolveTask::usual_applications() const {
   if (quark_.action.is_wilson) return {};
   const SolverSettings& settings = quark_.solver.settings;

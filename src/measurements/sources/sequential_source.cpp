@@ -41,8 +41,9 @@ SequentialSource::SequentialSource(const Parameter& table, TaskSetup& setup)
   }
 }
 
-// What one entry's forward propagator makes of another's sink vanishes in the mean over gauge
-// fields, unless they start at the same point. It is small if their hadrons share no slice.
+// Coherent sinks add cross terms between one entry's forward propagator and another entry's sink.
+// These vanish in the mean over gauge fields, unless both entries start at the same point. They are
+// small if the two hadrons share no time slice.
 void SequentialSource::read_coherent(const Parameter& value, TaskSetup& setup) {
   coherent_ = value.integer(1, std::min(start().count(), most_coherent_sinks));
   if (coherent_ == 1) return;

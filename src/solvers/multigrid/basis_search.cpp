@@ -20,18 +20,19 @@ namespace {
 
 using dense::Matrix;
 
-/// Of each polynomial at λ = 0. More would drown the other modes in the rounding of the lowest.
+/// The value of each polynomial at λ = 0. More would drown the other modes in the rounding of the
+/// lowest.
 constexpr double height = 200;
 
-/// For each vector, in all passes together.
+/// Bounds on how often N is applied to each vector, in all passes together.
 constexpr int fewest_steps = 40;
 constexpr int most_steps = 700;
 
 /// A pass that leaves more than this share of the quotient is the last.
 constexpr double least_fall = 0.7;
 
-/// Few long passes narrow the spectrum more than many short ones, so the last takes all that is
-/// left.
+/// Few long passes narrow the spectrum more than many short ones, so the last pass takes all steps
+/// that are left.
 Chebyshev next_filter(double quotient, double top, int steps_left) {
   const Chebyshev wanted = Chebyshev::rising_to(height, std::min(2 * quotient, top / 2), top);
   return 3 * wanted.degree <= steps_left ? wanted : Chebyshev::of_degree(steps_left, height, top);
@@ -74,7 +75,8 @@ void BasisSearch::end_pass() {
     return;
   }
   filter_.degree = 0;
-  // The pieces are nearly dependent, so the first time leaves them far from orthonormal.
+  // The pieces are nearly dependent, so a single orthonormalisation leaves them far from
+  // orthonormal.
   orthonormalise(Within::each_block);
   orthonormalise(Within::each_block);
 }
@@ -98,7 +100,7 @@ void BasisSearch::offer_snapshot() {
 
 void BasisSearch::resume(const Snapshot& snapshot) {
   for (int i = 0; i < basis_.size(); ++i) copy(snapshot.vectors.at(i), basis_.vector(i));
-  wait_for_kernels();  // before the snapshot goes
+  wait_for_kernels();  // before the snapshot is freed
   auto next = [&, i = std::size_t{0}]() mutable { return snapshot.numbers.at(i++); };
   filter_ = {static_cast<int>(next()), next(), next()};
   filtered_ = static_cast<int>(next());
@@ -157,7 +159,7 @@ void BasisSearch::orthonormalise(Within within) {
     basis_.expand(c.columns(batch * max_batch, vectors.columns()), replacement);
     copy(replacement, vectors);
   }
-  wait_for_kernels();  // before c goes
+  wait_for_kernels();  // before c is freed
 }
 
 }  // namespace modqcd

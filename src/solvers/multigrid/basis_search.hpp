@@ -25,7 +25,7 @@ class BasisSearch {
 
   /// An upper bound on the spectrum of N.
   [[nodiscard]] double top() const { return filter_.to; }
-  /// Of N to one fermion, in this run and earlier ones.
+  /// How often N has been applied to one fermion, in this run and earlier ones.
   [[nodiscard]] std::int64_t applications() const;
 
  private:
@@ -41,7 +41,7 @@ class BasisSearch {
   Checkpoint& checkpoint_;
   BlockBasis basis_;
   Chebyshev filter_;     ///< of this pass
-  int filtered_ = 0;     ///< the vectors that have had it
+  int filtered_ = 0;     ///< how many vectors this pass has filtered
   int steps_ = 0;        ///< the degrees of the earlier passes, added up
   double quotient_ = 0;  ///< the mean Rayleigh quotient that they left
 };

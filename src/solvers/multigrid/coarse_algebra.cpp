@@ -36,7 +36,7 @@ CoarseVectors combinations(const CoarseLattice& lattice, const CoarseVectors& v,
       1, v.columns(), columns, [&](int /*site*/, int i, int column) { return c(i, column); });
   CoarseVectors result(v.sites(), v.components(), columns);
   blas::multiply(blas::Left::plain, v.matrix(), factors.matrix(), 0.0F, result.matrix());
-  wait_for_kernels();  // before the factors go
+  wait_for_kernels();  // before the factors are freed
   return CoarseExchange(lattice).totals(owned_shares(lattice, result));
 }
 

@@ -1,4 +1,5 @@
-// Algebra that mixes the columns of coarse vectors.
+// Algebra that mixes the columns of coarse vectors. kernels/coarse/coarse_vectors.hpp defines the
+// terms *totals* and *shares*.
 #pragma once
 
 #include <vector>
@@ -16,8 +17,9 @@ void sum_over_ranks(const comm::Communicator& ranks, const CoarseVectors& number
 dense::Matrix overlaps(const comm::Communicator& ranks, const CoarseVectors& totals,
                        const CoarseVectors& shares);
 
-/// v c, for totals. Ranks round differently, and each filter would magnify that. So a site that
-/// lies on several gets the numbers of its owner. Collective.
+/// The product v c, where v and the result are totals. Ranks round differently, and each filter
+/// would magnify that. So a site that lies on several ranks gets the numbers of its owner.
+/// Collective.
 CoarseVectors combinations(const CoarseLattice& lattice, const CoarseVectors& v,
                            const dense::Matrix& c);
 

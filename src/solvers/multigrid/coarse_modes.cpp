@@ -15,7 +15,7 @@
 namespace modqcd {
 namespace {
 
-/// Of each filter at λ = 0.
+/// The value of each filter at λ = 0.
 constexpr double height = 100;
 
 /// A round that leaves more than this share of the quotient is the last.
@@ -46,7 +46,7 @@ void filter(const GalerkinOperator& a, const Chebyshev& polynomial, const Coarse
     add(-step.length, image, change, step.momentum);
     add(1, change, v);
   }
-  wait_for_kernels();  // before those two go
+  wait_for_kernels();  // before `image` and `change` are freed
 }
 
 }  // namespace

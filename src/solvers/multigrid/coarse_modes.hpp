@@ -6,8 +6,9 @@
 
 namespace modqcd {
 
-/// Turns totals of noise into orthonormal ones that span about the lowest modes of the operator,
-/// whose spectrum ends below `top`. `between_steps` may throw. Collective.
+/// Turns coarse vectors of noise into orthonormal ones that roughly span the lowest modes of the
+/// operator, whose spectrum ends below `top`. Both are totals; see CoarseVectors. `between_steps`
+/// may throw. Collective.
 CoarseVectors lowest_coarse_modes(const GalerkinOperator& a, CoarseVectors v, double top,
                                   const std::function<void()>& between_steps);
 

@@ -38,7 +38,7 @@ std::size_t coarse_vector_bytes(const CompressionSettings& settings, SiteIndex l
   return sizeof(CoarseVectors::Number) * blocks * components_for(settings.basis);
 }
 
-/// Totals that do not depend on the layout.
+/// Coarse vectors of noise, as totals. They do not depend on the layout.
 CoarseVectors coarse_noise(const BlockBasis& basis, int columns) {
   const CountedRandom random(0, "coarse modes");
   const CoarseVectors shares = basis.coarse_zeros(columns);
@@ -47,7 +47,7 @@ CoarseVectors coarse_noise(const BlockBasis& basis, int columns) {
     fill_with_noise(room.columns(0, count), random, first);
     basis.project(room.columns(0, count), shares.columns(first, count));
   });
-  wait_for_kernels();  // before the room goes
+  wait_for_kernels();  // before `room` is freed
   return CoarseExchange(basis.coarse_lattice()).totals(shares);
 }
 
@@ -72,7 +72,7 @@ Products products_among(const CompressedModes& modes, LinearOperator& n,
       target.middleCols(first, columns) = overlaps(n.space().ranks(), modes.coarse, shares);
     };
     basis.expand(modes.coarse.columns(first, columns), v);
-    // S commutes with N, so that of the left mode can act on the right one.
+    // S commutes with N, so the left mode's S can act on the right one.
     for (int side = 0; smoother && side < 2; ++side) damp(n, *smoother, v);
     project_into(products.norms);
     for_each_part(v, [&](const Part& of) { n.apply(of(v), of(v)); });

@@ -20,7 +20,8 @@ struct CompressionSettings {
   /// What a multigrid solve on this lattice should have.
   static CompressionSettings for_lattice(const Coordinate& lattice);
 
-  /// Half of what a block's piece, and the whole basis, could hold.
+  /// Upper limits for `basis` and `count`. They are at most half the dimension of one piece of a
+  /// block, and half that of the coarse space.
   [[nodiscard]] int largest_basis(int ls) const;
   [[nodiscard]] int most_modes(const Coordinate& lattice) const;
 

@@ -46,7 +46,7 @@ std::vector<FermionBlock> answers_to(Blocks questions, const CompressedModes& mo
     inverse.apply(v, v, workspace);
     for (int i = 0; i < count; ++i) copy(v.column(i), answers[first + i]);
   });
-  wait_for_kernels();  // before the workspace goes
+  wait_for_kernels();  // before the workspace is freed
   return answers;
 }
 

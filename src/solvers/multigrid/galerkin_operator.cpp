@@ -77,7 +77,7 @@ GalerkinOperator::GalerkinOperator(LinearOperator& n, const BlockBasis& basis,
         sites, neighbours(), 1,
         [&](int site, int d, int /*column*/) { return weights(d, k) * conj(wave(site)); });
     add_to_matrices(exchange.totals(probes), parts, matrices_);
-    wait_for_kernels();  // before those go
+    wait_for_kernels();  // before this wave's vectors are freed
   }
 }
 

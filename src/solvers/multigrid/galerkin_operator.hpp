@@ -14,7 +14,7 @@ namespace modqcd {
 /// half precision, which is enough to find where its low modes lie.
 class GalerkinOperator {
  public:
-  /// The columns that are worth a pass over its matrices.
+  /// How many columns apply() should get at once, to share the cost of reading its matrices.
   static constexpr int best_batch = 64;
 
   /// Applies N once to each component for each neighbour. `between_steps` may throw. Collective.

@@ -15,8 +15,9 @@ namespace modqcd {
 /// spectrum.
 class TwoLevelPreconditioner final : public Preconditioner {
  public:
-  /// With this many `applications` of N for each of the preconditioner, CG's own included. They are
-  /// one more than the degree of p. `a` must outlive it. Collective.
+  /// `applications` is how often one iteration of the preconditioned CG applies N, including CG's
+  /// own application. It is one more than the degree of p. `a` must outlive the preconditioner.
+  /// Collective.
   TwoLevelPreconditioner(LinearOperator& a, const CompressedModes& modes, int applications);
 
   void apply(const FermionBlock& r, const FermionBlock& z) override;

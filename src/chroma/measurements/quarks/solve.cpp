@@ -53,7 +53,8 @@ int read_iteration_limit(const Element& group, const QuarkAction& action) {
   if (!find_any(group, {"MULTIGRIDParams", "MGLevels", "Levels", "InnerSolverParams"}).empty()) {
     iterations *= inner_iterations;
   }
-  // BiCGStab may spend half before it gives way, and the deck's limit may be meant for CG.
+  // BiCGStab may use half of the iterations before CG takes over, and the deck's limit may be meant
+  // for CG.
   if (action.is_wilson) iterations *= 2;
   return static_cast<int>(std::min(iterations, 1e9));
 }
