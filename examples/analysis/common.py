@@ -39,6 +39,15 @@ def folded(results: modqcd.Results, path: str, **channel: Any) -> Any:
     return array.mean_over_sources().fold().real.to_pyerrors(ENSEMBLE)
 
 
+def source_points(results: modqcd.Results, path: str) -> float:
+    """A meson with local operators at both ends is that of one point, times this number."""
+    attributes = results.labelled(path).attributes
+    if attributes.get("sink") != "point" or "source_points" not in attributes:
+        sys.exit(f"error: {path} needs a point sink and a source of the type point or z2_wall, "
+                 "both without smearing")
+    return float(attributes["source_points"])
+
+
 def plateau(options: argparse.Namespace, latest: int) -> range:
     if not 1 <= options.first <= options.last <= latest:
         sys.exit(f"error: the plateau must lie between the slices 1 and {latest}")

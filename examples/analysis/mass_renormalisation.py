@@ -1,7 +1,9 @@
 """Z_m in the RI/SMOM scheme with the projector γ_μ, from jobs/ri_smom.toml.
 
 The amputated vertex of Γ is (γ5 legs[out]† γ5)⁻¹ bilinears legs[in]⁻¹. Its projection on Γ is
-Λ = Z_q / Z_Γ, and so Z_m = 1 / Z_S = Λ_S / (Z_V Λ_V).
+Λ = Z_q / Z_Γ, and so Z_m = 1 / Z_S = Λ_S / (Z_V Λ_V). Each pair of momenta gives Z_m at the scale
+μ² = p², and in the scheme RI/SMOM only if p_in² = p_out² = (p_in - p_out)². The error leaves out
+that of Z_V.
 """
 import numpy as np
 import pyerrors

@@ -4,7 +4,7 @@ The measurement "vacuum_polarisation" gives these on each configuration. Here th
 ensemble's Z_V, with its error, and the noisy tail of the correlator G may be cut off.
 """
 import numpy as np
-from common import command_line, folded, plateau, show
+from common import command_line, folded, plateau, show, source_points
 from scipy.integrate import quad
 
 import modqcd
@@ -20,6 +20,7 @@ results = modqcd.load(options.results)
 
 conserved_path = f"{options.flavour}_conserved/correlator"
 local_path = f"{options.flavour}_local/correlator"
+points = source_points(results, local_path)
 conserved = sum(folded(results, conserved_path, current=(i, f"g{i}")) for i in "xyz")
 local = sum(folded(results, local_path, gammas=(f"g{i}", f"g{i}")) for i in "xyz")
 half = conserved.T // 2
@@ -28,7 +29,6 @@ z_v = sum(conserved[t] for t in times) / sum(local[t] for t in times)
 show("Z_V", z_v)
 
 # Each slice but the middle one stands for t and -t.
-points = float(results.labelled(local_path).attributes["source_points"])
 g = {t: z_v * conserved[t] / (3 * points) * (1 if t == half else 2)
      for t in range(1, min(options.cut or half, half) + 1)}
 

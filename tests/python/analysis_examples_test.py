@@ -2,6 +2,7 @@
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import dense_lattice as dense
 import h5py
@@ -33,6 +34,13 @@ class Examples(ReportTest):
         self.errors = {line.split()[0]: float(line.split()[3]) for line in output.splitlines()}
         return {line.split()[0]: float(line.split()[1]) for line in output.splitlines()}
 
+    def refusal(self, script: str, results: Path) -> str:
+        outcome = subprocess.run(
+            [sys.executable, "-B", ROOT / f"examples/analysis/{script}.py", results, "1", "1"],
+            capture_output=True, text=True, timeout=600, check=False)
+        self.assertEqual((outcome.returncode, outcome.stdout), (1, ""))
+        return outcome.stderr
+
     def assert_values(self, found: dict[str, float], wanted: dict[str, float]) -> None:
         for name in wanted:
             assert_allclose(found[name], wanted[name], rtol=1e-5, err_msg=name)
@@ -51,12 +59,15 @@ class Examples(ReportTest):
                             "f_pi": decay_constant(LIGHT), "f_K": decay_constant(STRANGE)})
 
     def test_results_without_the_measurement_get_one_line(self) -> None:
-        outcome = subprocess.run(
-            [sys.executable, "-B", ROOT / "examples/analysis/axial_charge.py",
-             ROOT / "tests/data/formats/campaign-version-2", "1", "1"],
-            capture_output=True, text=True, timeout=600, check=False)
-        self.assertEqual(outcome.returncode, 1)
-        self.assertRegex(outcome.stderr, r"\Aerror: .* has no dataset 'current_u/separation'.*\n\Z")
+        message = self.refusal("axial_charge", ROOT / "tests/data/formats/campaign-version-2")
+        self.assertRegex(message, r"\Aerror: .* has no dataset 'current_u/separation'.*\n\Z")
+
+    def test_a_smeared_meson_gives_no_decay_constant(self) -> None:
+        self.run_example_job("decay_constants", "gauge.lattice=[2, 2, 2, 8]",
+                             "source.noise.smear={width=0.8, steps=4}",
+                             "measure.pion.sink_smear={width=0.8, steps=4}")
+        self.assertRegex(self.refusal("decay_constants", self.results),
+                         r"\Aerror: pion/correlator needs a point sink.*\n\Z")
 
     def test_a_wall_of_noise_is_normalised_like_a_point(self) -> None:
         """On a free field, a hit gives a point's correlator times |mean of the noise|² L⁶."""
@@ -75,12 +86,17 @@ class Examples(ReportTest):
         self.assert_values(self.analyse("axial_charge", 20, 20), wanted)
         shutil.rmtree(self.results)
         shutil.rmtree(self.directory / "one")
-        self.run_example_job("axial_charge", *settings, "source.sink.separation=[40]",
+        summed = [f'measure.summed_{flavour}={{type="feynman_hellmann", baryon="nucleon", '
+                  f'source="shell", sink_smear="shell", quarks=["light", "light"], '
+                  f'flavour="{flavour}", polarisation="z", insertions=["gzg5"]}}'
+                  for flavour in "ud"]
+        self.run_example_job("axial_charge", *settings, *summed, "source.sink.separation=[40]",
                              "source.sink.coherent=1")
         self.assert_values(self.analyse("axial_charge", 20, 20, "--ending=_40"), wanted)
-        ratios = self.report().curve("current_u_40 − current_d_40:",
-                                     "gzg5, q = (0, 0, 0), imaginary part")
-        assert_allclose(ratios["20"][0], wanted["bare_g_A"], rtol=1e-5)
+        page = self.report()
+        ratios = page.curve("current_u_40 − current_d_40:", "gzg5, q = (0, 0, 0), imaginary part")
+        slopes = page.curve("summed_u − summed_d:", "gzg5, p = (0, 0, 0), imaginary part")
+        assert_allclose([ratios["20"][0], slopes["30"][0]], wanted["bare_g_A"], rtol=1e-5)
 
     def test_the_bag_parameter_is_one(self) -> None:
         self.run_example_job("kaon_mixing", "gauge.lattice=[2, 2, 2, 12]",
