@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .files import Collection, Store
+from .shorthands import under_own_names, with_lists_written_out
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -96,6 +97,7 @@ def read_measurements(store: Store, names: Sequence[str],
         warnings.warn(message, stacklevel=4)
     if isinstance(store, Collection):
         keys = {name: _keys_in(store.attributes(name)) or keys[name] for name in names}
+    keys = {name: under_own_names(name, own) for name, own in keys.items()}
     return {name: Measurement(name, _with_bases(name, keys)) for name in names}
 
 
@@ -131,7 +133,7 @@ def _parse_job(text_and_overrides: str) -> Table:
             _assign(job, tomllib.loads(f"{key} = 0"), _parse_value(value))
     except tomllib.TOMLDecodeError:
         return {}
-    return job
+    return with_lists_written_out(job)
 
 
 def _assign(table: Table, path: Table, value: Any) -> None:
@@ -161,18 +163,14 @@ def _keys_in(attributes: Mapping[str, Any]) -> Keys:
         return _parse_value(value) if is_toml else value
 
     return {key: plain(value) for key, value in attributes.items()
-            if key.startswith(("measure.", "quark.", "source."))}
+            if key.startswith(("measure.", "quark.", "smearing.", "source."))}
 
 
 def _keys_as_written(name: str, jobs: Sequence[Table]) -> Keys:
     for job in jobs:
-        tables = job.get("measure", {})
-        # On a sequential source with lists, one table stands for current_u, current_d and so on.
-        listed = [own for own, table in tables.items()
-                  if name.startswith(f"{own}_") and table.get("type") == "three_point"]
-        if name in tables or listed:
+        if name in job.get("measure", {}):
             keys: Keys = {}
-            _add_keys(f"measure.{name}", tables[name if name in tables else max(listed)], job, keys)
+            _add_keys(f"measure.{name}", job["measure"][name], job, keys)
             return keys
     return {}
 
