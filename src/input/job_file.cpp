@@ -100,6 +100,18 @@ void add_gauge_fields(const Parameter& root, bool skips_failures, const Host* ho
   add_hmc_tasks(job.tasks, *job.generation, job.directory, skips_failures);
 }
 
+/// Smearing and the sums over a slice take all fields to be periodic, as a twist leaves them.
+void warn_of_boundary_in_space(const Parameter& table, const Quark& quark, const TaskSetup& setup) {
+  for (int mu = 0; mu < time_direction; ++mu) {
+    if (quark.boundary_sign(mu) > 0) continue;
+    setup.warn(table.describe(
+        "is antiperiodic in space, so its baryons, its mesons with a periodic quark and its "
+        "smeared correlators depend on where the source lies; a twist of 0.5 in place of the "
+        "boundary -1 gives the same physics without that; see docs/conventions.md"));
+    return;
+  }
+}
+
 void add_tasks(const Parameter& root, const TaskRegistry& registry, Memory memory, Job& job) {
   job.outside = std::make_shared<OutsideGroups>();
   TaskSetup setup{root,         job.ensemble.lattice, job.tasks,   job.notes,
@@ -108,8 +120,11 @@ void add_tasks(const Parameter& root, const TaskRegistry& registry, Memory memor
   setup.warn = [&job](const std::string& text) { job.warnings.insert(text); };
   // A quark becomes a task only when a measurement asks for its propagators.
   for (const Parameter& table : named_tables(root, "quark")) {
-    if (const auto stand_in = read_quark(table, root).stand_in) {
-      job.notes.push_back(table.describe(describe(*stand_in)));
+    const Quark quark = read_quark(table, root);
+    if (quark.stand_in) {
+      job.notes.push_back(table.describe(describe(*quark.stand_in)));
+    } else {
+      warn_of_boundary_in_space(table, quark, setup);
     }
   }
   for (const Parameter& table : named_tables(root, "source")) {

@@ -1,7 +1,9 @@
-"""Means over sources on different slices, where one quark is periodic and one antiperiodic."""
+"""Means over sources at different places, where one quark is periodic and one antiperiodic."""
 import re
+import shutil
 
 import dense_lattice as dense
+import h5py
 import modqcd
 import numpy as np
 from export_test import read_mesons
@@ -38,6 +40,15 @@ flavour = "d"
 quarks = ["a", "p"]
 separation = 3
 
+[source.sinks]
+type = "sequential"
+source = "both"
+baryon = "sigma"
+flavour = ["u", "s"]
+quarks = ["a", "p"]
+momentum = [[0, 0, 0]]
+separation = 3
+
 [measure]
 first = {type = "meson", source = "first", quarks = ["a", "p"]}
 meson = {type = "meson", source = "both", quarks = ["a", "p"]}
@@ -48,6 +59,7 @@ elastic = {type = "three_point", source = "mixed", ama = {iterations = 2, exact 
 decay = {type = "three_point", source = "mixed", quark = "p", ama = {iterations = 2, exact = 1}}
 charge = {type = "three_point", source = "nucleon", insertions = ["gt"]}
 beta = {type = "three_point", source = "nucleon", quark = "a", insertions = ["gt"]}
+listed = {type = "three_point", source = "sinks", quark = "a", insertions = ["gt"]}
 summed = {type = "feynman_hellmann", source = "both", quarks = ["a", "p"], insertions = ["1"]}
 kaon = {type = "meson", source = "walls", quarks = ["a", "p"], gammas = [["gtg5", "g5"]]}
 partner = {type = "meson", source = "later", quarks = ["a", "p"], gammas = [["gtg5", "g5"]]}
@@ -58,6 +70,20 @@ source = ["walls", "later"]
 quarks = ["a", "p"]
 separations = [3]
 ama = {iterations = 2, exact = 1}
+"""
+
+IN_SPACE = QUARKS + """\
+gauge = {start = "unit", lattice = [4, 2, 2, 8]}
+quark.flipped = {mass = 0.6, m5 = 1.0, ls = 2, boundary = [-1, 1, 1, -1]}
+quark.twisted = {mass = 0.6, m5 = 1.0, ls = 2, twist = [0.5, 0, 0, 0]}
+source.both = {type = "point", positions = [[0, 0, 0, 0], [2, 0, 0, 0]]}
+
+[measure]
+plain = {type = "meson", source = "both", quarks = ["a", "a"]}
+flipped = {type = "meson", source = "both", quarks = ["flipped", "a"]}
+twisted = {type = "meson", source = "both", quarks = ["twisted", "a"]}
+two_flipped = {type = "meson", source = "both", quarks = ["flipped", "flipped"]}
+two_twisted = {type = "meson", source = "both", quarks = ["twisted", "twisted"]}
 """
 
 EVERY_POINT = QUARKS.replace("ls = 2", "ls = 2, low_modes.count = 2") + f"""\
@@ -87,12 +113,39 @@ class UnitField(LoadTest):
         self.write_job(UNIT_FIELD)
         outcome = self.run_job()
         self.assert_done(outcome)
-        self.assertCountEqual(re.findall(r"measure\.(\w+) joins quarks", outcome.errors),
+        self.assertCountEqual(re.findall(r"measure\.(\S+) joins quarks", outcome.errors),
                               ["first", "meson", "ama", "elastic", "decay", "beta", "summed",
-                               "kaon", "partner", "mixing"])
+                               "listed_s_p0,0,0", "kaon", "partner", "mixing"])
         for results in self.both():
             self.check_the_package(results)
         self.check_the_commands(modqcd.load(self.results))
+
+        # Files of version 1 have only the job's text to tell of the quarks.
+        with h5py.File(self.results / "unit.h5") as file, h5py.File(
+                self.directory / "old.h5", "w") as old:
+            for name in file:
+                file.copy(name, old)
+            del old["job/steps/keys"]
+        self.check_the_package(modqcd.load(self.directory / "old.h5"))
+
+    def test_a_boundary_in_space_gets_a_warning_that_a_twist_does_not_need(self) -> None:
+        self.write_job(IN_SPACE)
+        outcome = self.run_job()
+        self.assert_done(outcome)
+        self.assertEqual(re.findall(r"quark\.(\w+) is antiperiodic in space", outcome.errors),
+                         ["flipped"])
+        results = modqcd.load(self.results)
+        flipped, twisted = (results[f"{name}/correlator"][0] for name in ["flipped", "twisted"])
+        self.assertGreater(np.abs(flipped[1] / flipped[0] - 1).max(), 0.1)
+        assert_close(twisted[1], twisted[0])
+        assert_close(results["two_flipped/correlator"], results["two_twisted/correlator"])
+
+        for number in range(4):  # the table of results needs five configurations
+            shutil.copyfile(self.results / "unit.h5", self.results / f"lat.{number}.h5")
+        self.assert_done(launch(["report", "results"], ALONE, self.directory, 60))
+        page = Page((self.results / "report.html").read_text(encoding="utf-8"))
+        rows = zip(page.column("Results", "measurement"), page.column("Results", "quantity"))
+        self.assertEqual([name for name, quantity in rows if quantity == "mass"], ["plain"])
 
     def check_the_package(self, results: modqcd.Results) -> None:
         pion = results["first/correlator"][:, 0]
@@ -102,11 +155,14 @@ class UnitField(LoadTest):
         assert_close(results["mixing/one_trace"][:, 0], results["mixing/exact/one_trace"][:, 0])
         assert_array_equal(results.labelled("periodic/correlator"), results["periodic/correlator"])
 
-        names = ["meson", "ama", "ama/sloppy", "elastic", "decay", "charge", "beta", "summed"]
+        names = ["meson", "ama", "ama/sloppy", "elastic", "decay", "charge", "beta", "summed",
+                 "listed_u_p0,0,0", "listed_s_p0,0,0"]
         for path in [f"{name}/correlator" for name in names] + ["mixing/one_trace",
                                                                 "mixing/two_traces"]:
             with self.subTest(path):
                 assert_close(results.labelled(path).mean_over_sources(), results[path][:, 1])
+        sink = results.measurements["listed_s_p0,0,0"].sources["sinks_s_p0,0,0"]
+        self.assertEqual((sink["flavour"], sink["momentum"]), ("s", [0, 0, 0]))
         for path in ["meson/correlator", "summed/correlator"]:
             folded = results.labelled(path).mean_over_sources().fold()
             assert_close(folded.values[..., 1:], results[path][:, 1, ..., 1:])

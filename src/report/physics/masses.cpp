@@ -41,7 +41,7 @@ constexpr std::array spectra{
 Figure draw_masses(const Correlator& correlator, const Spectrum& spectrum, const RecordedJobs& jobs,
                    Findings& findings) {
   const bool may_be_at_rest =
-      spectrum.is_one_hadron && jobs.twist_of(correlator.measurement()).empty();
+      spectrum.is_one_hadron && jobs.is_periodic_in_space(correlator.measurement());
   Plot plot = correlator.plot(spectrum.is_one_hadron ? "effective mass" : "effective energy");
   for (const Channel& channel : correlator.leading_channels()) {
     const bool is_mass = may_be_at_rest && channel.momentum == LatticeMomentum{};

@@ -146,22 +146,42 @@ std::optional<std::string> RecordedJobs::down_partner_of(const std::string& meas
 }
 
 std::vector<double> RecordedJobs::twist_of(const std::string& measurement) const {
-  const auto found = measurements_.find(measurement);
-  if (found == measurements_.end()) return {};
-  const Parameter& table = *found->second.table;
-  const Parameter* quarks = found->second.job->find("quark");
-  const Parameter* list = table.find("quarks");
-  const std::vector<std::string> names = list != nullptr && list->is_list()
-                                             ? for_each_quark(table, "quarks")
-                                             : std::vector{text_at(table, "quark")};
-  for (const std::string& name : names) {
-    const Parameter* quark = quarks != nullptr ? quarks->find(name) : nullptr;
-    if (quark == nullptr || quark->find("twist") == nullptr) continue;
+  for (const Parameter* quark : quarks_of(measurement)) {
+    if (quark->find("twist") == nullptr) continue;
     std::vector<double> twist;
     for (const Parameter& angle : quark->at("twist").items()) twist.push_back(angle.real());
     return twist;
   }
   return {};
+}
+
+bool RecordedJobs::is_periodic_in_space(const std::string& measurement) const {
+  for (const Parameter* quark : quarks_of(measurement)) {
+    const Parameter* boundary = quark->find("boundary");
+    for (int mu = 0; boundary != nullptr && mu < time_direction; ++mu) {
+      if (boundary->items(dimensions)[mu].real() < 0) return false;
+    }
+  }
+  return twist_of(measurement).empty();
+}
+
+std::vector<const Parameter*> RecordedJobs::quarks_of(const std::string& measurement) const {
+  const auto found = measurements_.find(measurement);
+  if (found == measurements_.end()) return {};
+  const Parameter& table = *found->second.table;
+  const Parameter* all = found->second.job->find("quark");
+  const Parameter* list = table.find("quarks");
+  const std::vector<std::string> names = list != nullptr && list->is_list()
+                                             ? for_each_quark(table, "quarks")
+                                             : std::vector{text_at(table, "quark")};
+  std::vector<const Parameter*> quarks;
+  for (const std::string& name : names) {
+    const Parameter* quark = all != nullptr ? all->find(name) : nullptr;
+    if (quark == nullptr) continue;
+    const Parameter* target = all->find(text_at(*quark, "stands_in_for"));
+    quarks.push_back(target != nullptr ? target : quark);
+  }
+  return quarks;
 }
 
 }  // namespace modqcd::report

@@ -55,12 +55,19 @@ class RecordedJobs {
   /// The twist of the first of the measurement's quarks that has one.
   [[nodiscard]] std::vector<double> twist_of(const std::string& measurement) const;
 
+  /// False if one of the measurement's quarks is twisted, or antiperiodic in space.
+  [[nodiscard]] bool is_periodic_in_space(const std::string& measurement) const;
+
  private:
   /// The measurement's table, and the job in which it stands.
   struct Measurement {
     const Parameter* table;
     const Parameter* job;
   };
+
+  /// The tables of its quarks. A stand-in has the boundary and the twist of the longer quark, so
+  /// that one takes its place.
+  [[nodiscard]] std::vector<const Parameter*> quarks_of(const std::string& measurement) const;
 
   std::set<std::string> seen_;  ///< each job as it was written
   std::list<Parameter> jobs_;
