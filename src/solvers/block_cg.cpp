@@ -196,8 +196,7 @@ Iterations BlockConjugateGradient::solve(const FermionBlock& b, const FermionBlo
   }
   if (a_.space().ranks().is_leader()) {
     log::note(fmt::format(
-        "block CG cannot tell its columns apart after {} iterations, so plain CG goes on",
-        spent.front()));
+        "block CG makes no more progress after {} iterations, so plain CG goes on", spent.front()));
   }
   a_.workspace()->trim();  // before the next vectors are allocated
   solve_stage(fallback_, b, x, goal, "plain CG", spent);

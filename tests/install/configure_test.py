@@ -44,7 +44,8 @@ class ConfigureTest(unittest.TestCase):
 
     def configure(self, *settings, status=0):
         return self.execute(CMAKE, "-S", ROOT, "-B", self.build, *settings_of_this_build(),
-                            "-DMODQCD_TESTS=OFF", "-DMODQCD_FETCH=OFF", *settings, status=status)
+                            "-DMODQCD_TESTS=OFF", "-DMODQCD_FETCH=OFF", "-DMODQCD_UNITY=OFF",
+                            *settings, status=status)
 
     def make_copy(self, name):
         """Of empty files, which is enough to see where the compiler looks."""

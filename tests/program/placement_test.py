@@ -102,6 +102,13 @@ class Short(PlacementTest):
         self.assertEqual(plan["recommended"]["partitions"][1]["group_size"], 1)
         self.assertAlmostEqual(plan["recommended"]["seconds"], 8 * 10, delta=0.1)
 
+    def test_a_recommended_group_still_fits_the_lattice(self) -> None:
+        self.write_costs({SOLVE: 0, "pion": 4000})
+        plan = self.predict("--partition front 2 ranks=4 --partition back 1", *ONE_QUARK,
+                            "groups.placement=roles", "source.point.positions=[[0, 0, 0, 0]]")
+        # More ranks always pay here, but each needs two sites of 4×4×4×8 in every direction.
+        self.assertEqual(plan["recommended"]["partitions"][0]["group_size"], 32)
+
     def test_a_calibration_writes_nothing(self) -> None:
         store = 'measure.kept={type="store", source="point", quark="strange", file="p.{index}"}'
         before = sorted(self.directory.rglob("*"))

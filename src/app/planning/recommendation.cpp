@@ -29,7 +29,12 @@ std::vector<Component> variants_of(Component component, const Coordinate& lattic
   for (const int nodes : {component.nodes / 2, 2 * component.nodes}) {
     Component resized = component;
     resized.nodes = nodes;
-    if (nodes > 0 && resized.ranks() % resized.group_ranks() == 0) variants.push_back(resized);
+    if (nodes == 0 || resized.ranks() % resized.group_ranks() != 0) continue;
+    // Without a group size, the one group grows and shrinks with the nodes.
+    const int size = resized.group_ranks();
+    if (size == component.group_ranks() || !even_grids(lattice, size).empty()) {
+      variants.push_back(resized);
+    }
   }
   return variants;
 }

@@ -7,12 +7,14 @@
 
 // Inlined, the hash uses this build's vector instructions.
 #define XXH_INLINE_ALL
+#pragma GCC diagnostic push
 #if defined(__GNUC__) && !defined(__clang__)
 // g++ 12 warns about its own AVX-512 intrinsics.
 #pragma GCC diagnostic ignored "-Wuninitialized"
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
 #endif
 #include <xxhash.h>
+#pragma GCC diagnostic pop
 
 #include "base/errors.hpp"
 
