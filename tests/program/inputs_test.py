@@ -2,7 +2,6 @@
 import os
 import shutil
 import subprocess
-import unittest
 from pathlib import Path
 
 from damage_test import CHAIN, FLOW, JOB, DamageTest
@@ -12,7 +11,6 @@ from resume_test import TWO_ROW_GAUGE, solves_in
 
 ONLY_FLOW = 'measure={flow={type="flow", step=0.1, times=[0.2]}}'
 ONLY_PION = 'measure={pion={type="meson", source="point", quarks=["light", "light"]}}'
-NOBODY = 65534
 
 
 class InputsTest(DamageTest):
@@ -268,12 +266,11 @@ class LargeFolders(InputsTest):
 
 class ReadOnly(InputsTest):
     def as_a_reader(self, *arguments: str) -> subprocess.CompletedProcess[str]:
-        user = NOBODY if os.geteuid() == 0 else None
-        try:
-            return subprocess.run([PROGRAM, *arguments], cwd=self.directory, capture_output=True,
-                                  text=True, timeout=120, user=user, check=False)
-        except PermissionError as error:
-            raise unittest.SkipTest("another user cannot start the program") from error
+        # Without this capability, root too is bound by the modes of files.
+        bound = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
+        return subprocess.run([*(bound if os.geteuid() == 0 else []), PROGRAM, *arguments],
+                              cwd=self.directory, capture_output=True, text=True, timeout=120,
+                              check=False)
 
     def test_commands_that_only_read_need_no_right_to_write(self) -> None:
         self.write_job(JOB + 'keep = { type = "store", source = "point", quark = "light" }\n')
@@ -290,6 +287,7 @@ class ReadOnly(InputsTest):
             self.assertEqual(done.returncode, 0, done.stderr)
             self.assertIn(words, done.stdout)
         self.assertIn("pion/correlator", read_datasets(self.directory / "out/all.h5"))
+        self.assertIn("Permission denied", self.as_a_reader("collect", "results", "all.h5").stderr)
 
     def test_a_run_still_refuses_before_it_solves(self) -> None:
         outcome = self.run_job(
