@@ -4,6 +4,7 @@
 
 #include <ctime>
 #include <iostream>
+#include <optional>
 #include <utility>
 
 #include "fields/columns.hpp"
@@ -38,8 +39,11 @@ TEST(Deflation, AtLeastHalvesTheIterationsOfALightQuark) {
       .columns = columns,
       .make_source = [](int column, const FermionField& eta) { set_point_source(eta, {}, column); },
       .take_quark = {}};
-  const auto iterations = [&](const std::string& what, SolverPrecision precision) {
-    PropagatorSolver solver(links, action, {.tolerance = tolerance, .precision = precision});
+  const auto iterations = [&](const std::string& what, SolverPrecision precision,
+                              std::optional<double> wall_weight = {}) {
+    PropagatorSolver solver(
+        links, action,
+        {.tolerance = tolerance, .precision = precision, .wall_weight = wall_weight});
     int sum = 0;
     for (const SolveRecord& column : solver.solve(request).columns) {
       EXPECT_LE(column.true_residual, tolerance);
@@ -50,6 +54,8 @@ TEST(Deflation, AtLeastHalvesTheIterationsOfALightQuark) {
   };
   report("reading");
   const int plain = iterations("plain", SolverPrecision::single);
+  // Deflated solves have no wall weight, so this is the solve that a guess shortens.
+  const int unweighted = iterations("plain, with the wall weight 1", SolverPrecision::single, 1);
 
   DomainWallOperator d(links, action);
   NormalOperator normal(d.reduced());
@@ -58,7 +64,7 @@ TEST(Deflation, AtLeastHalvesTheIterationsOfALightQuark) {
   const auto modes = weighted_modes(std::move(outcome.pairs));
 
   request.guesses = starting_guesses(links, action, modes, columns, request.make_source);
-  EXPECT_LE(2 * iterations("from guesses", SolverPrecision::single), plain);
+  EXPECT_LE(2 * iterations("from guesses", SolverPrecision::single), unweighted);
   request.modes = modes;
   EXPECT_LE(2 * iterations("deflated twice, in half precision", SolverPrecision::half), plain);
 }
