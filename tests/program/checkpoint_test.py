@@ -102,9 +102,12 @@ class Tiny(TinyLattice):
         self.assert_finished(outcome)
 
     def test_plan_states_the_disk_space(self) -> None:
-        outcome = launch(["plan", "job.toml"], ALONE, self.directory, 60)
-        kibibytes = 2 * 20 * 48 * 2 * dense.VOLUME / 1024
-        self.assertRegex(outcome.output + outcome.errors, rf"up to {kibibytes:.0f}\S* KiB on disk")
+        compressed = ('measure.low={type="eigenvalues", quark="light", count=4, '
+                      "compress={basis=10, block=[4, 2, 2, 2]}}")
+        for vectors, options in [(20, []), (10, ["--set", compressed])]:
+            outcome = launch(["plan", "job.toml", *options], ALONE, self.directory, 60)
+            kibibytes = 2 * vectors * 48 * 2 * dense.VOLUME / 1024
+            self.assertRegex(outcome.errors, rf"up to {kibibytes:.0f}\S* KiB on disk")
         self.assert_refused(MODES, {"measure.low.checkpoint_seconds=-1": "0 for no checkpoints"})
 
 

@@ -82,7 +82,8 @@ class SetUpTask : public Task {
         purpose_(purpose),
         holder_(purpose == Purpose::multigrid ? Role::solve : read_holder(table)),
         directory_(read_directory(table)),
-        checkpoints_(table, snapshot_bytes(volume(setup.lattice)), setup) {
+        checkpoints_(table, vector_file_bytes(settings_.basis, volume(setup.lattice), ls()),
+                     setup) {
     if (directory_) check_own_file(table.at("directory"), setup.tasks);
     const SiteIndex sites = volume(setup.lattice);
     const auto bytes = static_cast<double>(settings_.bytes_needed(sites, ls()));
@@ -152,11 +153,6 @@ class SetUpTask : public Task {
 
  private:
   [[nodiscard]] int ls() const { return quark_.action.ls(); }
-
-  [[nodiscard]] double snapshot_bytes(SiteIndex sites) const {
-    return settings_.basis *
-           static_cast<double>(FermionBlock::bytes_needed(sites, ls(), SolverPrecision::single));
-  }
 
   [[nodiscard]] std::filesystem::path path_in(const std::string& configuration) const {
     return *directory_ / configuration / (quark_.name + ".compressed.h5");

@@ -47,7 +47,7 @@ Datasets read_without_remedy(const fs::path& path) try {
 
 }  // namespace
 
-CheckpointPlan::CheckpointPlan(const Parameter& table, double bytes, TaskSetup& setup)
+CheckpointPlan::CheckpointPlan(const Parameter& table, std::size_t bytes, TaskSetup& setup)
     : results(setup.directory), table_path(table.path()) {
   if (const Parameter* interval = table.find(key)) {
     seconds = interval->real();
@@ -56,7 +56,7 @@ CheckpointPlan::CheckpointPlan(const Parameter& table, double bytes, TaskSetup& 
   if (is_off()) return;
   setup.notes.push_back(table.describe(
       fmt::format("takes up to {} on disk for the checkpoint of each configuration in progress",
-                  format_bytes(2 * bytes))));
+                  format_bytes(2 * static_cast<double>(bytes)))));
 }
 
 CheckpointFiles::CheckpointFiles(const CheckpointPlan& plan, const TaskContext& context,

@@ -20,7 +20,7 @@ struct CheckpointPlan {
   static constexpr std::string_view key = "checkpoint_seconds";
 
   /// Notes the disk space of snapshots with up to `bytes` of vectors.
-  CheckpointPlan(const Parameter& table, double bytes, TaskSetup& setup);
+  CheckpointPlan(const Parameter& table, std::size_t bytes, TaskSetup& setup);
 
   [[nodiscard]] bool is_off() const { return seconds == 0; }
 

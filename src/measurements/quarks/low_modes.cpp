@@ -85,9 +85,7 @@ class LowModesTask : public Task {
         holder_(read_holder(table)),
         directory_(read_directory(table)),
         parts_(purpose == Purpose::deflation ? parts_for(settings_.count) : 0),
-        checkpoints_(table,
-                     static_cast<double>(bytes_of(settings_.basis_size(), volume(setup.lattice))),
-                     setup) {
+        checkpoints_(table, file_bytes_of(settings_.basis_size(), volume(setup.lattice)), setup) {
     if (directory_) check_own_files(table.at("directory"), setup.tasks);
     const auto vector_bytes = static_cast<double>(bytes_of(1, volume(setup.lattice)));
     setup.notes.push_back(table.describe(
@@ -114,7 +112,9 @@ class LowModesTask : public Task {
     };
     if (directory_) {
       declaration.mobility = Mobility::when_loading;
-      declaration.file_bytes = [this](SiteIndex sites) { return bytes_of(settings_.count, sites); };
+      declaration.file_bytes = [this](SiteIndex sites) {
+        return file_bytes_of(settings_.count, sites);
+      };
     }
     return declaration;
   }
@@ -172,6 +172,10 @@ class LowModesTask : public Task {
   [[nodiscard]] std::size_t bytes_of(int vectors, SiteIndex sites) const {
     return FermionBlock::bytes_needed(sites, quark_.action.ls(), SolverPrecision::single) *
            parities_ * vectors;
+  }
+
+  [[nodiscard]] std::size_t file_bytes_of(int vectors, SiteIndex sites) const {
+    return vector_file_bytes(parities_ * vectors, sites, quark_.action.ls());
   }
 
   LanczosOutcome compute(LinearOperator& a, Checkpoint& checkpoint,

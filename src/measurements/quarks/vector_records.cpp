@@ -6,6 +6,13 @@
 #include "fields/five_dim/fermion_records.hpp"
 
 namespace modqcd {
+namespace {
+
+comm::RecordType odd_vectors_record(int vectors, int ls) {
+  return vector_record(vectors, FermionField::site_components * ls / 2, comm::Element::float32);
+}
+
+}  // namespace
 
 comm::RecordType vector_record(int vectors, int numbers_per_site, comm::Element element) {
   return {comm::FieldKind::eigenvectors, element,
@@ -20,9 +27,12 @@ io::WriteOptions vector_file_options(const FermionSpace& space) {
   return {.format = io::FileFormat::hdf5, .type = file_record(space), .precision = 32};
 }
 
+std::size_t vector_file_bytes(int vectors, SiteIndex sites, int ls) {
+  return odd_vectors_record(1, ls).bytes() * sites * vectors;
+}
+
 ObjectType odd_vectors_object(std::string name, int vectors, int ls) {
-  return {std::move(name),
-          vector_record(vectors, FermionField::site_components * ls / 2, comm::Element::float32),
+  return {std::move(name), odd_vectors_record(vectors, ls),
           [](const std::any& object) {
             return to_records(std::any_cast<const VectorSet&>(object), RecordPrecision::single);
           },

@@ -19,6 +19,9 @@ comm::RecordType vector_record(int vectors, int numbers_per_site, comm::Element 
 comm::RecordType file_record(const FermionSpace& space);
 /// For an HDF5 file of one vector in single precision.
 io::WriteOptions vector_file_options(const FermionSpace& space);
+/// What such files hold of vectors of one parity. In memory they may take more, to fill the CPU's
+/// vector registers.
+std::size_t vector_file_bytes(int vectors, SiteIndex sites, int ls);
 
 /// The ObjectType of a VectorSet with so many vectors, on the odd sites.
 ObjectType odd_vectors_object(std::string name, int vectors, int ls);
