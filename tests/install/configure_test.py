@@ -43,9 +43,10 @@ class ConfigureTest(unittest.TestCase):
         return " ".join(done.stdout.split())
 
     def configure(self, *settings, status=0):
+        """Each source gets a command of its own, which works before anything is built."""
         return self.execute(CMAKE, "-S", ROOT, "-B", self.build, *settings_of_this_build(),
                             "-DMODQCD_TESTS=OFF", "-DMODQCD_FETCH=OFF", "-DMODQCD_UNITY=OFF",
-                            *settings, status=status)
+                            "-DMODQCD_PRECOMPILE=OFF", *settings, status=status)
 
     def make_copy(self, name):
         """Of empty files, which is enough to see where the compiler looks."""
