@@ -29,7 +29,8 @@ struct PackHalo {
     if (simd::enabled && site + 1 < sites) in.prefetch(index_of(site + 1));
     if constexpr (simd::enabled) {
       if (const int swap = sources[site].swap % F::lanes; swap != 0) {
-        typename FermionView<F>::Encoded swapped;
+        // Zeroed, because GCC cannot see that one of sixteen swaps always fills it.
+        typename FermionView<F>::Encoded swapped{};
         in.copy_swapped(index_of(site), swap, swapped);
         return pack(in.fetch_copy(swapped), site, i);
       }
