@@ -19,8 +19,8 @@ comm::RecordType vector_record(int vectors, int numbers_per_site, comm::Element 
 comm::RecordType file_record(const FermionSpace& space);
 /// For an HDF5 file of one vector in single precision.
 io::WriteOptions vector_file_options(const FermionSpace& space);
-/// What such files hold of vectors of one parity. In memory they may take more, to fill the CPU's
-/// vector registers.
+/// The bytes that so many vectors of one parity take in such files. In memory they may take more,
+/// because they are padded to fill the CPU's registers.
 std::size_t vector_file_bytes(int vectors, SiteIndex sites, int ls);
 
 /// The ObjectType of a VectorSet with so many vectors, on the odd sites.
